@@ -1,0 +1,99 @@
+//! Why a module is refused, and why a launch fails.
+
+use std::fmt;
+
+/// Text that is not PTX, or is PTX that the interpreter does not know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoadError {
+    /// The offending line, counted from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub message: String,
+}
+
+impl LoadError {
+    pub(crate) fn new(line: usize, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.message)
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+/// A thread did something whose outcome the specification leaves open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    /// What the thread did.
+    pub cause: Cause,
+    /// The kernel's name.
+    pub kernel: String,
+    /// The instruction's line, counted from 1.
+    pub line: usize,
+    /// The thread's `%ctaid`.
+    pub block: [u32; 3],
+    /// The thread's `%tid`.
+    pub thread: [u32; 3],
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { cause, kernel, line, block, thread } = self;
+        write!(f, "`{kernel}`, line {line}, block {block:?}, thread {thread:?}: {cause}")
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// The kinds of [`Failure`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The described operation has a machine-dependent result.
+    Unspecified(&'static str),
+    /// The named register was read before the thread wrote it.
+    UnsetRegister(String),
+    /// An address is not a multiple of the size of the access.
+    Misaligned {
+        /// The first byte.
+        address: u64,
+        /// The number of bytes, which for a vector is that of all its elements.
+        size: usize,
+    },
+    /// An access does not lie within one allocation.
+    OutOfBounds {
+        /// The first byte.
+        address: u64,
+        /// The number of bytes.
+        size: usize,
+    },
+    /// One launch both wrote an allocation and read it with `ld.global.nc`, in either order.
+    Incoherent {
+        /// The allocation's address.
+        allocation: u64,
+    },
+    /// A thread exceeded [`Launch::step_limit`](crate::Launch::step_limit).
+    Runaway,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unspecified(operation) => write!(f, "the result of {operation} is unspecified"),
+            Self::UnsetRegister(name) => write!(f, "`{name}` is read before it is written"),
+            Self::Misaligned { address, size } => {
+                write!(f, "the {size}-byte access at {address:#x} is misaligned")
+            }
+            Self::OutOfBounds { address, size } => {
+                write!(f, "the {size}-byte access at {address:#x} is out of bounds")
+            }
+            Self::Incoherent { allocation } => {
+                write!(f, "the allocation at {allocation:#x} is both written and read with `ld.global.nc`")
+            }
+            Self::Runaway => f.write_str("the thread did not end within the step limit"),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Checks the interpreter against the PTX specification, above all where that differs from Rust.
+
+mod computing;
+mod loading;
+mod running;
+
+use ptx_interpreter::{Failure, Launch, Memory, Module};
+
+/// The line on which [`module`] puts the start of the body.
+const BODY_LINE: usize = 7;
+
+/// A module whose kernel `test` runs `body`, with the address of a buffer in `%rd0`.
+fn module(body: &str) -> String {
+    format!(
+        ".version 6.0
+        .target sm_50
+        .address_size 64
+        .visible .entry test(.param .u64 buffer, .param .u8 byte) .maxntid 64, 1, 1 {{
+            .reg .pred %p<4>; .reg .b32 %r<8>; .reg .b64 %rd<8>; .reg .f32 %f<4>; .reg .f64 %fd<4>;
+            ld.param.u64 %rd0, [buffer];
+            {body}
+            ret;
+        }}"
+    )
+}
+
+/// Runs `body` on `buffer`, with 0xfe as the parameter `byte`.
+fn run_on(grid: [u32; 3], block: [u32; 3], body: &str, buffer: &[u8]) -> Result<Vec<u8>, Failure> {
+    let module = Module::load(&module(body)).unwrap_or_else(|error| panic!("{body}: {error}"));
+    let mut memory = Memory::default();
+    let address = memory.allocate(buffer.len()).unwrap();
+    memory.bytes_mut(address, buffer.len()).unwrap().copy_from_slice(buffer);
+    let launch = Launch { step_limit: 1000, ..Launch::new(grid, block, vec![address, 0xfe]) };
+    module.kernel("test").unwrap().launch(&launch, &mut memory)?;
+    Ok(memory.bytes(address, buffer.len()).unwrap().to_vec())
+}
+
+/// Runs `body` in one thread.
+fn run(body: &str, buffer: &[u8]) -> Result<Vec<u8>, Failure> {
+    run_on([1; 3], [1; 3], body, buffer)
+}
+
+/// Checks the bits that each case leaves in the destination of its last instruction.
+#[track_caller]
+fn assert_results(cases: &[(&str, u64)]) {
+    for &(body, expected) in cases {
+        let last = body.rsplit(';').next().unwrap();
+        let destination = last.split_whitespace().find(|word| word.starts_with('%')).unwrap();
+        let store = match destination.trim_end_matches(|c: char| !c.is_alphabetic()) {
+            "%p" => {
+                format!("selp.b32 %r0, 1, 0, {}; st.global.b32 [%rd0], %r0", destination.trim_matches(','))
+            }
+            "%r" | "%f" => format!("st.global.b32 [%rd0], {}", destination.trim_matches(',')),
+            _ => format!("st.global.b64 [%rd0], {}", destination.trim_matches(',')),
+        };
+        let bytes = run(&format!("{body}; {store};"), &[0; 8]).unwrap();
+        let result = u64::from_le_bytes(bytes.try_into().unwrap());
+        assert_eq!(result, expected, "`{body}` gave {result:#x}, not {expected:#x}");
+    }
+}
