@@ -1,0 +1,45 @@
+//! A stand-in for NVIDIA's driver library, for tests. It runs kernels in the PTX interpreter.
+//!
+//! The crate builds `libcuda.so`. With its folder on `LD_LIBRARY_PATH`, a program on the driver API
+//! runs unchanged with no GPU. One that asks for `libcuda.so.1` needs a link of that name. Cargo puts
+//! its own output folders on that path for `cargo run` and `cargo test`, so a copy left there is found
+//! ahead of a real driver.
+//!
+//! # Strictness
+//!
+//! Whatever a driver might get away with, but does not promise, goes wrong here:
+//!
+//! - Calls on memory, streams and modules need a current context on the calling thread, and only
+//!   accept what was created in that context.
+//! - Queued work runs only when something waits for it: a synchronisation, a blocking copy, or
+//!   `cuMemFree` and `cuModuleUnload`, which wait for everything. Waiting for one stream does not run
+//!   the others, except as the rules of the legacy default stream require.
+//! - All host memory is pageable. An asynchronous copy from it takes a snapshot, and one to it blocks.
+//! - New memory holds a poison pattern.
+//! - When a kernel fails, the interpreter's message goes to stderr. The call that waited for it, and
+//!   every later one in that context, returns `ILLEGAL_ADDRESS`, `MISALIGNED_ADDRESS` or
+//!   `LAUNCH_FAILED`, until the context's last reference is released.
+//!
+//! # Environment
+//!
+//! These are read once, by the first call that needs them. A malformed value is reported on stderr,
+//! and makes `cuInit` return `INVALID_VALUE`.
+//!
+//! | variable | default | meaning |
+//! |---|---|---|
+//! | `CUDA_SIMULATOR_DEVICES` | 1 | the number of devices; with 0, `cuInit` returns `NO_DEVICE` |
+//! | `CUDA_SIMULATOR_VERSION` | 12090 | the driver's version, which also limits a module's `.version` |
+//! | `CUDA_SIMULATOR_CAPABILITY` | 90 | the compute capability, which limits a module's `.target` |
+//! | `CUDA_SIMULATOR_MEMORY` | 4294967296 | the bytes that each device can allocate |
+//! | `CUDA_SIMULATOR_REWRITE` | none | `regex=>replacement`, applied to every match in PTX before it is parsed |
+//!
+//! A rewrite stages a wrong lowering, as `setp\.neu=>setp.ne` does, or a module that fails to load. In
+//! the replacement, `${1}` is the first group and `$$` is a dollar sign.
+
+mod api;
+mod context;
+mod driver;
+mod error;
+mod jit;
+mod queue;
+mod settings;
