@@ -1,1 +1,16 @@
-//! x
+//! The compiler behind Striate's `#[kernel]`.
+//!
+//! **This crate is internal.** Anything in it may change in any release; depend on `striate`.
+//!
+//! Data flows one way: the front end turns a Rust function into [`ir`], [`passes`] close it into a
+//! [`Kernel`], and each of the [`back`] ends writes that in its own language.
+
+pub mod back;
+#[cfg(feature = "syntax")]
+pub mod front;
+pub mod ir;
+mod kernel;
+pub mod passes;
+pub mod record;
+
+pub use kernel::{Kernel, Needs, Tuning};

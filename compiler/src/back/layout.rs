@@ -1,0 +1,137 @@
+//! The contract between GPU code and whatever launches it: the tile, the arguments, the fault record.
+
+use crate::Kernel;
+use crate::ir::*;
+
+/// The 32-bit words of a fault record: nonzero once claimed, the site, the item, and the detail.
+pub const FAULT_WORDS: usize = 4;
+
+/// The share of a launch that one block of threads runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tile {
+    /// Threads in the block.
+    pub block: u32,
+    /// Items for each thread.
+    pub items: u32,
+}
+
+impl Tile {
+    /// The tile of a kernel.
+    pub fn of(kernel: &Kernel) -> Self {
+        /// Kernels up to this size wait mostly for memory, and gain from several loads in flight.
+        const STREAMING_SIZE: usize = 48;
+        let streaming = !kernel.has_loop() && kernel.size() <= STREAMING_SIZE;
+        let tuning = kernel.tuning();
+        Self {
+            block: tuning.block.unwrap_or(256),
+            items: tuning.items.unwrap_or(if streaming { 4 } else { 1 }),
+        }
+    }
+
+    /// Items in the tile.
+    pub fn size(self) -> u32 {
+        self.block * self.items
+    }
+}
+
+/// What one argument of the GPU code holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Field {
+    /// A by-value parameter. A `bool` is 0 or 1, and narrow integers are extended to 32 bits.
+    Value(ParamId),
+    /// The address of a buffer.
+    Pointer(ParamId),
+    /// The length of a slice.
+    Len(ParamId),
+    /// The launch's item count, width, height or depth.
+    Extent(Query),
+    /// The address of the fault record.
+    FaultPointer,
+    /// The first word of the fault record, within the buffer that is bound last.
+    FaultOffset,
+    /// Zero, which the shader's compiler cannot know.
+    Zero,
+}
+
+/// One argument of the GPU code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slot {
+    /// A name for people.
+    pub name: String,
+    /// What it holds.
+    pub field: Field,
+    /// Its type.
+    pub ty: Scalar,
+    /// Its offset in bytes when the arguments are packed, each at its natural alignment.
+    pub offset: u32,
+}
+
+/// How a kernel's GPU code is launched.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    /// The tile that each block runs.
+    pub tile: Tile,
+    /// The arguments, in order.
+    pub slots: Vec<Slot>,
+}
+
+impl Layout {
+    /// The layout of the PTX entry point, whose parameters are the slots.
+    pub fn ptx(kernel: &Kernel) -> Self {
+        let mut layout = Self::parameters(kernel, true);
+        if kernel.can_fault() {
+            layout.push("fault".into(), Field::FaultPointer, Scalar::U64);
+        }
+        layout
+    }
+
+    /// The layout of the shaders. Binding 0 is a uniform buffer of the slots. The kernel's buffers
+    /// follow in order, and then the fault records if it can fault.
+    pub fn shader(kernel: &Kernel) -> Self {
+        let mut layout = Self::parameters(kernel, false);
+        if kernel.can_fault() {
+            layout.push("fault_offset".into(), Field::FaultOffset, Scalar::U32);
+        }
+        layout.push("zero".into(), Field::Zero, Scalar::U32);
+        layout
+    }
+
+    /// The bytes that the packed arguments take.
+    pub fn bytes(&self) -> u32 {
+        self.slots.last().map_or(0, |slot| slot.offset + slot.ty.bytes())
+    }
+
+    /// The position of a field among the slots.
+    pub(super) fn position(&self, field: Field) -> usize {
+        self.slots
+            .iter()
+            .position(|slot| slot.field == field)
+            .expect("the layout has each field that is read")
+    }
+
+    fn parameters(kernel: &Kernel, with_pointers: bool) -> Self {
+        let mut layout = Self { tile: Tile::of(kernel), slots: Vec::new() };
+        for (id, Param { name, kind, ty }) in kernel.function().params() {
+            if *kind == ParamKind::Value {
+                let ty = if *ty == Scalar::Bool { Scalar::U32 } else { ty.promoted() };
+                layout.push(name.clone(), Field::Value(id), ty);
+            } else if with_pointers {
+                layout.push(name.clone(), Field::Pointer(id), Scalar::U64);
+            }
+            if kind.is_slice() {
+                layout.push(format!("{name}_len"), Field::Len(id), Scalar::U32);
+            }
+        }
+        let shape = [Query::Width, Query::Height, Query::Depth];
+        let asks_shape = kernel.asks(&shape) || kernel.asks(&[Query::X, Query::Y, Query::Z]);
+        for query in [Query::Count].into_iter().chain(shape.into_iter().filter(|_| asks_shape)) {
+            layout.push(query.name().into(), Field::Extent(query), Scalar::U32);
+        }
+        layout
+    }
+
+    fn push(&mut self, name: String, field: Field, ty: Scalar) {
+        let offset = self.bytes().next_multiple_of(ty.bytes());
+        self.slots.push(Slot { name, field, ty, offset });
+    }
+}

@@ -1,0 +1,8 @@
+//! The back ends. Each takes a [`Kernel`](crate::Kernel), so none can be given an unchecked function.
+
+pub mod layout;
+pub mod ptx;
+#[cfg(feature = "syntax")]
+pub mod rust;
+#[cfg(feature = "shaders")]
+pub mod shader;

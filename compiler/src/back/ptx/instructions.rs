@@ -1,0 +1,53 @@
+//! The instruction for each primitive of a lowered function.
+
+use super::assembly::{Assembly, bits_suffix, suffix};
+use crate::ir::{Prim, Prim::*, Scalar};
+
+/// Computes `prim` on operands whose last has type `from`, and returns the register of the result.
+pub(super) fn apply(out: &mut Assembly, prim: Prim, operands: &[&str], from: Scalar, ty: Scalar) -> String {
+    let (name, number, bits) = (prim.name(), suffix(from), bits_suffix(from));
+    let opcode = match prim {
+        // Without `.rn` the assembler may fuse a product into a sum.
+        Add | Sub | Mul | Div | Sqrt if from.is_float() => format!("{name}.rn.{number}"),
+        MulAdd => format!("fma.rn.{number}"),
+        Mul => format!("mul.lo.{number}"),
+        MulHigh => format!("mul.hi.{number}"),
+        Add | Sub | Div | Rem | Sqrt | Neg | Abs | Min | Max => format!("{name}.{number}"),
+        And | Or | Xor | Not => format!("{name}.{bits}"),
+        Floor => format!("cvt.rmi.{number}.{number}"),
+        Ceil => format!("cvt.rpi.{number}.{number}"),
+        Trunc => format!("cvt.rzi.{number}.{number}"),
+        Eq | Lt | Le => format!("setp.{name}.{number}"),
+        // Plain `ne` is false for a NaN.
+        Ne => format!("setp.neu.{number}"),
+        Bitcast => format!("mov.{bits}"),
+        Cast => conversion(from, ty),
+        IsNan => return out.compute(ty, &format!("setp.nan.{number}"), &[operands[0], operands[0]]),
+        Select => {
+            return out.compute(ty, &format!("selp.{number}"), &[operands[1], operands[2], operands[0]]);
+        }
+        Shl | Shr => {
+            let opcode = format!("{name}.{}", if prim == Shl { bits } else { number });
+            let in_wide_register = operands[1].starts_with("%rd");
+            let by = if in_wide_register {
+                &out.compute(Scalar::U32, "cvt.u32.u64", &operands[1..])
+            } else {
+                operands[1]
+            };
+            return out.compute(ty, &opcode, &[operands[0], by]);
+        }
+    };
+    out.compute(ty, &opcode, operands)
+}
+
+fn conversion(from: Scalar, to: Scalar) -> String {
+    let rounding = match (from.is_float(), to.is_float()) {
+        (false, false) if from.bits() == to.bits() => return format!("mov.{}", bits_suffix(to)),
+        // Between integers, the source's sign decides how it is extended.
+        (false, false) => return format!("cvt.{}.{}", suffix(to.with_sign(from.is_signed())), suffix(from)),
+        (true, false) => ".rzi",
+        (true, true) if to == Scalar::F64 => "",
+        (_, true) => ".rn",
+    };
+    format!("cvt{rounding}.{}.{}", suffix(to), suffix(from))
+}

@@ -1,0 +1,137 @@
+//! Control flow: Rust's own where it is uniform, and masks where lanes part.
+//!
+//! Each arm of a varying branch, and each divergent block or loop, is a *region* with its own mask
+//! of active lanes. A region is left as soon as that mask is empty, so a uniform statement can
+//! assume that some lane wants it run.
+
+use super::Emitter;
+use crate::ir::*;
+use crate::passes::uniformity::Shape;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::Lifetime;
+
+/// The most statements that an arm may have and still run without a test for active lanes.
+const MOST_UNTESTED: usize = 8;
+
+pub(super) struct Region {
+    pub mask: Ident,
+    label: Lifetime,
+}
+
+impl Emitter<'_> {
+    pub(super) fn region(&mut self) -> Region {
+        self.regions += 1;
+        Region { mask: format_ident!("__mask{}", self.regions), label: lifetime("region", self.regions) }
+    }
+
+    pub(super) fn body(&mut self, body: &[Stmt], region: &Region) -> TokenStream {
+        body.iter().map(|stmt| self.stmt(stmt, region)).collect()
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, region: &Region) -> TokenStream {
+        match stmt {
+            Stmt::Let(value) => self.define(*value),
+            Stmt::Store(place, value) => self.store(stmt, *place, *value, region),
+            Stmt::Check { ok, site, detail } => self.check(*ok, *site, *detail, region),
+            Stmt::If { cond, then, otherwise } if self.uniformity.value(*cond) == Shape::Uniform => {
+                let (cond, then, otherwise) =
+                    (self.held(*cond), self.body(then, region), self.body(otherwise, region));
+                quote!(if #cond.0 { #then } else { #otherwise })
+            }
+            Stmt::If { cond, .. } => self.varying_branch(stmt, *cond, region),
+            Stmt::Block(label, body) | Stmt::Loop(label, body) => {
+                let keyword = matches!(stmt, Stmt::Loop(..)).then(|| quote!(loop));
+                if self.uniformity.diverges(*label) {
+                    return self.divergent(stmt, *label, body, keyword, region);
+                }
+                let (label, body) = (lifetime("label", label.0), self.body(body, region));
+                quote!(#label: #keyword { #body })
+            }
+            Stmt::Break(label) if self.uniformity.diverges(*label) => {
+                let (Region { mask, label: own }, arrived) = (region, arrived_name(*label));
+                let collect = self.collecting.contains(label).then(|| quote!(#arrived = #arrived.or(#mask);));
+                quote!(#collect #mask = __lanes.none(); break #own;)
+            }
+            Stmt::Break(label) => {
+                let label = lifetime("label", label.0);
+                quote!(break #label;)
+            }
+        }
+    }
+
+    fn varying_branch(&mut self, stmt: &Stmt, cond: Value, outer: &Region) -> TokenStream {
+        let (cond, outer_mask) = (self.gang(cond), &outer.mask);
+        let (mut code, mut survivors) = (TokenStream::new(), Vec::new());
+        for (arm, taken) in stmt.bodies().zip([quote!(#cond), quote!(#cond.not())]) {
+            let region = self.region();
+            let (Region { mask, label }, body) = (&region, self.body(arm, &region));
+            code.extend(quote!(let mut #mask = #outer_mask.and(#taken);));
+            if !self.is_trivial(arm) {
+                code.extend(quote!(if #mask.any() { #label: { #body } }));
+            } else if !arm.is_empty() {
+                code.extend(quote!(#label: { #body }));
+            }
+            survivors.extend(self.function.falls_through(arm).then_some(region.mask));
+        }
+        code.extend(escapes(stmt).then(|| go_on(outer, &survivors)));
+        code
+    }
+
+    /// Whether an arm is harmless with no active lane, and cheaper to run than to test.
+    fn is_trivial(&self, arm: &[Stmt]) -> bool {
+        arm.len() <= MOST_UNTESTED
+            && arm.iter().all(|stmt| match stmt {
+                Stmt::Let(value) => self.function.can_speculate(*value),
+                stmt => matches!(stmt, Stmt::Store(Place::Var(_), _) | Stmt::Break(_)),
+            })
+    }
+
+    /// If no lane can leave for an outer label, all that enter come out, and none need be tracked.
+    fn divergent(
+        &mut self,
+        stmt: &Stmt,
+        label: Label,
+        body: &[Stmt],
+        keyword: Option<TokenStream>,
+        outer: &Region,
+    ) -> TokenStream {
+        let (region, arrived, outer_mask) = (self.region(), arrived_name(label), &outer.mask);
+        let tracked = escapes(stmt);
+        self.collecting.extend(tracked.then_some(label));
+        let (Region { mask, label }, body) = (&region, self.body(body, &region));
+        let code = quote!(let mut #mask = #outer_mask; #label: #keyword { #body });
+        if !tracked {
+            return code;
+        }
+        let rest = go_on(outer, &[arrived.clone(), region.mask]);
+        quote!(let mut #arrived = __lanes.none(); #code #rest)
+    }
+}
+
+/// Narrows a region to the lanes that are still in it, and leaves it if there are none.
+fn go_on(Region { mask, label }: &Region, survivors: &[Ident]) -> TokenStream {
+    match survivors {
+        [] => quote!(#mask = __lanes.none(); break #label;),
+        [first, rest @ ..] => quote!(#mask = #first #(.or(#rest))*; if !#mask.any() { break #label; }),
+    }
+}
+
+/// Whether a statement has a break to a label outside itself.
+fn escapes(stmt: &Stmt) -> bool {
+    let (mut inside, mut escapes) = (Vec::new(), false);
+    walk(std::slice::from_ref(stmt), &mut |stmt| match stmt {
+        Stmt::Block(label, _) | Stmt::Loop(label, _) => inside.push(*label),
+        Stmt::Break(label) => escapes |= !inside.contains(label),
+        _ => {}
+    });
+    escapes
+}
+
+fn arrived_name(label: Label) -> Ident {
+    format_ident!("__arrived{}", label.0)
+}
+
+fn lifetime(kind: &str, number: u32) -> Lifetime {
+    Lifetime::new(&format!("'{kind}{number}"), proc_macro2::Span::call_site())
+}

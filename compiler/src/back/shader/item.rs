@@ -1,0 +1,277 @@
+//! One item's code, as a naga function of the item's index.
+
+use super::body::{Body, Expr};
+use super::module::{Shader, naga_scalar};
+use crate::back::layout::Field;
+use crate::ir::*;
+use naga::{
+    BinaryOperator as Binary, Expression, Literal, MathFunction as Math, Statement, UnaryOperator as Unary,
+};
+use std::collections::{BTreeMap, HashMap};
+
+pub(super) fn function(shader: &mut Shader, function: &Function) -> naga::Function {
+    let mut out = Body::new("item");
+    let index = out.argument("index", shader.ty(Scalar::U32), None);
+    let (values, vars, exits) = Default::default();
+    let mut item = Item { shader, function, out, index, values, vars, exits, innermost: None };
+    item.body(&function.body);
+    item.out.finish()
+}
+
+struct Item<'a> {
+    shader: &'a mut Shader,
+    function: &'a Function,
+    out: Body,
+    index: Expr,
+    values: HashMap<Value, Expr>,
+    vars: HashMap<Var, Expr>,
+    /// A shader's `break` leaves only the innermost construct. Each enclosing label that is left
+    /// from further in has a flag, which is tested after every construct on the way out.
+    exits: BTreeMap<Label, Expr>,
+    innermost: Option<Label>,
+}
+
+impl Item<'_> {
+    fn body(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            match stmt {
+                Stmt::Let(value) => {
+                    let expr = self.compute(*value);
+                    self.out.name(expr, format!("v{}", value.0));
+                    self.values.insert(*value, expr);
+                }
+                Stmt::Store(place, value) => {
+                    let value = self.operand(*value);
+                    self.store(*place, value);
+                }
+                Stmt::Check { ok, site, detail } => {
+                    let facts = vec![self.out.word(site.0), self.index, self.operand(*detail)];
+                    let (ok, record) =
+                        (self.operand(*ok), self.shader.record_fault.expect("the kernel can fault"));
+                    let failed = self.out.expr(Expression::Unary { op: Unary::LogicalNot, expr: ok });
+                    self.out.when(failed, |out| {
+                        out.call(record, facts);
+                        out.push(Statement::Return { value: None });
+                    });
+                }
+                Stmt::If { cond, then, otherwise } => {
+                    let condition = self.operand(*cond);
+                    let (accept, reject) = (self.block(then), self.block(otherwise));
+                    self.out.push(Statement::If { condition, accept, reject });
+                }
+                Stmt::Block(label, body) => self.labelled(*label, body, false),
+                Stmt::Loop(label, body) => self.labelled(*label, body, true),
+                Stmt::Break(label) => {
+                    if self.innermost != Some(*label) {
+                        let raised = self.out.literal(Literal::Bool(true));
+                        self.out.store(self.exits[label], raised);
+                    }
+                    self.out.push(Statement::Break);
+                }
+            }
+        }
+    }
+
+    fn block(&mut self, body: &[Stmt]) -> naga::Block {
+        self.out.open();
+        self.body(body);
+        self.out.close()
+    }
+
+    fn labelled(&mut self, label: Label, body: &[Stmt], repeats: bool) {
+        let left_from_inside = |stmt: &Stmt| matches!(stmt, Stmt::Block(_, inner) | Stmt::Loop(_, inner) if breaks_to(inner, label));
+        if contains(body, &left_from_inside) {
+            let flag = self.out.local(format!("leave{}", label.0), self.shader.ty(Scalar::Bool));
+            let lowered = self.out.literal(Literal::Bool(false));
+            self.out.store(flag, lowered);
+            self.exits.insert(label, flag);
+        }
+        let outer = self.innermost.replace(label);
+        let inner = self.block(body);
+        self.innermost = outer;
+        self.exits.remove(&label);
+
+        let statement = if repeats {
+            Statement::Loop { body: inner, continuing: naga::Block::new(), break_if: None }
+        } else {
+            let only =
+                naga::SwitchCase { value: naga::SwitchValue::Default, body: inner, fall_through: false };
+            Statement::Switch { selector: self.out.word(0), cases: vec![only] }
+        };
+        self.out.push(statement);
+        for (_, &flag) in self.exits.iter().filter(|(outer, _)| breaks_to(body, **outer)) {
+            let raised = self.out.load(flag);
+            self.out.when(raised, |out| out.push(Statement::Break));
+        }
+    }
+
+    fn operand(&mut self, value: Value) -> Expr {
+        let Some(constant) = self.function.constant(value) else { return self.values[&value] };
+        let (bits, float) = (constant.bits, constant.float());
+        // Shader compilers refuse or misread these as literals, so they are made at run time.
+        let awkward = |single: f32| bits != 0 && (!single.is_normal() || single.abs() == f32::MAX);
+        self.out.literal(match constant.ty {
+            Scalar::F32 if awkward(float as f32) => return self.opaque(float as f32),
+            Scalar::F64 if bits != 0 && (float == 0.0 || !float.is_finite()) => {
+                let expr = self.opaque(float as f32);
+                return self.convert(expr, Scalar::F64);
+            }
+            Scalar::Bool => Literal::Bool(bits != 0),
+            Scalar::F32 => Literal::F32(float as f32),
+            Scalar::F64 => Literal::F64(float),
+            Scalar::I32 => Literal::I32(bits as i32),
+            Scalar::I64 => Literal::I64(bits as i64),
+            Scalar::U64 => Literal::U64(bits),
+            _ => Literal::U32(bits as u32),
+        })
+    }
+
+    fn opaque(&mut self, value: f32) -> Expr {
+        let zero = self.shader.argument(&mut self.out, Field::Zero);
+        let bits = self.out.binary_word(Binary::ExclusiveOr, zero, value.to_bits());
+        self.bitcast(bits, Scalar::F32)
+    }
+
+    fn convert(&mut self, expr: Expr, ty: Scalar) -> Expr {
+        self.out.expr(Expression::As { expr, target: naga_scalar(ty) })
+    }
+
+    fn bitcast(&mut self, expr: Expr, ty: Scalar) -> Expr {
+        self.out.expr(Expression::Bitcast { expr, ty: self.shader.ty(ty) })
+    }
+
+    fn compute(&mut self, value: Value) -> Expr {
+        let Definition { op, ty, .. } = &self.function[value];
+        let field = match op {
+            Op::Param(param) if self.function[*param].kind.is_item() => {
+                return self.load(Place::Item(*param));
+            }
+            Op::Param(param) => Field::Value(*param),
+            Op::Len(slice) => Field::Len(*slice),
+            Op::Thread(Query::Index) => return self.index,
+            Op::Thread(query) => Field::Extent(*query),
+            Op::Const(_) => return self.operand(value),
+            Op::Load(place) => return self.load(*place),
+            Op::Apply(prim, operands) => return self.apply(*prim, operands, *ty),
+        };
+        let argument = self.shader.argument(&mut self.out, field);
+        if *ty == Scalar::Bool { self.out.binary_word(Binary::NotEqual, argument, 0) } else { argument }
+    }
+
+    fn apply(&mut self, prim: Prim, operands: &[Value], ty: Scalar) -> Expr {
+        let args: Vec<Expr> = operands.iter().map(|&operand| self.operand(operand)).collect();
+        let math = |fun| Expression::Math {
+            fun,
+            arg: args[0],
+            arg1: args.get(1).copied(),
+            arg2: args.get(2).copied(),
+            arg3: None,
+        };
+        let unary = |op| Expression::Unary { op, expr: args[0] };
+        let binary = |op| Expression::Binary { op, left: args[0], right: args[1] };
+        let expression = match prim {
+            Prim::Neg => unary(Unary::Negate),
+            Prim::Not if ty == Scalar::Bool => unary(Unary::LogicalNot),
+            Prim::Not => unary(Unary::BitwiseNot),
+            Prim::Abs => math(Math::Abs),
+            Prim::Sqrt => math(Math::Sqrt),
+            Prim::Floor => math(Math::Floor),
+            Prim::Ceil => math(Math::Ceil),
+            Prim::Trunc => math(Math::Trunc),
+            Prim::Min => math(Math::Min),
+            Prim::Max => math(Math::Max),
+            Prim::MulAdd => math(Math::Fma),
+            Prim::Add => binary(Binary::Add),
+            Prim::Sub => binary(Binary::Subtract),
+            Prim::Mul => binary(Binary::Multiply),
+            Prim::Div => binary(Binary::Divide),
+            Prim::Rem => binary(Binary::Modulo),
+            Prim::And => binary(Binary::And),
+            Prim::Or => binary(Binary::InclusiveOr),
+            Prim::Xor if ty == Scalar::Bool => binary(Binary::NotEqual),
+            Prim::Xor => binary(Binary::ExclusiveOr),
+            Prim::Eq => binary(Binary::Equal),
+            Prim::Lt => binary(Binary::Less),
+            Prim::Le => binary(Binary::LessEqual),
+            Prim::Select => Expression::Select { condition: args[0], accept: args[1], reject: args[2] },
+            Prim::Shl | Prim::Shr => {
+                let op = if prim == Prim::Shl { Binary::ShiftLeft } else { Binary::ShiftRight };
+                let right = match self.function.constant(operands[1]) {
+                    Some(by) => self.out.word(by.bits as u32),
+                    None if ty == Scalar::U32 => args[1],
+                    None => self.convert(args[1], Scalar::U32),
+                };
+                Expression::Binary { op, left: args[0], right }
+            }
+            Prim::Bitcast => return self.bitcast(args[0], ty),
+            Prim::Cast => return self.cast(args[0], self.function[operands[0]].ty, ty),
+            Prim::IsNan | Prim::Ne | Prim::MulHigh => {
+                unreachable!("`{}` is lowered for shaders", prim.name())
+            }
+        };
+        self.out.expr(expression)
+    }
+
+    /// Between integers, the width changes first, so that the source's sign decides the extension.
+    fn cast(&mut self, mut expr: Expr, from: Scalar, to: Scalar) -> Expr {
+        if from.is_float() || to.is_float() {
+            return self.convert(expr, to);
+        }
+        let resized = to.with_sign(from.is_signed());
+        if resized != from {
+            expr = self.convert(expr, resized);
+        }
+        if resized == to { expr } else { self.bitcast(expr, to) }
+    }
+
+    /// A pointer to a place and, for an element packed in a word, the position of its lowest bit.
+    fn pointer(&mut self, place: Place) -> (Expr, Option<Expr>) {
+        let (buffer, index) = match place {
+            Place::Var(var) => {
+                let ty = self.shader.ty(self.function[var]);
+                return (
+                    *self.vars.entry(var).or_insert_with(|| self.out.local(format!("var{}", var.0), ty)),
+                    None,
+                );
+            }
+            Place::Item(param) => (param, self.index),
+            Place::Element(slice, index) => (slice, self.operand(index)),
+        };
+        let (global, bits) = (self.shader.buffers[&buffer], self.function[buffer].ty.bits());
+        if bits >= 32 {
+            return (self.out.element(global, index), None);
+        }
+        let word = self.out.binary_word(Binary::ShiftRight, index, (32 / bits).ilog2());
+        let within = self.out.binary_word(Binary::And, index, 32 / bits - 1);
+        (self.out.element(global, word), Some(self.out.binary_word(Binary::Multiply, within, bits)))
+    }
+
+    fn load(&mut self, place: Place) -> Expr {
+        let (ty, (pointer, shift)) = (self.function.place_type(place), self.pointer(place));
+        let mut value = self.out.load(pointer);
+        if let Some(shift) = shift {
+            value = self.out.binary(Binary::ShiftRight, value, shift);
+            value = self.out.binary_word(Binary::ShiftLeft, value, 32 - ty.bits());
+            value = self.cast(value, Scalar::U32, ty.promoted());
+            value = self.out.binary_word(Binary::ShiftRight, value, 32 - ty.bits());
+        }
+        value
+    }
+
+    fn store(&mut self, place: Place, value: Expr) {
+        let (ty, (pointer, shift)) = (self.function.place_type(place), self.pointer(place));
+        let Some(shift) = shift else { return self.out.store(pointer, value) };
+        // Flips just the bits that differ, so the rest of the word can change meanwhile.
+        let (word, new) = (self.out.load(pointer), self.cast(value, ty.promoted(), Scalar::U32));
+        let old = self.out.binary(Binary::ShiftRight, word, shift);
+        let differing = self.out.binary(Binary::ExclusiveOr, old, new);
+        let own = self.out.binary_word(Binary::And, differing, (1 << ty.bits()) - 1);
+        let value = self.out.binary(Binary::ShiftLeft, own, shift);
+        self.out.push(Statement::Atomic {
+            pointer,
+            fun: naga::AtomicFunction::ExclusiveOr,
+            value,
+            result: None,
+        });
+    }
+}

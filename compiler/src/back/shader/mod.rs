@@ -1,0 +1,48 @@
+//! The WGSL and SPIR-V back end: builds one naga module, and lets naga write both.
+
+mod body;
+mod item;
+mod module;
+
+use crate::Kernel;
+use naga::back::{spv, wgsl};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+/// A kernel's shaders. [`Layout::shader`](super::layout::Layout::shader) says how to launch them;
+/// the entry point is `main`.
+pub struct Shaders {
+    /// The WGSL source.
+    pub wgsl: String,
+    /// The SPIR-V words, for Vulkan 1.1.
+    pub spirv: Vec<u32>,
+}
+
+/// Writes both shaders, and reads the WGSL back as wgpu will.
+pub fn compile(kernel: &Kernel) -> Result<Shaders, String> {
+    let module = module::build(kernel);
+    let info = validate(&module)?;
+    let wgsl =
+        wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(|error| explain(&error))?;
+    validate(&naga::front::wgsl::parse_str(&wgsl).map_err(|error| explain(&error))?)?;
+
+    // The kernel makes its own checks, and its loops end when the Rust's do.
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        force_loop_bounding: false,
+        emit_int_div_checks: false,
+        ..spv::Options::default()
+    };
+    let spirv = spv::write_vec(&module, &info, &options, None).map_err(|error| explain(&error))?;
+    Ok(Shaders { wgsl, spirv })
+}
+
+fn validate(module: &naga::Module) -> Result<ModuleInfo, String> {
+    let capabilities = Capabilities::FLOAT64 | Capabilities::SHADER_INT64;
+    Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(|error| explain(&error))
+}
+
+/// An error and all its causes.
+fn explain(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {}", explain(cause)))
+}

@@ -1,0 +1,88 @@
+//! The ways in which compiling stops, and the words for what kernels cannot do.
+
+use proc_macro2::Span;
+use quote::ToTokens;
+use std::fmt::Display;
+use syn::Expr;
+
+/// Why a function was not compiled.
+pub enum Stop {
+    /// It does something that a kernel cannot.
+    Refused(syn::Error),
+    /// It seems not to be valid Rust. rustc will say why, and better.
+    Invalid(Span),
+    /// It calls a function whose code is not among the imports yet.
+    Import(syn::Path),
+}
+
+pub(super) type Result<T> = std::result::Result<T, Stop>;
+
+/// An error at some tokens, with the way to write them instead.
+pub(super) fn refuse(at: impl ToTokens, problem: impl Display, help: impl Display) -> Stop {
+    Stop::Refused(syn::Error::new_spanned(at, format!("{problem}\nhelp: {help}")))
+}
+
+/// The same, at one token's span.
+pub(super) fn refuse_at(span: Span, problem: impl Display, help: impl Display) -> Stop {
+    refuse(proc_macro2::Ident::new("_", span), problem, help)
+}
+
+/// An error for what a later release may allow.
+pub(super) fn not_yet(at: impl ToTokens, what: impl Display, help: impl Display) -> Stop {
+    refuse(at, format_args!("a kernel cannot use {what} yet"), help)
+}
+
+pub(super) fn allocation(at: impl ToTokens) -> Stop {
+    refuse(at, "a kernel cannot allocate", "take a `&mut [T]` parameter")
+}
+
+/// The error for a kind of expression that the checker has no rule for.
+pub(super) fn expression(expr: &Expr) -> Stop {
+    match expr {
+        Expr::Array(_) | Expr::Repeat(_) => not_yet(expr, "arrays", "use a tuple, or take a slice parameter"),
+        Expr::Closure(_) => not_yet(expr, "closures", "write a `#[kernel]` function and call it"),
+        Expr::Const(block) => not_yet(block.const_token, "`const` blocks", "write the expression directly"),
+        Expr::Let(binding) => not_yet(binding.let_token, "`let` in a condition", "compare with `==`"),
+        Expr::Match(choice) => not_yet(choice.match_token, "`match`", "use `if` and `else`"),
+        Expr::Range(_) => not_yet(expr, "a range outside `for`", "keep its two ends in variables"),
+        Expr::Struct(literal) => not_yet(&literal.path, "structs", "use a tuple"),
+        Expr::Try(attempt) => not_yet(attempt.question_token, "`?`", "test with `if`, and `return`"),
+        Expr::Macro(call) => macro_call(&call.mac),
+        Expr::Unsafe(block) => {
+            refuse(block.unsafe_token, "a kernel cannot have `unsafe` code", "remove the keyword")
+        }
+        Expr::RawAddr(_) => refuse(expr, "a kernel cannot use raw pointers", "use a reference or an index"),
+        _ => refuse(
+            expr,
+            "a kernel cannot use this kind of expression",
+            "compute it outside and pass the result in",
+        ),
+    }
+}
+
+pub(super) fn macro_call(call: &syn::Macro) -> Stop {
+    let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
+    match name.as_str() {
+        "vec" | "format" => allocation(&call.path),
+        "print" | "println" | "eprint" | "eprintln" | "dbg" | "write" | "writeln" => {
+            refuse(&call.path, "a kernel cannot print", "write the value to an output, and print that")
+        }
+        _ => not_yet(&call.path, format_args!("`{name}!`"), "write out what the macro does"),
+    }
+}
+
+/// Refuses attributes that could change what the code means, such as `cfg`.
+pub(super) fn attributes(attributes: &[syn::Attribute]) -> Result<()> {
+    const HARMLESS: [&str; 8] = ["allow", "expect", "warn", "deny", "forbid", "doc", "rustfmt", "clippy"];
+    let harmless = |attribute: &&syn::Attribute| {
+        attribute.path().segments.first().is_some_and(|first| HARMLESS.iter().any(|name| first.ident == name))
+    };
+    match attributes.iter().find(|attribute| !harmless(attribute)) {
+        Some(other) => Err(refuse(
+            other,
+            "this attribute cannot be used inside a kernel",
+            "put it on the whole function",
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,122 @@
+//! Constant folding, identities and canonical forms, applied as each value is built.
+//!
+//! Back ends rely on two outcomes: no primitive has only constant operands, and a `bool` is an
+//! operand only of `and`, `or`, `xor`, `not`, or as the condition of a `select`.
+
+use super::Prim::*;
+use super::*;
+
+impl Builder {
+    pub(super) fn fold(&mut self, prim: Prim, mut operands: Vec<Value>, ty: Scalar) -> Value {
+        let constant = |value: &Value| self.function().constant(*value);
+        let from = self.ty(operands[operands.len() - 1]);
+        if prim.commutes() && constant(&operands[0]).is_some() {
+            operands.swap(0, 1);
+        }
+        if let Some(value) = self.canonical(prim, &operands, from, ty) {
+            return value;
+        }
+        // `usize` arithmetic stays as written until it is narrowed, which checks it for overflow.
+        let narrowed_later = from == Scalar::Usize || ty == Scalar::Usize;
+        let constants: Option<Vec<Const>> = operands.iter().map(|&v| self.function().constant(v)).collect();
+        let folded = match (constants, prim, &operands[..]) {
+            (Some(constants), ..) => Some(self.constant(prim.evaluate(&constants, ty))),
+            (_, Select, &[cond, a, b]) => {
+                self.truth(cond).map(|truth| if truth { a } else { b }).or((a == b).then_some(a))
+            }
+            _ if narrowed_later => None,
+            (_, _, &[a]) => self.unary_identity(prim, a, ty),
+            (_, _, &[a, b]) if !from.is_float() => self.integer_identity(prim, a, b),
+            _ => None,
+        };
+        folded.unwrap_or_else(|| self.compute(Op::Apply(prim, operands), ty))
+    }
+
+    /// Rewrites the uses of a primitive that fall outside its row of the table.
+    fn canonical(&mut self, prim: Prim, operands: &[Value], from: Scalar, ty: Scalar) -> Option<Value> {
+        let on_bools = from == Scalar::Bool;
+        Some(match (prim, operands) {
+            (Cast, &[a]) if from == ty => a,
+            (Cast, &[a]) if on_bools => {
+                let (one, zero) = (self.int(ty, 1), self.int(ty, 0));
+                self.apply(Select, [a, one, zero])
+            }
+            (Neg, &[a]) if from.is_integer() => {
+                let zero = self.int(ty, 0);
+                self.apply(Sub, [zero, a])
+            }
+            (Ne, &[a, b]) if !from.is_float() => self.negated(Eq, a, b),
+            (Eq, &[a, b]) if on_bools => self.negated(Xor, a, b),
+            (Le, &[a, b]) if on_bools => self.negated(Lt, b, a),
+            (Lt, &[a, b]) if on_bools => {
+                let not_a = self.apply(Not, [a]);
+                self.apply(And, [not_a, b])
+            }
+            (Min, &[a, b]) if on_bools => self.apply(And, [a, b]),
+            (Max, &[a, b]) if on_bools => self.apply(Or, [a, b]),
+            (Select, &[cond, a, b]) if on_bools => self.select_bool(cond, a, b),
+            (Select, &[cond, a, b]) => match self.function().applied(cond) {
+                Some((Not, &[inner])) => self.apply(Select, [inner, b, a]),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    fn negated(&mut self, prim: Prim, a: Value, b: Value) -> Value {
+        let positive = self.apply(prim, [a, b]);
+        self.apply(Not, [positive])
+    }
+
+    fn select_bool(&mut self, cond: Value, a: Value, b: Value) -> Value {
+        if self.truth(a) == Some(true) {
+            return self.apply(Or, [cond, b]);
+        }
+        let (taken, not_cond) = (self.apply(And, [cond, a]), self.apply(Not, [cond]));
+        let other = self.apply(And, [not_cond, b]);
+        self.apply(Or, [taken, other])
+    }
+
+    fn unary_identity(&mut self, prim: Prim, a: Value, ty: Scalar) -> Option<Value> {
+        let (inner, &[source]) = self.function().applied(a)? else { return None };
+        let undone = match prim {
+            Not | Neg | Bitcast => true,
+            Cast => ty.is_integer() && self.ty(a).is_integer() && self.ty(a).bits() >= ty.bits(),
+            _ => false,
+        };
+        (undone && inner == prim && self.ty(source) == ty && self.ty(a) != Scalar::Usize).then_some(source)
+    }
+
+    fn integer_identity(&mut self, prim: Prim, a: Value, b: Value) -> Option<Value> {
+        let ty = self.ty(a);
+        let right = self.function().constant(b).map(Const::int);
+        let all_ones = Some(Const::from_int(ty, -1).int());
+        let power_of_two = right.filter(|by| ty.is_unsigned() && by.count_ones() == 1);
+        Some(match (prim, right) {
+            (Add | Sub | Or | Xor | Shl | Shr, Some(0)) | (Mul | Div, Some(1)) => a,
+            (Mul | MulHigh | And | Div | Rem, Some(0)) => b,
+            (And, _) if right == all_ones => a,
+            (Or, _) if right == all_ones => b,
+            (Xor, _) if right == all_ones => self.apply(Not, [a]),
+            (And | Or | Min | Max, _) if a == b => a,
+            (Sub | Xor, _) if a == b => self.int(ty, 0),
+            (Eq | Le | Lt, _) if a == b => self.constant(prim != Lt),
+            (Div, _) if power_of_two.is_some() => self.apply_int(Shr, a, power_of_two?.ilog2().into()),
+            (Rem, _) if power_of_two.is_some() => self.apply_int(And, a, power_of_two? - 1),
+            (Eq | Lt | Le | MulHigh, _) if ty.is_unsigned() => return self.decided_by_range(prim, a, b),
+            _ => return None,
+        })
+    }
+
+    fn decided_by_range(&mut self, prim: Prim, a: Value, b: Value) -> Option<Value> {
+        let (a_min, a_max, b_min, b_max) =
+            (self.minimum(a), self.maximum(a), self.minimum(b), self.maximum(b));
+        Some(match prim {
+            Eq if a_max < b_min || b_max < a_min => self.constant(false),
+            Lt if a_max < b_min || a_min >= b_max => self.constant(a_max < b_min),
+            Le if a_max <= b_min || a_min > b_max => self.constant(a_max <= b_min),
+            MulHigh if a_max * b_max <= u32::MAX.into() => self.int(Scalar::U32, 0),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,202 @@
+//! The table of primitive operations, and what each computes.
+
+use super::{Const, Scalar};
+use nanoserde::{DeBin, SerBin};
+
+/// The operand types that a primitive takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Domain {
+    Any,
+    Number,
+    Integer,
+    Float,
+    /// Integers and `bool`.
+    Bits,
+}
+
+macro_rules! prims {
+    ($($(#[$($doc:tt)*])* $variant:ident: $name:literal, $arity:literal, $domain:ident;)*) => {
+        /// An operation with no effect and no fault. Integers wrap and floats follow IEEE 754.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+        pub enum Prim { $($(#[$($doc)*])* $variant,)* }
+
+        impl Prim {
+            fn row(self) -> (&'static str, usize, Domain) {
+                match self { $(Self::$variant => ($name, $arity, Domain::$domain),)* }
+            }
+        }
+    };
+}
+
+prims! {
+    /// `-a`.
+    Neg: "neg", 1, Float;
+    /// `!a`.
+    Not: "not", 1, Bits;
+    /// The absolute value.
+    Abs: "abs", 1, Number;
+    /// The square root.
+    Sqrt: "sqrt", 1, Float;
+    /// Rounds down.
+    Floor: "floor", 1, Float;
+    /// Rounds up.
+    Ceil: "ceil", 1, Float;
+    /// Rounds toward zero.
+    Trunc: "trunc", 1, Float;
+    /// Whether `a` is a NaN.
+    IsNan: "is_nan", 1, Float;
+    /// `a as` the value's type.
+    Cast: "cast", 1, Any;
+    /// The bits of a float as an unsigned integer, or the reverse.
+    Bitcast: "bitcast", 1, Number;
+    /// `a + b`.
+    Add: "add", 2, Number;
+    /// `a - b`.
+    Sub: "sub", 2, Number;
+    /// `a * b`.
+    Mul: "mul", 2, Number;
+    /// The upper half of the product of two `u32`s.
+    MulHigh: "mul_high", 2, Integer;
+    /// `a / b`. An earlier check rules out an integer zero divisor and `MIN / -1`.
+    Div: "div", 2, Number;
+    /// `a % b`, checked as `Div` is.
+    Rem: "rem", 2, Number;
+    /// `a & b`.
+    And: "and", 2, Bits;
+    /// `a | b`.
+    Or: "or", 2, Bits;
+    /// `a ^ b`.
+    Xor: "xor", 2, Bits;
+    /// `a << b`, where `b` has the type of `a` and is less than its width.
+    Shl: "shl", 2, Integer;
+    /// `a >> b`, with `b` as for `Shl`.
+    Shr: "shr", 2, Integer;
+    /// The lesser operand, or the one that is no NaN.
+    Min: "min", 2, Number;
+    /// The greater operand, or the one that is no NaN.
+    Max: "max", 2, Number;
+    /// `a == b`.
+    Eq: "eq", 2, Number;
+    /// `a != b`.
+    Ne: "ne", 2, Float;
+    /// `a < b`.
+    Lt: "lt", 2, Number;
+    /// `a <= b`.
+    Le: "le", 2, Number;
+    /// `a * b + c`, rounded once.
+    MulAdd: "mul_add", 3, Float;
+    /// `if a { b } else { c }`.
+    Select: "select", 3, Any;
+}
+
+use Prim::*;
+
+impl Prim {
+    /// The name in printed IR, which is also the gang method that computes it.
+    pub fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    /// Whether the result is a `bool` whatever the operands are.
+    pub fn is_test(self) -> bool {
+        matches!(self, IsNan | Eq | Ne | Lt | Le)
+    }
+
+    /// Whether the operands can change places.
+    pub fn commutes(self) -> bool {
+        matches!(self, Add | Mul | MulHigh | And | Or | Xor | Min | Max | Eq | Ne)
+    }
+
+    /// Whether the primitive takes operands of these types and gives `result`.
+    pub fn accepts(self, operands: &[Scalar], result: Scalar) -> bool {
+        let (_, arity, domain) = self.row();
+        let Some(&ty) = operands.last().filter(|_| operands.len() == arity) else { return false };
+        let in_domain = match domain {
+            Domain::Any => true,
+            Domain::Number => ty != Scalar::Bool,
+            Domain::Integer => ty.is_integer(),
+            Domain::Float => ty.is_float(),
+            Domain::Bits => !ty.is_float(),
+        };
+        in_domain
+            && match self {
+                Cast => ty != Scalar::Bool && result != Scalar::Bool,
+                Bitcast => ty.bits() == result.bits() && ty.is_float() != result.is_float(),
+                Select => operands == [Scalar::Bool, result, result],
+                _ => {
+                    operands.iter().all(|&t| t == ty)
+                        && result == if self.is_test() { Scalar::Bool } else { ty }
+                }
+            }
+    }
+
+    /// Computes the primitive. Operands that a check would have ruled out give some value.
+    pub fn evaluate(self, operands: &[Const], result: Scalar) -> Const {
+        let operand = |i: usize| operands[i.min(operands.len() - 1)];
+        let (a, b, c) = (operand(0), operand(1), operand(2));
+        match self {
+            Select => operand(if a.bits != 0 { 1 } else { 2 }),
+            Bitcast => Const { ty: result, bits: a.bits },
+            Cast if a.ty.is_float() => Const::from_float(result, a.float()),
+            Cast => Const::from_int(result, a.int()),
+            Neg => Const { ty: result, bits: a.bits ^ 1 << (result.bits() - 1) },
+            Abs if result.is_float() => Const { ty: result, bits: a.bits & !(1 << (result.bits() - 1)) },
+            MulAdd if result == Scalar::F32 => Const::from_float(
+                result,
+                (a.float() as f32).mul_add(b.float() as f32, c.float() as f32).into(),
+            ),
+            // The other operations on an `f32` round correctly by way of `f64`.
+            _ if a.ty.is_float() => {
+                Const::from_float(result, self.on_floats(a.float(), b.float(), c.float()))
+            }
+            _ => Const::from_int(result, self.on_integers(a.int(), b.int(), a.ty.bits())),
+        }
+    }
+
+    fn on_floats(self, a: f64, b: f64, c: f64) -> f64 {
+        match self {
+            Sqrt => a.sqrt(),
+            Floor => a.floor(),
+            Ceil => a.ceil(),
+            Trunc => a.trunc(),
+            IsNan => a.is_nan().into(),
+            Add => a + b,
+            Sub => a - b,
+            Mul => a * b,
+            Div => a / b,
+            Rem => a % b,
+            Min => a.min(b),
+            Max => a.max(b),
+            Eq => (a == b).into(),
+            Ne => (a != b).into(),
+            Lt => (a < b).into(),
+            Le => (a <= b).into(),
+            MulAdd => a.mul_add(b, c),
+            _ => unreachable!("`{}` takes no floats", self.name()),
+        }
+    }
+
+    fn on_integers(self, a: i128, b: i128, bits: u32) -> i128 {
+        match self {
+            Not => !a,
+            Abs => a.abs(),
+            Add => a + b,
+            Sub => a - b,
+            Mul => a.wrapping_mul(b),
+            MulHigh => a.wrapping_mul(b) >> bits,
+            Div => a.checked_div(b).unwrap_or(0),
+            Rem => a.checked_rem(b).unwrap_or(0),
+            And => a & b,
+            Or => a | b,
+            Xor => a ^ b,
+            Shl => a << (b as u32 % bits),
+            Shr => a >> (b as u32 % bits),
+            Min => a.min(b),
+            Max => a.max(b),
+            Eq => (a == b).into(),
+            Lt => (a < b).into(),
+            Le => (a <= b).into(),
+            _ => unreachable!("`{}` takes no integers", self.name()),
+        }
+    }
+}

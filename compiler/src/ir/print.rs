@@ -1,0 +1,87 @@
+//! The IR as text, for snapshots and for debugging the compiler.
+
+use super::*;
+use std::fmt::{self, Display, Formatter};
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let params: Vec<String> = self.params.iter().map(Param::to_string).collect();
+        writeln!(f, "fn {}({}) {{", self.name, params.join(", "))?;
+        self.print_body(f, &self.body, 1)?;
+        for result in &self.results {
+            writeln!(f, "    result var{}", result.0)?;
+        }
+        writeln!(f, "}}")
+    }
+}
+
+impl Display for Param {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { name, kind, ty } = self;
+        match kind {
+            ParamKind::Value => write!(f, "{name}: {ty}"),
+            ParamKind::Item => write!(f, "{name}: &{ty}"),
+            ParamKind::ItemMut => write!(f, "{name}: &mut {ty}"),
+            ParamKind::Slice => write!(f, "{name}: &[{ty}]"),
+            ParamKind::SliceMut => write!(f, "{name}: &mut [{ty}]"),
+        }
+    }
+}
+
+impl Function {
+    fn print_body(&self, f: &mut Formatter<'_>, body: &[Stmt], depth: usize) -> fmt::Result {
+        let indent = "    ".repeat(depth);
+        for stmt in body {
+            let head = match stmt {
+                Stmt::Let(value) => format!("v{}: {} = {}", value.0, self[*value].ty, self.op_text(*value)),
+                Stmt::Store(place, value) => {
+                    format!("{} = {}", self.place_text(*place), self.value_text(*value))
+                }
+                Stmt::Check { ok, site, .. } => {
+                    format!("check {} else fault {}", self.value_text(*ok), site.0)
+                }
+                Stmt::If { cond, .. } => format!("if {}", self.value_text(*cond)),
+                Stmt::Block(label, _) => format!("'{}:", label.0),
+                Stmt::Loop(label, _) => format!("'{}: loop", label.0),
+                Stmt::Break(label) => format!("break '{}", label.0),
+            };
+            write!(f, "{indent}{head}")?;
+            for (inner, keyword) in stmt.bodies().zip(["", " else"]) {
+                if keyword.is_empty() || !inner.is_empty() {
+                    writeln!(f, "{keyword} {{")?;
+                    self.print_body(f, inner, depth + 1)?;
+                    write!(f, "{indent}}}")?;
+                }
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+
+    fn op_text(&self, value: Value) -> String {
+        match &self[value].op {
+            Op::Const(_) => self.value_text(value),
+            Op::Param(param) => self[*param].name.clone(),
+            Op::Len(param) => format!("{}.len", self[*param].name),
+            Op::Thread(query) => format!("thread.{}", query.name()),
+            Op::Load(place) => self.place_text(*place),
+            Op::Apply(prim, operands) => {
+                let operands: Vec<String> =
+                    operands.iter().map(|&operand| self.value_text(operand)).collect();
+                format!("{} {}", prim.name(), operands.join(", "))
+            }
+        }
+    }
+
+    fn value_text(&self, value: Value) -> String {
+        self.constant(value).map_or_else(|| format!("v{}", value.0), |constant| constant.to_string())
+    }
+
+    fn place_text(&self, place: Place) -> String {
+        match place {
+            Place::Var(var) => format!("var{}", var.0),
+            Place::Item(param) => format!("*{}", self[param].name),
+            Place::Element(slice, index) => format!("{}[{}]", self[slice].name, self.value_text(index)),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Copies one function into another, letting a pass replace statements on the way.
+
+use super::*;
+
+/// A pass that works by copying.
+pub trait Rewrite {
+    /// Adds what `stmt` becomes. [`Rebuild::copy`] is the way to leave it as it is.
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt);
+
+    /// The type that values and variables of type `ty` get.
+    fn retype(ty: Scalar) -> Scalar {
+        ty
+    }
+
+    /// Rewrites a whole function. Parameters and fault sites keep their numbers.
+    fn rewrite(&mut self, old: &Function) -> Function
+    where
+        Self: Sized,
+    {
+        let mut builder = Builder::new(old.name.clone(), old.params.clone());
+        builder.adopt_sites(old);
+        let mut rebuild = Rebuild::new(old, &mut builder, Self::retype);
+        rebuild.body(self, &old.body);
+        let results = old.results.iter().map(|&var| rebuild.var(var)).collect();
+        builder.finish(results)
+    }
+}
+
+/// The state of a copy: what each part of the old function has become.
+pub struct Rebuild<'a> {
+    /// The function being read.
+    pub old: &'a Function,
+    /// The function being written.
+    pub new: &'a mut Builder,
+    retype: fn(Scalar) -> Scalar,
+    values: Vec<Option<Value>>,
+    vars: Vec<Option<Var>>,
+    labels: Vec<Option<Label>>,
+}
+
+impl<'a> Rebuild<'a> {
+    /// Prepares to copy `old` to the end of `new`.
+    pub fn new(old: &'a Function, new: &'a mut Builder, retype: fn(Scalar) -> Scalar) -> Self {
+        let (values, vars) = (vec![None; old.values.len()], vec![None; old.vars.len()]);
+        Self { old, new, retype, values, vars, labels: vec![None; old.labels as usize] }
+    }
+
+    /// What an old value has become.
+    pub fn value(&mut self, old: Value) -> Value {
+        let Some(constant) = self.old.constant(old) else {
+            return self.values[old.index()].expect("a value is defined before it is used");
+        };
+        let ty = (self.retype)(constant.ty);
+        self.new.constant(if ty == constant.ty { constant } else { Const::from_int(ty, constant.int()) })
+    }
+
+    /// What each of several old values has become.
+    pub fn values(&mut self, old: &[Value]) -> Vec<Value> {
+        old.iter().map(|&value| self.value(value)).collect()
+    }
+
+    /// Records what an old value becomes.
+    pub fn define(&mut self, old: Value, new: Value) {
+        self.values[old.index()] = Some(new);
+    }
+
+    /// What an old variable has become.
+    pub fn var(&mut self, old: Var) -> Var {
+        *self.vars[old.index()].get_or_insert_with(|| self.new.var((self.retype)(self.old[old])))
+    }
+
+    /// What an old label has become.
+    pub fn label(&mut self, old: Label) -> Label {
+        *self.labels[old.index()].get_or_insert_with(|| self.new.label())
+    }
+
+    /// What an old place has become.
+    pub fn place(&mut self, old: Place) -> Place {
+        match old {
+            Place::Var(var) => Place::Var(self.var(var)),
+            Place::Item(_) => old,
+            Place::Element(slice, index) => Place::Element(slice, self.value(index)),
+        }
+    }
+
+    /// Makes an old span the current one.
+    pub fn move_to(&mut self, old: Span) {
+        if let Some(file) = self.old.files.get(old.file as usize) {
+            self.new.span = self.new.span_at(file, old.line);
+        }
+    }
+
+    /// Runs the pass on each statement, up to the first that cannot be reached.
+    pub fn body(&mut self, pass: &mut impl Rewrite, body: &[Stmt]) {
+        for stmt in body {
+            if !self.new.reachable() {
+                break;
+            }
+            if let Stmt::Let(value) = stmt {
+                self.move_to(self.old[*value].span);
+            }
+            pass.stmt(self, stmt);
+        }
+    }
+
+    /// Runs the pass on a body that runs only if `cond` is `truth`, and returns the new body.
+    pub fn arm(&mut self, pass: &mut impl Rewrite, body: &[Stmt], cond: Value, truth: bool) -> Vec<Stmt> {
+        self.new.open_arm(cond, truth);
+        self.body(pass, body);
+        self.new.close()
+    }
+
+    /// Runs the pass on the body of a block or loop, and returns the new body.
+    pub fn nested(&mut self, pass: &mut impl Rewrite, body: &[Stmt]) -> Vec<Stmt> {
+        self.new.open();
+        self.body(pass, body);
+        self.new.close()
+    }
+
+    /// Copies a statement, running the pass on the bodies inside it.
+    pub fn copy(&mut self, pass: &mut impl Rewrite, stmt: &Stmt) {
+        match stmt {
+            Stmt::Let(value) => {
+                let Definition { op, ty, .. } = &self.old[*value];
+                let op = match op {
+                    Op::Load(place) => Op::Load(self.place(*place)),
+                    Op::Apply(prim, operands) => Op::Apply(*prim, self.values(operands)),
+                    op => op.clone(),
+                };
+                let new = self.new.value(op, (self.retype)(*ty));
+                self.define(*value, new);
+            }
+            Stmt::Store(place, value) => {
+                let (place, value) = (self.place(*place), self.value(*value));
+                self.new.store(place, value);
+            }
+            Stmt::Check { ok, site, detail } => {
+                let (ok, detail) = (self.value(*ok), self.value(*detail));
+                self.new.check(ok, *site, detail);
+            }
+            Stmt::If { cond, then, otherwise } => {
+                let cond = self.value(*cond);
+                let (then, otherwise) =
+                    (self.arm(pass, then, cond, true), self.arm(pass, otherwise, cond, false));
+                let ends = [&then, &otherwise].map(|arm| !self.new.function().falls_through(arm));
+                self.new.push(Stmt::If { cond, then, otherwise });
+                if ends[0] != ends[1] {
+                    self.new.assume(cond, ends[1]);
+                }
+            }
+            Stmt::Block(label, body) => {
+                let block = Stmt::Block(self.label(*label), self.nested(pass, body));
+                self.new.push(block);
+            }
+            Stmt::Loop(label, body) => {
+                let repeat = Stmt::Loop(self.label(*label), self.nested(pass, body));
+                self.new.push(repeat);
+            }
+            Stmt::Break(label) => {
+                let label = self.label(*label);
+                self.new.push(Stmt::Break(label));
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Spells out Rust's meaning in the operations that GPUs agree on.
+//!
+//! Afterwards no value has 8 or 16 bits, and no item asks for its `x`, `y` or `z`. Neither a
+//! float's nor a signed integer's remainder is left, and a conversion from a float is only trusted
+//! where the target defines it as Rust does.
+
+use super::{float_remainder, optimize};
+use crate::ir::{Prim::*, Scalar::*, *};
+
+/// What the lowered function is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    /// NVIDIA's PTX.
+    Ptx,
+    /// WGSL and SPIR-V, whose drivers may assume that no float is a NaN.
+    Shader,
+}
+
+/// Lowers a closed function.
+pub fn lower(function: &Function, mut target: Target) -> Function {
+    optimize(target.rewrite(function))
+}
+
+impl Rewrite for Target {
+    fn retype(ty: Scalar) -> Scalar {
+        ty.promoted()
+    }
+
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        let Stmt::Let(value) = *stmt else { return rebuild.copy(self, stmt) };
+        let Definition { op, ty, .. } = &rebuild.old[value];
+        let new = match op {
+            Op::Thread(query @ (Query::X | Query::Y | Query::Z)) => coordinate(rebuild.new, *query),
+            Op::Apply(prim, operands) => {
+                let operands = rebuild.values(operands);
+                self.apply(rebuild.new, *prim, operands, *ty)
+            }
+            _ => return rebuild.copy(self, stmt),
+        };
+        rebuild.define(value, new);
+    }
+}
+
+impl Target {
+    fn apply(self, new: &mut Builder, prim: Prim, operands: Vec<Value>, ty: Scalar) -> Value {
+        let (from, shader) = (new.ty(operands[0]), self == Self::Shader);
+        match (prim, &operands[..]) {
+            (Cast, &[a]) if from.is_float() && ty.is_integer() => self.saturate(new, a, ty),
+            (Rem, &[a, b]) if from.is_float() => float_remainder::expand(new, self, a, b),
+            (Rem, &[a, b]) if from.is_signed() => {
+                let quotient = new.apply(Div, [a, b]);
+                let whole = new.apply(Mul, [quotient, b]);
+                new.apply(Sub, [a, whole])
+            }
+            (IsNan, &[a]) => self.is_nan(new, a),
+            (MulHigh, &[a, b]) if shader => high_product(new, a, b),
+            (Min | Max, &[a, b]) if shader && from.is_float() => {
+                let (a_is_nan, b_is_nan) = (self.is_nan(new, a), self.is_nan(new, b));
+                let chosen = new.apply(prim, [a, b]);
+                let chosen = new.apply(Select, [b_is_nan, a, chosen]);
+                new.apply(Select, [a_is_nan, b, chosen])
+            }
+            (Eq | Ne | Le, &[a, b]) if shader && from.is_float() && a == b => {
+                let is_nan = self.is_nan(new, a);
+                if prim == Ne { is_nan } else { new.apply(Not, [is_nan]) }
+            }
+            (Ne, &[a, b]) if shader => {
+                let equal = new.apply(Eq, [a, b]);
+                new.apply(Not, [equal])
+            }
+            _ => {
+                let result = new.value(Op::Apply(prim, operands), ty.promoted());
+                if matches!(prim, Not | Abs | Cast | Add | Sub | Mul | Shl) {
+                    wrap(new, result, ty)
+                } else {
+                    result
+                }
+            }
+        }
+    }
+
+    pub(super) fn is_nan(self, new: &mut Builder, a: Value) -> Value {
+        if self == Self::Ptx {
+            return new.apply(IsNan, [a]);
+        }
+        // An `f64` is a NaN exactly if it is one as an `f32`, which needs no 64-bit integer.
+        let single = new.cast(a, F32);
+        let bits = new.bitcast(single, U32);
+        let magnitude = new.apply_int(And, bits, I32.max());
+        let infinity = new.int(U32, f32::INFINITY.to_bits().into());
+        new.apply(Lt, [infinity, magnitude])
+    }
+
+    /// `a as ty`, from a float to an integer.
+    fn saturate(self, new: &mut Builder, a: Value, ty: Scalar) -> Value {
+        let (from, register) = (new.ty(a), ty.promoted());
+        let mut result = new.cast(a, register);
+        if self == Self::Shader {
+            let (floor, ceiling) = (new.int(from, ty.min()), new.int(from, ty.max() + 1));
+            let (below, above) = (new.apply(Le, [a, floor]), new.apply(Le, [ceiling, a]));
+            let (least, greatest) = (new.int(register, ty.min()), new.int(register, ty.max()));
+            result = new.apply(Select, [below, least, result]);
+            result = new.apply(Select, [above, greatest, result]);
+        } else if ty != register {
+            result = new.apply_int(Min, result, ty.max());
+            result = new.apply_int(Max, result, ty.min());
+        }
+        if self == Self::Shader || from == F64 || ty.bits() == 64 {
+            let (is_nan, zero) = (self.is_nan(new, a), new.int(register, 0));
+            result = new.apply(Select, [is_nan, zero, result]);
+        }
+        result
+    }
+}
+
+/// Brings a promoted value back into the range of `ty`.
+fn wrap(new: &mut Builder, value: Value, ty: Scalar) -> Value {
+    if ty == ty.promoted() {
+        value
+    } else if ty.is_signed() {
+        let spare = i128::from(32 - ty.bits());
+        let raised = new.apply_int(Shl, value, spare);
+        new.apply_int(Shr, raised, spare)
+    } else {
+        new.apply_int(And, value, ty.max())
+    }
+}
+
+fn coordinate(new: &mut Builder, query: Query) -> Value {
+    let [index, width, height] =
+        [Query::Index, Query::Width, Query::Height].map(|q| new.value(Op::Thread(q), U32));
+    if query == Query::X {
+        return new.apply(Rem, [index, width]);
+    }
+    let row = new.apply(Div, [index, width]);
+    new.apply(if query == Query::Y { Rem } else { Div }, [row, height])
+}
+
+/// The upper half of a 32-bit product, from 16-bit pieces.
+fn high_product(new: &mut Builder, a: Value, b: Value) -> Value {
+    let halves = |new: &mut Builder, x| (new.apply_int(And, x, 0xffff), new.apply_int(Shr, x, 16));
+    let mul_add = |new: &mut Builder, x, y, z| {
+        let product = new.apply(Mul, [x, y]);
+        new.apply(Add, [product, z])
+    };
+    let ((a_low, a_high), (b_low, b_high)) = (halves(new, a), halves(new, b));
+    let lowest = new.apply(Mul, [a_low, b_low]);
+    let carry = halves(new, lowest).1;
+    let first = mul_add(new, a_high, b_low, carry);
+    let (first_low, first_high) = halves(new, first);
+    let second = mul_add(new, a_low, b_high, first_low);
+    let carry = halves(new, second).1;
+    let high = mul_add(new, a_high, b_high, first_high);
+    new.apply(Add, [high, carry])
+}

@@ -1,0 +1,253 @@
+//! Makes every `usize` a `u32`, without ever silently changing a result.
+//!
+//! Each `usize` is split into a low and a high word. The high word is nearly always the constant
+//! zero, or unused, and then costs nothing. Sums, differences, bit operations and comparisons are
+//! exact, so `i.wrapping_sub(1) < n` means what it does on the host. Other operations fault if an
+//! operand or their result has a high word. An index is its low word alone, so arithmetic that
+//! only leads to an index is not checked.
+
+use crate::ir::{Prim::*, Scalar::*, *};
+use std::collections::{HashMap, HashSet};
+
+pub(super) fn narrow(function: &Function) -> Function {
+    let mut pass = Narrow { observed: observed(function), ..Narrow::default() };
+    // Variables are taken to have no high word until a store shows otherwise.
+    loop {
+        let assumed = pass.wide_vars.len();
+        pass.high_vars.clear();
+        let mut narrowed = pass.rewrite(function);
+        if pass.wide_vars.len() == assumed {
+            narrowed.params.iter_mut().for_each(|param| param.ty = Narrow::retype(param.ty));
+            return narrowed;
+        }
+    }
+}
+
+/// The comparisons that are bounds checks and nothing else.
+fn bounds_tests(function: &Function) -> HashSet<Value> {
+    let (mut checked, mut other) = (HashSet::new(), HashSet::new());
+    walk(&function.body, &mut |stmt| match stmt {
+        Stmt::Check { ok, site, .. } if matches!(function[*site].fault, Fault::OutOfBounds(_)) => {
+            checked.insert(*ok);
+        }
+        _ => other.extend(stmt.operands(function)),
+    });
+    &checked - &other
+}
+
+/// The values that matter as more than an index.
+fn observed(function: &Function) -> HashSet<Value> {
+    let bounds_tests = bounds_tests(function);
+    let mut stored: HashMap<Var, Vec<Value>> = HashMap::new();
+    let mut pending = Vec::new();
+    walk(&function.body, &mut |stmt| match *stmt {
+        Stmt::Store(Place::Var(var), value) => stored.entry(var).or_default().push(value),
+        Stmt::Let(value) if !bounds_tests.contains(&value) => match function.applied(value) {
+            Some((Add | Sub | Mul | Shl | And | Or | Xor | Not | Select | Cast, _))
+                if function[value].ty == Usize => {}
+            Some(_) => pending.push(value),
+            None => {}
+        },
+        _ => {}
+    });
+    let mut observed = HashSet::new();
+    while let Some(value) = pending.pop() {
+        if observed.insert(value) {
+            match &function[value].op {
+                Op::Apply(_, operands) => pending.extend(operands),
+                Op::Load(Place::Var(var)) => pending.extend(stored.remove(var).unwrap_or_default()),
+                _ => {}
+            }
+        }
+    }
+    observed
+}
+
+/// The two words of a `usize`, both values of the new function.
+#[derive(Clone, Copy)]
+struct Words {
+    low: Value,
+    high: Value,
+}
+
+#[derive(Default)]
+struct Narrow {
+    observed: HashSet<Value>,
+    wide_vars: HashSet<Var>,
+    high_vars: HashMap<Var, Var>,
+    high_words: HashMap<Value, Value>,
+}
+
+impl Rewrite for Narrow {
+    fn retype(ty: Scalar) -> Scalar {
+        if ty == Usize { U32 } else { ty }
+    }
+
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        let old = rebuild.old;
+        match *stmt {
+            Stmt::Let(value) => match &old[value].op {
+                Op::Apply(prim, operands) if old[value].ty == Usize => {
+                    let words = self.arithmetic(rebuild, *prim, operands, self.observed.contains(&value));
+                    rebuild.define(value, words.low);
+                    self.high_words.insert(value, words.high);
+                }
+                Op::Apply(prim, operands)
+                    if old[operands[0]].ty == Usize && self.observed.contains(&value) =>
+                {
+                    let operands: Vec<Words> =
+                        operands.iter().map(|&operand| self.words(rebuild, operand)).collect();
+                    let new = match operands[..] {
+                        [a, b] => compare(rebuild.new, *prim, a, b),
+                        _ => cast_from_usize(rebuild.new, operands[0], old[value].ty),
+                    };
+                    rebuild.define(value, new);
+                }
+                Op::Load(Place::Var(var)) if self.wide_vars.contains(var) => {
+                    let place = self.high_place(rebuild.new, *var);
+                    self.high_words.insert(value, rebuild.new.load(place));
+                    rebuild.copy(self, stmt);
+                }
+                _ => rebuild.copy(self, stmt),
+            },
+            Stmt::Store(Place::Var(var), value) if old[var] == Usize => {
+                let high = self.words(rebuild, value).high;
+                if rebuild.new.maximum(high) > 0 || self.wide_vars.contains(&var) {
+                    self.wide_vars.insert(var);
+                    let place = self.high_place(rebuild.new, var);
+                    rebuild.new.store(place, high);
+                }
+                rebuild.copy(self, stmt);
+            }
+            _ => rebuild.copy(self, stmt),
+        }
+    }
+}
+
+impl Narrow {
+    fn high_place(&mut self, builder: &mut Builder, var: Var) -> Place {
+        Place::Var(*self.high_vars.entry(var).or_insert_with(|| builder.var(U32)))
+    }
+
+    fn words(&self, rebuild: &mut Rebuild<'_>, value: Value) -> Words {
+        let constant_high = rebuild.old.constant(value).map_or(0, |constant| constant.int() >> 32);
+        let high =
+            self.high_words.get(&value).copied().unwrap_or_else(|| rebuild.new.int(U32, constant_high));
+        Words { low: rebuild.value(value), high }
+    }
+
+    /// An operation whose result is a `usize`.
+    fn arithmetic(&self, rebuild: &mut Rebuild<'_>, prim: Prim, operands: &[Value], observed: bool) -> Words {
+        if prim == Cast {
+            let source = rebuild.value(operands[0]);
+            return cast_to_usize(rebuild.new, source, observed);
+        }
+        let [a, b] = [2, 1].map(|back| self.words(rebuild, operands[operands.len().saturating_sub(back)]));
+        let cond = rebuild.value(operands[0]);
+        let new = &mut *rebuild.new;
+        let zero = new.int(U32, 0);
+        let words = match prim {
+            Not => Words { low: new.apply(Not, [b.low]), high: new.apply(Not, [b.high]) },
+            And | Or | Xor => {
+                Words { low: new.apply(prim, [a.low, b.low]), high: new.apply(prim, [a.high, b.high]) }
+            }
+            Add | Sub => sum(new, prim, a, b),
+            Select => select(new, cond, a, b),
+            Min | Max if a.high == b.high => Words { low: new.apply(prim, [a.low, b.low]), high: a.high },
+            Min | Max => {
+                let less = compare(new, Lt, a, b);
+                if prim == Min { select(new, less, a, b) } else { select(new, less, b, a) }
+            }
+            _ => {
+                if observed {
+                    let high = new.apply(Or, [a.high, b.high]);
+                    require_zero(new, high);
+                }
+                let low = match prim {
+                    Shl | Shr => shift(new, prim, a.low, b.low, observed),
+                    _ => new.apply(prim, [a.low, b.low]),
+                };
+                if prim == Mul && observed {
+                    let high = new.apply(MulHigh, [a.low, b.low]);
+                    require_zero(new, high);
+                }
+                Words { low, high: zero }
+            }
+        };
+        if observed { words } else { Words { high: zero, ..words } }
+    }
+}
+
+fn require_zero(new: &mut Builder, high: Value) {
+    let fits = new.apply_int(Eq, high, 0);
+    new.require(fits, Fault::WideUsize);
+}
+
+fn select(new: &mut Builder, cond: Value, a: Words, b: Words) -> Words {
+    Words { low: new.apply(Select, [cond, a.low, b.low]), high: new.apply(Select, [cond, a.high, b.high]) }
+}
+
+fn sum(new: &mut Builder, prim: Prim, a: Words, b: Words) -> Words {
+    let low = new.apply(prim, [a.low, b.low]);
+    let carries = match prim {
+        Add if new.maximum(a.low) + new.maximum(b.low) <= U32.max() => new.constant(false),
+        Add => new.apply(Lt, [low, b.low]),
+        _ => new.apply(Lt, [a.low, b.low]),
+    };
+    let (carry, high) = (new.cast(carries, U32), new.apply(prim, [a.high, b.high]));
+    Words { low, high: new.apply(prim, [high, carry]) }
+}
+
+/// A shift by up to 63 places.
+fn shift(new: &mut Builder, prim: Prim, a: Value, by: Value, observed: bool) -> Value {
+    let (near, masked, zero) = (new.apply_int(Lt, by, 32), new.apply_int(And, by, 31), new.int(U32, 0));
+    let shifted = new.apply(prim, [a, masked]);
+    let result = new.apply(Select, [near, shifted, zero]);
+    if prim == Shl && observed {
+        let back = new.apply(Shr, [result, masked]);
+        let lost = new.apply(Xor, [back, a]);
+        require_zero(new, lost);
+    }
+    result
+}
+
+fn compare(new: &mut Builder, prim: Prim, a: Words, b: Words) -> Value {
+    let (low, same_high) = (new.apply(prim, [a.low, b.low]), new.apply(Eq, [a.high, b.high]));
+    let by_low = new.apply(And, [same_high, low]);
+    if prim == Eq {
+        return by_low;
+    }
+    let by_high = new.apply(Lt, [a.high, b.high]);
+    new.apply(Or, [by_high, by_low])
+}
+
+fn cast_from_usize(new: &mut Builder, a: Words, ty: Scalar) -> Value {
+    let low = new.cast(a.low, ty);
+    if ty.is_float() {
+        require_zero(new, a.high);
+    } else if ty.bits() == 64 {
+        let high = new.cast(a.high, ty);
+        let high = new.apply_int(Shl, high, 32);
+        return new.apply(Or, [high, low]);
+    }
+    low
+}
+
+fn cast_to_usize(new: &mut Builder, source: Value, observed: bool) -> Words {
+    let (ty, low, zero) = (new.ty(source), new.cast(source, U32), new.int(U32, 0));
+    if ty.is_float() {
+        let limit = new.int(ty, 1 << 32);
+        let too_large = new.apply(Le, [limit, source]);
+        let fits = new.apply(Not, [too_large]);
+        new.require(fits, Fault::WideUsize);
+    } else if ty.bits() == 64 {
+        let high = new.apply_int(Shr, source, 32);
+        let high = new.cast(high, U32);
+        require_zero(new, high);
+    } else if ty.is_signed() && observed {
+        let extended = new.cast(source, I32);
+        let sign = new.apply_int(Shr, extended, 31);
+        return Words { low, high: new.cast(sign, U32) };
+    }
+    Words { low, high: zero }
+}

@@ -1,0 +1,88 @@
+//! Estimates how many vector registers a gang's code keeps busy.
+
+use super::uniformity::{Shape, Uniformity};
+use crate::ir::*;
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+/// The most registers live at once with one register to a value.
+///
+/// Only the inside of loops counts if there are any: that is where a spill costs time.
+pub fn registers(function: &Function, uniformity: &Uniformity) -> usize {
+    let mut scan = Scan { function, uniformity, position: 0, uses: HashMap::new(), loops: Vec::new() };
+    scan.body(&function.body);
+    let regions = if scan.loops.is_empty() { vec![0..=scan.position] } else { scan.loops.clone() };
+    regions.iter().map(|region| scan.peak(region)).max().unwrap_or(0)
+}
+
+/// Something that takes a register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Value(Value),
+    Var(Var),
+    Mask(Label),
+}
+
+struct Scan<'a> {
+    function: &'a Function,
+    uniformity: &'a Uniformity,
+    position: usize,
+    /// The positions at which each holder is written or read, in order.
+    uses: HashMap<Holder, Vec<usize>>,
+    loops: Vec<RangeInclusive<usize>>,
+}
+
+impl Scan<'_> {
+    fn body(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            self.position += 1;
+            let start = self.position;
+            let mut holders: Vec<Holder> =
+                stmt.operands(self.function).into_iter().map(|v| self.holder(v)).collect();
+            match *stmt {
+                Stmt::Let(value) => holders.push(self.holder(value)),
+                Stmt::Store(Place::Var(var), _) => holders.push(Holder::Var(var)),
+                Stmt::Block(label, _) | Stmt::Loop(label, _) | Stmt::Break(label) => {
+                    holders.push(Holder::Mask(label))
+                }
+                _ => {}
+            }
+            for holder in holders {
+                self.uses.entry(holder).or_default().push(start);
+            }
+            stmt.bodies().for_each(|inner| self.body(inner));
+            if matches!(stmt, Stmt::Loop(..)) {
+                self.loops.push(start + 1..=self.position);
+            }
+        }
+    }
+
+    /// A value read from a variable shares that variable's register.
+    fn holder(&self, value: Value) -> Holder {
+        match self.function[value].op {
+            Op::Load(Place::Var(var)) => Holder::Var(var),
+            _ => Holder::Value(value),
+        }
+    }
+
+    fn width(&self, holder: Holder) -> usize {
+        let (shape, ty) = match holder {
+            Holder::Value(value) => (self.uniformity.value(value), self.function[value].ty),
+            Holder::Var(var) => (self.uniformity.var(var), self.function[var]),
+            Holder::Mask(label) => return self.uniformity.diverges(label).into(),
+        };
+        if shape == Shape::Varying { ty.bits().div_ceil(32) as usize } else { 0 }
+    }
+
+    /// The peak within a region, of the holders that it uses.
+    fn peak(&self, region: &RangeInclusive<usize>) -> usize {
+        let mut live = vec![0; self.position + 1];
+        for (&holder, uses) in self.uses.iter().filter(|(_, uses)| uses.iter().any(|at| region.contains(at)))
+        {
+            let (first, last) = (uses[0], uses[uses.len() - 1]);
+            let end = if first < *region.start() { *region.end() } else { last.min(*region.end()) };
+            live[first.max(*region.start())..end].iter_mut().for_each(|count| *count += self.width(holder));
+        }
+        live.into_iter().max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,135 @@
+//! Forwards stores to loads, resolves known branches, and turns small branches into selects.
+
+use crate::ir::*;
+use std::collections::BTreeMap;
+
+/// The most values that a branch may compute and still be flattened.
+const MOST_SPECULATED: usize = 12;
+
+#[derive(Default)]
+pub(super) struct Simplify {
+    /// What each variable of the new function is known to hold.
+    known: BTreeMap<Var, Value>,
+}
+
+impl Rewrite for Simplify {
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        match stmt {
+            Stmt::Let(value) => match rebuild.old[*value].op {
+                Op::Load(Place::Var(var)) => {
+                    let var = rebuild.var(var);
+                    let held = self.load(rebuild.new, var);
+                    rebuild.define(*value, held);
+                }
+                _ => rebuild.copy(self, stmt),
+            },
+            Stmt::Store(Place::Var(var), value) => {
+                let (var, value) = (rebuild.var(*var), rebuild.value(*value));
+                self.store(rebuild.new, var, value);
+            }
+            Stmt::If { cond, then, otherwise } => {
+                let cond = rebuild.value(*cond);
+                match rebuild.new.function().applied(cond) {
+                    Some((Prim::Not, &[inner])) => self.branch(rebuild, inner, otherwise, then),
+                    _ => self.branch(rebuild, cond, then, otherwise),
+                }
+            }
+            Stmt::Block(label, body) | Stmt::Loop(label, body) => {
+                let repeats = matches!(stmt, Stmt::Loop(..));
+                if !repeats && !breaks_to(body, *label) {
+                    return rebuild.body(self, body);
+                }
+                let mut after = self.known.clone();
+                walk(body, &mut |stmt| {
+                    if let Stmt::Store(Place::Var(var), _) = stmt {
+                        after.remove(&rebuild.var(*var));
+                    }
+                });
+                if repeats {
+                    self.known.clone_from(&after);
+                }
+                rebuild.copy(self, stmt);
+                self.known = after;
+            }
+            _ => rebuild.copy(self, stmt),
+        }
+    }
+}
+
+impl Simplify {
+    fn load(&mut self, builder: &mut Builder, var: Var) -> Value {
+        *self.known.entry(var).or_insert_with(|| builder.load(Place::Var(var)))
+    }
+
+    fn store(&mut self, builder: &mut Builder, var: Var, value: Value) {
+        if self.known.insert(var, value) != Some(value) {
+            builder.store(Place::Var(var), value);
+        }
+    }
+
+    fn branch(&mut self, rebuild: &mut Rebuild<'_>, cond: Value, then: &[Stmt], otherwise: &[Stmt]) {
+        if let Some(truth) = rebuild.new.truth(cond) {
+            return rebuild.body(self, if truth { then } else { otherwise });
+        }
+        let old = rebuild.old;
+        if can_flatten(old, then, otherwise) {
+            return self.flatten(rebuild, cond, then, otherwise);
+        }
+        let before = self.known.clone();
+        if old.falls_through(then) != old.falls_through(otherwise) {
+            // The arm that goes on moves out of the branch, where later code can use its values.
+            let exits_if = !old.falls_through(then);
+            let (exit, rest) = if exits_if { (then, otherwise) } else { (otherwise, then) };
+            let exit = rebuild.arm(self, exit, cond, exits_if);
+            let (then, otherwise) = if exits_if { (exit, Vec::new()) } else { (Vec::new(), exit) };
+            rebuild.new.push(Stmt::If { cond, then, otherwise });
+            rebuild.new.assume(cond, !exits_if);
+            self.known = before;
+            return rebuild.body(self, rest);
+        }
+        let then = rebuild.arm(self, then, cond, true);
+        let after_then = std::mem::replace(&mut self.known, before);
+        let otherwise = rebuild.arm(self, otherwise, cond, false);
+        self.known.retain(|var, value| after_then.get(var) == Some(value));
+        rebuild.new.push(Stmt::If { cond, then, otherwise });
+    }
+
+    /// Runs both arms, and selects between what they would have stored.
+    fn flatten(&mut self, rebuild: &mut Rebuild<'_>, cond: Value, then: &[Stmt], otherwise: &[Stmt]) {
+        let stored = [then, otherwise].map(|arm| {
+            let mut stored = BTreeMap::new();
+            for stmt in arm {
+                match *stmt {
+                    Stmt::Store(Place::Var(var), value) => {
+                        stored.insert(rebuild.var(var), rebuild.value(value));
+                    }
+                    Stmt::Let(value) => match rebuild.old[value].op {
+                        Op::Load(Place::Var(var)) if stored.contains_key(&rebuild.var(var)) => {
+                            let held = stored[&rebuild.var(var)];
+                            rebuild.define(value, held);
+                        }
+                        _ => rebuild.body(self, std::slice::from_ref(stmt)),
+                    },
+                    _ => unreachable!("only values and variables are flattened"),
+                }
+            }
+            stored
+        });
+        let only_in_second = stored[1].keys().filter(|var| !stored[0].contains_key(var));
+        for &var in stored[0].keys().chain(only_in_second) {
+            let [a, b] = [0, 1]
+                .map(|arm| stored[arm].get(&var).copied().unwrap_or_else(|| self.load(rebuild.new, var)));
+            let chosen = rebuild.new.apply(Prim::Select, [cond, a, b]);
+            self.store(rebuild.new, var, chosen);
+        }
+    }
+}
+
+fn can_flatten(function: &Function, then: &[Stmt], otherwise: &[Stmt]) -> bool {
+    let mut stmts = then.iter().chain(otherwise);
+    stmts.clone().filter(|stmt| matches!(stmt, Stmt::Let(_))).count() <= MOST_SPECULATED
+        && stmts.all(|stmt| match stmt {
+            Stmt::Let(value) => function.can_speculate(*value),
+            stmt => matches!(stmt, Stmt::Store(Place::Var(_), _)),
+        })
+}

@@ -1,0 +1,87 @@
+//! A kernel as the bytes that the macro embeds in a program.
+//!
+//! The runtime decodes a record to compile for a device, and `cargo xtask gen-ptx` finds records in
+//! build outputs by their first bytes. A record is [`MARK`], the length and checksum of the rest (four
+//! and eight bytes, little-endian), the compiler's version, and the fields of [`Record`].
+
+use crate::Kernel;
+use nanoserde::{DeBin, SerBin};
+
+/// What every record starts with.
+pub const MARK: &[u8] = b"\0striate kernel\0";
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A kernel and where it was written.
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub struct Record {
+    /// The Cargo package that holds it.
+    pub package: String,
+    /// The source file.
+    pub file: String,
+    /// The line of its name.
+    pub line: u32,
+    /// The kernel.
+    pub kernel: Kernel,
+}
+
+/// Why bytes were not decoded.
+#[derive(Debug, PartialEq)]
+pub enum Unreadable {
+    /// They are no record, or only part of one.
+    NoRecord,
+    /// They were written by this other version of the compiler.
+    OtherVersion(String),
+}
+
+impl Record {
+    /// The record's bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut rest = VERSION.to_owned().serialize_bin();
+        self.ser_bin(&mut rest);
+        [MARK, &(rest.len() as u32).to_le_bytes(), &checksum(&rest).to_le_bytes(), &rest].concat()
+    }
+
+    /// Reads the record at the start of `bytes`.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
+        let (rest, mut at) = (checked_rest(bytes).ok_or(Unreadable::NoRecord)?, 0);
+        let version = String::de_bin(&mut at, rest).map_err(|_| Unreadable::NoRecord)?;
+        if version != VERSION {
+            return Err(Unreadable::OtherVersion(version));
+        }
+        Self::de_bin(&mut at, rest).map_err(|_| Unreadable::OtherVersion(version))
+    }
+}
+
+fn checked_rest(bytes: &[u8]) -> Option<&[u8]> {
+    let (len, bytes) = bytes.strip_prefix(MARK)?.split_first_chunk()?;
+    let (sum, bytes) = bytes.split_first_chunk()?;
+    bytes.get(..u32::from_le_bytes(*len) as usize).filter(|rest| checksum(rest) == u64::from_le_bytes(*sum))
+}
+
+/// FNV-1a, which unlike the standard hasher is the same in every Rust release.
+fn checksum(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .fold(0xcbf2_9ce4_8422_2325, |sum, &byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Tuning, ir::Function};
+
+    #[test]
+    fn a_record_is_read_whole_or_not_at_all() {
+        let kernel = Kernel::new(&Function::default(), Tuning { block: Some(64), items: None }).unwrap();
+        let record = Record { package: "demo".into(), file: "src/größe.rs".into(), line: 7, kernel };
+        let bytes = record.encode();
+        assert_eq!(Record::decode(&[&bytes[..], b"what follows"].concat()), Ok(record));
+        for at in 0..bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 0x10;
+            assert_eq!(Record::decode(&damaged), Err(Unreadable::NoRecord));
+            assert_eq!(Record::decode(&bytes[..at]), Err(Unreadable::NoRecord));
+        }
+    }
+}
