@@ -1,0 +1,236 @@
+//! The values of generated code: a [`Gang`] has one for each lane, and [`One`] is the same in all.
+//!
+//! All types share one lane count and one kind of mask. A *unit* is one register of 32-bit lanes:
+//! narrower integers are promoted to those, and a 64-bit type takes two registers. A gang is `K`
+//! units, so item `i` of lane `t` is element `lanes * i + t` of the tile.
+//!
+//! Each primitive of the IR is a method of both types. None can panic or trap on any input, since
+//! inactive lanes compute too. Everything must be inlined, to get the level's instructions.
+
+#![expect(clippy::should_implement_trait, reason = "the methods are named as the IR's primitives, and wrap")]
+
+mod one;
+mod units;
+
+pub use one::One;
+pub use units::{Bitwise, Float, Integer, Lane, Number};
+
+use super::Level;
+use fearless_simd::prelude::*;
+
+/// The lanes of the largest gang: four AVX-512 registers.
+pub const MOST_LANES: usize = 64;
+
+/// An array of `K` results, written out so that no loop is left for the optimiser.
+macro_rules! each {
+    ($k:ident => $result:expr) => {{
+        let mut results = [{
+            let $k = 0;
+            $result
+        }; K];
+        if const { K > 1 } {
+            results[1 % K] = {
+                let $k = 1 % K;
+                $result
+            };
+        }
+        if const { K > 2 } {
+            results[2 % K] = {
+                let $k = 2 % K;
+                $result
+            };
+            results[3 % K] = {
+                let $k = 3 % K;
+                $result
+            };
+        }
+        results
+    }};
+}
+
+/// The lanes of a gang of `K` units, where `K` is 1, 2 or 4. It makes gangs.
+#[derive(Clone, Copy)]
+pub struct Lanes<S, const K: usize>(S);
+
+impl<S: Level, const K: usize> Lanes<S, K> {
+    const UNIT: usize = S::u32s::LEN;
+
+    /// The number of lanes.
+    pub const COUNT: usize = {
+        assert!(matches!(K, 1 | 2 | 4));
+        K * Self::UNIT
+    };
+
+    /// The lanes of a level.
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self(simd)
+    }
+
+    #[inline(always)]
+    pub(super) fn simd(self) -> S {
+        self.0
+    }
+
+    /// The number of lanes.
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        Self::COUNT
+    }
+
+    /// The value in every lane.
+    #[inline(always)]
+    pub fn splat<T: Lane>(self, value: One<T>) -> Gang<T, S, K> {
+        Gang(self.0, [T::splat(self.0, value.0); K])
+    }
+
+    /// `first` in the first lane, and one more in each that follows.
+    #[inline(always)]
+    pub fn ramp<T: Number>(self, first: One<T>) -> Gang<T, S, K> {
+        const NUMBERS: [u32; MOST_LANES] = {
+            let (mut numbers, mut lane) = ([0; MOST_LANES], 0);
+            while lane < MOST_LANES {
+                numbers[lane] = lane as u32;
+                lane += 1;
+            }
+            numbers
+        };
+        self.splat(first).add(self.load(&NUMBERS).cast())
+    }
+
+    /// The mask of no lanes.
+    #[inline(always)]
+    pub fn none(self) -> Mask<S, K> {
+        self.splat(One(false))
+    }
+
+    /// The mask of the first `count` lanes.
+    #[inline(always)]
+    pub fn first(self, count: usize) -> Mask<S, K> {
+        if count >= Self::COUNT {
+            self.splat(One(true))
+        } else {
+            self.ramp(One(0)).lt(self.splat(One(count as i32)))
+        }
+    }
+
+    /// Whether `first` and the numbers after it, one to a lane, are all below `limit`.
+    #[inline(always)]
+    pub fn run_is_below(self, first: One<u32>, limit: One<u32>) -> bool {
+        u64::from(first.0) + Self::COUNT as u64 <= u64::from(limit.0)
+    }
+
+    /// The first elements of a slice, one to a lane.
+    #[inline(always)]
+    pub(super) fn load<T: Number>(self, elements: &[T]) -> Gang<T, S, K> {
+        Gang(self.0, each!(k => T::load(self.0, &elements[k * Self::UNIT..][..Self::UNIT])))
+    }
+}
+
+/// A value for each lane.
+#[derive(Clone, Copy)]
+pub struct Gang<T: Lane, S: Level, const K: usize>(S, [T::Unit<S>; K]);
+
+/// A `bool` for each lane.
+pub type Mask<S, const K: usize> = Gang<bool, S, K>;
+
+impl<T: Lane, S: Level, const K: usize> Gang<T, S, K> {
+    #[inline(always)]
+    pub(super) fn lanes(self) -> Lanes<S, K> {
+        Lanes(self.0)
+    }
+}
+
+/// Methods that apply the unit operation of the same name to each unit.
+macro_rules! lift {
+    ($bound:ident: $($name:ident($($operand:ident),*) -> $result:ty;)*) => {
+        impl<T: $bound, S: Level, const K: usize> Gang<T, S, K> {$(
+            #[doc = concat!("The primitive `", stringify!($name), "` in each lane.")]
+            #[inline(always)]
+            pub fn $name(self $(, $operand: Self)*) -> Gang<$result, S, K> {
+                Gang(self.0, each!(k => <T as $bound>::$name::<S>(self.1[k] $(, $operand.1[k])*)))
+            }
+        )*}
+    };
+}
+lift!(Bitwise: and(b) -> T; or(b) -> T; xor(b) -> T; not() -> T;);
+lift!(Number: add(b) -> T; sub(b) -> T; mul(b) -> T; div(b) -> T; rem(b) -> T; min(b) -> T; max(b) -> T; abs() -> T;);
+lift!(Number: eq(b) -> bool; lt(b) -> bool; le(b) -> bool;);
+lift!(Integer: shl(b) -> T; shr(b) -> T;);
+lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; mul_add(b, c) -> T;);
+lift!(Float: ne(b) -> bool; is_nan() -> bool;);
+
+impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
+    /// `as U` in each lane.
+    #[inline(always)]
+    pub fn cast<U: Number>(self) -> Gang<U, S, K> {
+        Gang(self.0, each!(k => T::cast::<S, U>(self.1[k])))
+    }
+
+    /// Each lane's bits as its twin type.
+    #[inline(always)]
+    pub fn bitcast<U: units::Twin<T>>(self) -> Gang<U, S, K> {
+        Gang(self.0, each!(k => U::from_twin::<S>(self.1[k])))
+    }
+
+    /// Writes the lanes to the start of a slice.
+    #[inline(always)]
+    pub(super) fn store(self, elements: &mut [T]) {
+        let unit = Lanes::<S, K>::UNIT;
+        let _: [(); K] = each!(k => T::store::<S>(self.1[k], &mut elements[k * unit..][..unit]));
+    }
+
+    /// The lanes, and then zeros.
+    #[inline(always)]
+    pub(super) fn to_array(self) -> [T; MOST_LANES] {
+        let mut array = [T::default(); MOST_LANES];
+        self.store(&mut array);
+        array
+    }
+}
+
+impl<S: Level, const K: usize> Gang<u32, S, K> {
+    /// The primitive `mul_high` in each lane.
+    #[inline(always)]
+    pub fn mul_high(self, b: Self) -> Self {
+        Gang(self.0, each!(k => [S::mul_high(self.1[k][0], b.1[k][0])]))
+    }
+
+    /// The element at each lane's index.
+    ///
+    /// # Safety
+    ///
+    /// Each of those elements must be readable.
+    #[inline(always)]
+    pub(super) unsafe fn gather<T: Number>(self, elements: *const T) -> Gang<T, S, K> {
+        // SAFETY: the caller's promise.
+        Gang(self.0, unsafe { each!(k => T::gather::<S>(elements, self.1[k][0])) })
+    }
+}
+
+impl<S: Level, const K: usize> Mask<S, K> {
+    /// `a` in the lanes that are set, and `b` in the others.
+    #[inline(always)]
+    pub fn select<T: Lane>(self, a: Gang<T, S, K>, b: Gang<T, S, K>) -> Gang<T, S, K> {
+        Gang(self.0, each!(k => T::select::<S>(self.1[k], a.1[k], b.1[k])))
+    }
+
+    /// Whether any lane is set.
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        let units = self.1;
+        ((units[0] | units[1 % K]) | (units[2 % K] | units[3 % K])).any_true()
+    }
+
+    #[inline(always)]
+    pub(super) fn all(self) -> bool {
+        !self.not().any()
+    }
+
+    /// A bit for each lane, the first lane's lowest.
+    #[inline(always)]
+    pub(super) fn bits(self) -> u64 {
+        let bits: [u64; K] = each!(k => self.1[k].to_bitmask() << (k * Lanes::<S, K>::UNIT));
+        bits[0] | bits[1 % K] | bits[2 % K] | bits[3 % K]
+    }
+}

@@ -1,0 +1,155 @@
+//! The primitives on a value that is the same in every lane.
+
+/// A uniform value.
+#[derive(Clone, Copy)]
+pub struct One<T>(pub T);
+
+/// Declares a trait of primitives on plain numbers, and the methods of [`One`] that call them.
+macro_rules! primitives {
+    ($(#[$doc:meta])* $bound:ident: $($name:ident($($operand:ident),*) -> $result:ty, $lifted:ty;)*) => {
+        $(#[$doc])*
+        pub trait $bound: Copy {
+            $(fn $name(a: Self $(, $operand: Self)*) -> $result;)*
+        }
+
+        impl<T: $bound> One<T> {$(
+            #[doc = concat!("The primitive `", stringify!($name), "`.")]
+            #[inline(always)]
+            pub fn $name(self $(, $operand: Self)*) -> One<$lifted> {
+                One(<T as $bound>::$name(self.0 $(, $operand.0)*))
+            }
+        )*}
+    };
+}
+primitives! {
+    /// Integers and `bool`.
+    Bitwise: and(b) -> Self, T; or(b) -> Self, T; xor(b) -> Self, T; not() -> Self, T;
+}
+primitives! {
+    /// Integers and floats.
+    Number: add(b) -> Self, T; sub(b) -> Self, T; mul(b) -> Self, T; div(b) -> Self, T; rem(b) -> Self, T;
+    min(b) -> Self, T; max(b) -> Self, T; abs() -> Self, T; eq(b) -> bool, bool; lt(b) -> bool, bool; le(b) -> bool, bool;
+}
+primitives! {
+    /// Integers.
+    Integer: shl(b) -> Self, T; shr(b) -> Self, T;
+}
+primitives! {
+    /// Floats.
+    Float: neg() -> Self, T; sqrt() -> Self, T; floor() -> Self, T; ceil() -> Self, T; trunc() -> Self, T;
+    mul_add(b, c) -> Self, T; ne(b) -> bool, bool; is_nan() -> bool, bool;
+}
+
+/// `as`, for any pair of numbers.
+pub trait Cast<U> {
+    fn cast(self) -> U;
+}
+
+/// Implements one of the traits above for several types.
+macro_rules! implement {
+    ($bound:ident for $($ty:ty),* => $methods:tt) => { $(implement!(@one $bound $ty $methods);)* };
+    (@one $bound:ident $ty:ty { $($name:ident($($operand:ident),*) -> $result:ty = $body:expr;)* }) => {
+        impl $bound for $ty {$(
+            #[inline(always)]
+            fn $name($($operand: Self),*) -> $result {
+                $body
+            }
+        )*}
+    };
+}
+implement!(Bitwise for bool, i8, i16, i32, i64, u8, u16, u32, u64 => {
+    and(a, b) -> Self = a & b;
+    or(a, b) -> Self = a | b;
+    xor(a, b) -> Self = a ^ b;
+    not(a) -> Self = !a;
+});
+implement!(Number for i8, i16, i32, i64, u8, u16, u32, u64 => {
+    add(a, b) -> Self = a.wrapping_add(b);
+    sub(a, b) -> Self = a.wrapping_sub(b);
+    mul(a, b) -> Self = a.wrapping_mul(b);
+    div(a, b) -> Self = a.checked_div(b).unwrap_or(0);
+    rem(a, b) -> Self = a.checked_rem(b).unwrap_or(0);
+    min(a, b) -> Self = Ord::min(a, b);
+    max(a, b) -> Self = Ord::max(a, b);
+    abs(a) -> Self = a.abs_diff(0) as Self;
+    eq(a, b) -> bool = a == b;
+    lt(a, b) -> bool = a < b;
+    le(a, b) -> bool = a <= b;
+});
+implement!(Integer for i8, i16, i32, i64, u8, u16, u32, u64 => {
+    shl(a, b) -> Self = a.wrapping_shl(b as _);
+    shr(a, b) -> Self = a.wrapping_shr(b as _);
+});
+implement!(Number for f32, f64 => {
+    add(a, b) -> Self = a + b;
+    sub(a, b) -> Self = a - b;
+    mul(a, b) -> Self = a * b;
+    div(a, b) -> Self = a / b;
+    rem(a, b) -> Self = a % b;
+    min(a, b) -> Self = a.min(b);
+    max(a, b) -> Self = a.max(b);
+    abs(a) -> Self = a.abs();
+    eq(a, b) -> bool = a == b;
+    lt(a, b) -> bool = a < b;
+    le(a, b) -> bool = a <= b;
+});
+implement!(Float for f32, f64 => {
+    neg(a) -> Self = -a;
+    sqrt(a) -> Self = a.sqrt();
+    floor(a) -> Self = a.floor();
+    ceil(a) -> Self = a.ceil();
+    trunc(a) -> Self = a.trunc();
+    mul_add(a, b, c) -> Self = a.mul_add(b, c);
+    ne(a, b) -> bool = a != b;
+    is_nan(a) -> bool = a.is_nan();
+});
+
+macro_rules! casts {
+    ($($ty:ty)*) => { casts!(@from [$($ty)*] $($ty)*); };
+    (@from $targets:tt $($from:ty)*) => { $(casts!(@to $from $targets);)* };
+    (@to $from:ty [$($to:ty)*]) => {$(
+        impl Cast<$to> for $from {
+            #[inline(always)]
+            fn cast(self) -> $to {
+                self as _
+            }
+        }
+    )*};
+}
+casts!(i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
+
+impl<T: bytemuck::Pod> One<T> {
+    /// `as U`.
+    #[inline(always)]
+    pub fn cast<U>(self) -> One<U>
+    where
+        T: Cast<U>,
+    {
+        One(self.0.cast())
+    }
+
+    /// The bits as its twin type.
+    #[inline(always)]
+    pub fn bitcast<U: super::units::Twin<T>>(self) -> One<U>
+    where
+        T: super::Number,
+    {
+        One(bytemuck::cast(self.0))
+    }
+}
+
+impl One<u32> {
+    /// The primitive `mul_high`.
+    #[inline(always)]
+    pub fn mul_high(self, b: Self) -> Self {
+        One(((u64::from(self.0) * u64::from(b.0)) >> 32) as u32)
+    }
+}
+
+impl One<bool> {
+    /// `a` if this holds, else `b`.
+    #[inline(always)]
+    pub fn select<T>(self, a: One<T>, b: One<T>) -> One<T> {
+        if self.0 { a } else { b }
+    }
+}

@@ -1,0 +1,89 @@
+//! Each item's own element of a `&T` or `&mut T` argument.
+//!
+//! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
+
+use super::Level;
+use super::batch::Tile;
+use super::gang::{Gang, Lanes, MOST_LANES, Number, One};
+use std::cell::Cell;
+
+/// A batch's elements of an input.
+#[derive(Clone, Copy)]
+pub struct Items<'a, T>(pub(super) &'a [T]);
+
+impl<T: Number> Items<'_, T> {
+    /// The first lane's element.
+    #[inline(always)]
+    pub fn get(self, tile: Tile) -> One<T> {
+        One(self.0[tile.offset])
+    }
+
+    /// Each lane's element. Idle lanes get some number.
+    #[inline(always)]
+    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
+        let padded;
+        let elements = match self.0.get(tile.offset..).and_then(|rest| rest.get(..lanes.count())) {
+            Some(elements) => elements,
+            None => {
+                padded = pad(self.0, tile.offset);
+                &padded[..lanes.count()]
+            }
+        };
+        lanes.load(elements)
+    }
+}
+
+/// A batch's elements of an output.
+#[derive(Clone, Copy)]
+pub struct ItemsMut<'a, T>(pub(super) &'a [Cell<T>]);
+
+impl<T: Number> ItemsMut<'_, T> {
+    /// The first lane's element.
+    #[inline(always)]
+    pub fn get(self, tile: Tile) -> One<T> {
+        One(self.0[tile.offset].get())
+    }
+
+    /// Writes the first lane's element.
+    #[inline(always)]
+    pub fn set(self, tile: Tile, value: One<T>) {
+        self.0[tile.offset].set(value.0);
+    }
+
+    /// Each lane's element. Idle lanes get some number.
+    #[inline(always)]
+    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
+        // SAFETY: a `Cell<T>` is laid out as a `T`, and no cell is set during this call.
+        Items(unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast::<T>(), self.0.len()) })
+            .load(lanes, tile)
+    }
+
+    /// Writes the element of each lane that has an item.
+    #[inline(always)]
+    pub fn store<S: Level, const K: usize>(self, tile: Tile, values: Gang<T, S, K>) {
+        // SAFETY: cells may be written through a shared reference, and nothing else uses them during this call.
+        let all =
+            unsafe { std::slice::from_raw_parts_mut(self.0.as_ptr().cast::<T>().cast_mut(), self.0.len()) };
+        let count = Lanes::<S, K>::COUNT;
+        match all.get_mut(tile.offset..).and_then(|rest| rest.get_mut(..count)) {
+            Some(elements) if tile.len() == count => values.store(elements),
+            _ => unpad(&values.to_array(), all, tile.offset, tile.len()),
+        }
+    }
+}
+
+/// The elements from `offset`, with the first repeated in the idle lanes so that they hold no
+/// number that is slow to compute with.
+#[cold]
+#[inline(never)]
+fn pad<T: Number>(all: &[T], offset: usize) -> [T; MOST_LANES] {
+    let (rest, mut padded) = (&all[offset..], [all[offset]; MOST_LANES]);
+    padded[..rest.len()].copy_from_slice(rest);
+    padded
+}
+
+#[cold]
+#[inline(never)]
+fn unpad<T: Number>(padded: &[T; MOST_LANES], all: &mut [T], offset: usize, len: usize) {
+    all[offset..][..len].copy_from_slice(&padded[..len]);
+}

@@ -1,0 +1,142 @@
+//! The SIMD levels, and the few instructions that `fearless_simd` does not offer.
+
+use fearless_simd::prelude::*;
+
+/// A SIMD level. A value of the type proves that the processor has it.
+pub trait Level: Simd {
+    /// The number of vector registers.
+    const REGISTERS: usize;
+
+    /// The upper halves of the products.
+    #[inline(always)]
+    fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
+        let (low, high) = a.widen();
+        let (other_low, other_high) = b.widen();
+        ((low * other_low) >> 32u32).narrow((high * other_high) >> 32u32)
+    }
+
+    /// The word at each index.
+    ///
+    /// # Safety
+    ///
+    /// Each of those words must be readable.
+    #[inline(always)]
+    unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
+        // SAFETY: the caller's promise.
+        Self::u32s::from_fn(indices.token(), |lane| unsafe { *words.add(indices[lane] as usize) })
+    }
+
+    /// Reads a vector that other threads may be writing.
+    ///
+    /// This is assembly because Rust has no atomic vector access. To the compiler it is a relaxed
+    /// atomic load of each element.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must be readable, and all concurrent access to them atomic.
+    unsafe fn load_shared(self, source: *const u8) -> Self::u8s;
+
+    /// Writes a vector that other threads may be using.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must be writable, and all concurrent access to them atomic.
+    unsafe fn store_shared(target: *mut u8, vector: Self::u8s);
+}
+
+/// The two shared moves of a level, given its register class and instructions.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! shared_moves {
+    ($feature:literal, $raw:ty, $class:ident, $load:literal, $store:literal) => {
+        #[inline(always)]
+        unsafe fn load_shared(self, source: *const u8) -> Self::u8s {
+            #[inline]
+            #[target_feature(enable = $feature)]
+            unsafe fn load(source: *const u8) -> $raw {
+                let vector;
+                // SAFETY: the instruction reads one vector at `source`, which the caller allows.
+                unsafe { std::arch::asm!($load, out($class) vector, in(reg) source, options(nostack, preserves_flags, readonly)) };
+                vector
+            }
+            // SAFETY: `self` proves the feature, and the caller vouches for the address.
+            unsafe { load(source) }.simd_into(self)
+        }
+
+        #[inline(always)]
+        unsafe fn store_shared(target: *mut u8, vector: Self::u8s) {
+            #[inline]
+            #[target_feature(enable = $feature)]
+            unsafe fn store(target: *mut u8, vector: $raw) {
+                // SAFETY: the instruction writes one vector at `target`, which the caller allows.
+                unsafe { std::arch::asm!($store, in($class) vector, in(reg) target, options(nostack, preserves_flags)) };
+            }
+            // SAFETY: the vector proves the feature, and the caller vouches for the address.
+            unsafe { store(target, vector.into()) }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::*;
+    use fearless_simd::{Avx2, Avx512};
+    use std::arch::x86_64::*;
+
+    /// A gather takes signed indices. Flipping their top bit and moving the base to match makes them unsigned.
+    const BIAS: u32 = 1 << 31;
+
+    impl Level for Avx2 {
+        const REGISTERS: usize = 16;
+
+        #[inline(always)]
+        fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
+            let (simd, a, b) = (a.token(), a.into(), b.into());
+            // SAFETY: the vectors prove AVX2.
+            unsafe {
+                let even = _mm256_srli_epi64::<32>(_mm256_mul_epu32(a, b));
+                let odd = _mm256_mul_epu32(_mm256_srli_epi64::<32>(a), _mm256_srli_epi64::<32>(b));
+                _mm256_blend_epi32::<0b1010_1010>(even, odd).simd_into(simd)
+            }
+        }
+
+        #[inline(always)]
+        unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
+            let base = words.wrapping_add(BIAS as usize).cast();
+            // SAFETY: the vector proves AVX2, and the caller vouches for the addresses.
+            unsafe { _mm256_i32gather_epi32::<4>(base, (indices ^ BIAS).into()) }.simd_into(indices.token())
+        }
+
+        shared_moves!("avx2", __m256i, ymm_reg, "vmovdqu {0}, [{1}]", "vmovdqu [{1}], {0}");
+    }
+
+    impl Level for Avx512 {
+        const REGISTERS: usize = 32;
+
+        #[inline(always)]
+        fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
+            let (simd, a, b) = (a.token(), a.into(), b.into());
+            // SAFETY: the vectors prove AVX-512.
+            unsafe {
+                let even = _mm512_srli_epi64::<32>(_mm512_mul_epu32(a, b));
+                let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(a), _mm512_srli_epi64::<32>(b));
+                _mm512_mask_blend_epi32(0xaaaa, even, odd).simd_into(simd)
+            }
+        }
+
+        #[inline(always)]
+        unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
+            let base = words.wrapping_add(BIAS as usize).cast();
+            // SAFETY: the vector proves AVX-512, and the caller vouches for the addresses.
+            unsafe { _mm512_i32gather_epi32::<4>((indices ^ BIAS).into(), base) }.simd_into(indices.token())
+        }
+
+        shared_moves!("avx512f", __m512i, zmm_reg, "vmovdqu64 {0}, [{1}]", "vmovdqu64 [{1}], {0}");
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Level for fearless_simd::Neon {
+    const REGISTERS: usize = 32;
+
+    shared_moves!("neon", std::arch::aarch64::uint8x16_t, vreg, "ldr {0:q}, [{1}]", "str {0:q}, [{1}]");
+}

@@ -1,0 +1,212 @@
+//! Access to `&[T]` and `&mut [T]` arguments at any index.
+//!
+//! The kernel's own checks report an index that is out of bounds, but they skip inactive lanes, whose
+//! indices can be anything. So every access here is safe by itself: a read out of bounds gives some
+//! number, and a write does nothing.
+
+use super::Level;
+use super::gang::{Gang, Lanes, MOST_LANES, Mask, Number, One};
+use fearless_simd::prelude::*;
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+/// A whole input.
+#[derive(Clone, Copy)]
+pub struct Slice<'a, T>(pub(super) &'a [T]);
+
+impl<T: Number> Slice<'_, T> {
+    /// The length.
+    #[inline(always)]
+    pub fn len(self) -> One<u32> {
+        One(self.0.len() as u32)
+    }
+
+    /// One element.
+    #[inline(always)]
+    pub fn get(self, index: One<u32>) -> One<T> {
+        One(self.0.get(index.0 as usize).copied().unwrap_or_default())
+    }
+
+    /// The elements from `first` on, one to a lane.
+    #[inline(always)]
+    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
+        let padded;
+        let elements = match self.0.get(first.0 as usize..).and_then(|rest| rest.get(..lanes.count())) {
+            Some(elements) => elements,
+            None => {
+                padded = run_at_edge(first.0, lanes.count(), move |index| self.get(index));
+                &padded[..lanes.count()]
+            }
+        };
+        lanes.load(elements)
+    }
+
+    /// Each lane's own element.
+    #[inline(always)]
+    pub fn gather<S: Level, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+        let lanes = indices.lanes();
+        let Some(last) = self.len().0.checked_sub(1) else { return lanes.splat(One(T::default())) };
+        // SAFETY: no index is past the last element.
+        unsafe { indices.min(lanes.splat(One(last))).gather(self.0.as_ptr()) }
+    }
+}
+
+/// A whole output. Items on other threads may use the same elements, so each access is atomic.
+#[derive(Clone, Copy)]
+pub struct SliceMut<'a, T> {
+    elements: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a [T]>,
+}
+
+impl<T: Number> SliceMut<'_, T> {
+    /// # Safety
+    ///
+    /// The elements must be writable for the slice's lifetime, and reached by nothing but `SliceMut`s.
+    #[inline(always)]
+    pub(super) unsafe fn new(elements: *mut T, len: usize) -> Self {
+        Self { elements, len, borrow: PhantomData }
+    }
+
+    /// The length.
+    #[inline(always)]
+    pub fn len(self) -> One<u32> {
+        One(self.len as u32)
+    }
+
+    /// One element.
+    #[inline(always)]
+    pub fn get(self, One(index): One<u32>) -> One<T> {
+        // SAFETY: the element is in bounds, and all access to it is atomic.
+        One(if (index as usize) < self.len {
+            unsafe { load_relaxed(self.elements.add(index as usize)) }
+        } else {
+            T::default()
+        })
+    }
+
+    /// Writes one element.
+    #[inline(always)]
+    pub fn set(self, One(index): One<u32>, One(value): One<T>) {
+        if (index as usize) < self.len {
+            // SAFETY: the element is in bounds, and all access to it is atomic.
+            unsafe { store_relaxed(self.elements.add(index as usize), value) };
+        }
+    }
+
+    /// The address of a gang's worth of elements, if they are all in bounds and fill whole vectors.
+    #[inline(always)]
+    fn vectors<S: Level, const K: usize>(self, One(first): One<u32>) -> Option<*mut u8> {
+        let count = Lanes::<S, K>::COUNT;
+        let fits = self.len.checked_sub(first as usize).is_some_and(|rest| rest >= count);
+        (fits && (count * size_of::<T>()).is_multiple_of(S::u8s::LEN))
+            .then(|| self.elements.wrapping_add(first as usize).cast())
+    }
+
+    /// The elements from `first` on, one to a lane.
+    #[inline(always)]
+    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
+        let Some(source) = self.vectors::<S, K>(first) else {
+            return lanes.load(&run_at_edge(first.0, lanes.count(), move |index| self.get(index)));
+        };
+        let mut copy = [T::default(); MOST_LANES];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut copy[..lanes.count()]);
+        for offset in (0..bytes.len()).step_by(S::u8s::LEN) {
+            // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
+            unsafe { lanes.simd().load_shared(source.add(offset)) }
+                .store_slice(&mut bytes[offset..][..S::u8s::LEN]);
+        }
+        lanes.load(&copy)
+    }
+
+    /// Writes each active lane's value to the elements from `first` on.
+    #[inline(always)]
+    pub fn store<S: Level, const K: usize>(self, first: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {
+        let lanes = active.lanes();
+        let Some(target) = self.vectors::<S, K>(first).filter(|_| active.all()) else {
+            return self.scatter(lanes.ramp(first), values, active);
+        };
+        let copy = values.to_array();
+        let bytes: &[u8] = bytemuck::cast_slice(&copy[..lanes.count()]);
+        for offset in (0..bytes.len()).step_by(S::u8s::LEN) {
+            let vector = S::u8s::from_slice(lanes.simd(), &bytes[offset..][..S::u8s::LEN]);
+            // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
+            unsafe { S::store_shared(target.add(offset), vector) };
+        }
+    }
+
+    /// Each lane's own element.
+    #[inline(always)]
+    pub fn gather<S: Level, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+        let (lanes, indices, mut values) = (indices.lanes(), indices.to_array(), [T::default(); MOST_LANES]);
+        for lane in 0..lanes.count() {
+            values[lane] = self.get(One(indices[lane])).0;
+        }
+        lanes.load(&values)
+    }
+
+    /// Writes each active lane's value to its own element.
+    #[inline(always)]
+    pub fn scatter<S: Level, const K: usize>(
+        self,
+        indices: Gang<u32, S, K>,
+        values: Gang<T, S, K>,
+        active: Mask<S, K>,
+    ) {
+        let (indices, values, mut left) = (indices.to_array(), values.to_array(), active.bits());
+        while left != 0 {
+            let lane = left.trailing_zeros() as usize % MOST_LANES;
+            self.set(One(indices[lane]), One(values[lane]));
+            left &= left - 1;
+        }
+    }
+}
+
+/// A run that starts before the first element, by wrapping, or ends after the last.
+#[cold]
+#[inline(never)]
+fn run_at_edge<T: Number>(first: u32, count: usize, get: impl Fn(One<u32>) -> One<T>) -> [T; MOST_LANES] {
+    let mut run = [T::default(); MOST_LANES];
+    for (lane, element) in (0..).zip(&mut run[..count]) {
+        *element = get(One(first.wrapping_add(lane))).0;
+    }
+    run
+}
+
+/// Evaluates `$body` with `$atomic` as the atomic type that is as wide as `$ty` is aligned.
+macro_rules! with_atomic {
+    ($ty:ty, $atomic:ident, $word:ident => $body:expr) => {
+        with_atomic!(@widths $ty, $atomic, $word => $body; 1 AtomicU8 u8, 2 AtomicU16 u16, 4 AtomicU32 u32, 8 AtomicU64 u64)
+    };
+    (@widths $ty:ty, $atomic:ident, $word:ident => $body:expr; $($bytes:literal $as_atomic:ident $as_word:ident),*) => {
+        $(if const { align_of::<$ty>() == $bytes } {
+            type $atomic = $as_atomic;
+            type $word = $as_word;
+            $body
+        })*
+    };
+}
+
+/// # Safety
+///
+/// `element` must be valid, and all concurrent access to it atomic.
+#[inline(always)]
+unsafe fn load_relaxed<T: Number>(element: *mut T) -> T {
+    let mut value = [T::default()];
+    with_atomic!(T, Atomic, Word => for (i, word) in bytemuck::cast_slice_mut::<T, Word>(&mut value).iter_mut().enumerate() {
+        // SAFETY: the word is an aligned part of the element.
+        *word = unsafe { Atomic::from_ptr(element.cast::<Word>().add(i)) }.load(Relaxed);
+    });
+    value[0]
+}
+
+/// # Safety
+///
+/// As for [`load_relaxed`].
+#[inline(always)]
+unsafe fn store_relaxed<T: Number>(element: *mut T, value: T) {
+    with_atomic!(T, Atomic, Word => for (i, word) in bytemuck::cast_slice::<T, Word>(&[value]).iter().enumerate() {
+        // SAFETY: the word is an aligned part of the element.
+        unsafe { Atomic::from_ptr(element.cast::<Word>().add(i)) }.store(*word, Relaxed);
+    });
+}

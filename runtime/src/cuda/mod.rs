@@ -1,0 +1,181 @@
+//! NVIDIA GPUs through the driver API, which is loaded at run time and compiles our PTX.
+
+mod context;
+
+use crate::gpu::{Dispatch, Driver, Family, Memory, Opaque, Program};
+use crate::{Error, Kernel, Result};
+use context::{COUNT, Context, outcome};
+use cudarc::driver::sys::{self, CUjit_option::*};
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::sync::Arc;
+use striate_compiler::back::{layout::Layout, ptx};
+
+pub(crate) const FAMILY: Family = Family {
+    kind: "cuda",
+    count: || COUNT.clone(),
+    is_software: |_| false,
+    open: |number| Ok(Box::new(Cuda(Arc::new(Context::open(number)?)))),
+};
+
+struct Cuda(Arc<Context>);
+
+struct Allocation {
+    context: Arc<Context>,
+    address: sys::CUdeviceptr,
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // A failure here means that the context is lost, and the memory with it.
+        let _ = self.context.run("freeing memory", || {
+            self.context.synchronize()?;
+            // SAFETY: the address is this allocation's own, and no queued work is left to use it.
+            outcome(unsafe { sys::cuMemFree_v2(self.address) })
+        });
+    }
+}
+
+fn address(memory: &Memory) -> sys::CUdeviceptr {
+    memory.get::<Allocation>().address
+}
+
+struct Module {
+    context: Arc<Context>,
+    module: sys::CUmodule,
+    function: sys::CUfunction,
+}
+
+// SAFETY: the driver's handles may be used from any thread, and by several at once.
+unsafe impl Send for Module {}
+// SAFETY: as above.
+unsafe impl Sync for Module {}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // A failure here means that the context is lost, and the module with it.
+        let _ = self.context.run("unloading a kernel", || {
+            self.context.synchronize()?;
+            // SAFETY: the module is this value's own, and no queued work is left to use it.
+            outcome(unsafe { sys::cuModuleUnload(self.module) })
+        });
+    }
+}
+
+impl Cuda {
+    /// Has the driver compile PTX. An error includes the compiler's log.
+    fn load(&self, name: &str, text: &str) -> Result<Module> {
+        let (text, mut log, mut module) = (format!("{text}\0"), [0u8; 4096], ptr::null_mut());
+        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len() - 1)];
+        let loaded = self.0.run(format_args!("loading kernel `{name}`"), || {
+            // SAFETY: the text ends in a zero, each option has its value, and the log is as long as it is said to be.
+            outcome(unsafe {
+                sys::cuModuleLoadDataEx(
+                    &mut module,
+                    text.as_ptr().cast(),
+                    2,
+                    options.as_mut_ptr(),
+                    values.as_mut_ptr(),
+                )
+            })
+        });
+        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        match loaded {
+            Ok(()) => Ok(Module { context: self.0.clone(), module, function: ptr::null_mut() }),
+            Err(Error::Driver { message }) if !log.is_empty() => {
+                Err(Error::Driver { message: format!("{message}: {}", log.trim()) })
+            }
+            Err(other) => Err(other),
+        }
+    }
+}
+
+impl Driver for Cuda {
+    fn name(&self) -> String {
+        self.0.name.clone()
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Memory> {
+        let (doing, size, mut address) = (format_args!("a buffer of {bytes} bytes"), bytes.max(1), 0);
+        // SAFETY: the call writes one address.
+        self.0.run(doing, || outcome(unsafe { sys::cuMemAlloc_v2(&mut address, size) }))?;
+        let allocation = Allocation { context: self.0.clone(), address };
+        // SAFETY: this is the range that was just allocated.
+        self.0.run(doing, || outcome(unsafe { sys::cuMemsetD8Async(address, 0, size, self.0.stream) }))?;
+        Ok(Memory::new(allocation))
+    }
+
+    fn write(&self, to: &Memory, bytes: &[u8]) -> Result<()> {
+        self.0.run("an upload", || {
+            // SAFETY: the allocation holds this many bytes, and the wait ends the driver's use of the source.
+            outcome(unsafe {
+                sys::cuMemcpyHtoDAsync_v2(address(to), bytes.as_ptr().cast(), bytes.len(), self.0.stream)
+            })?;
+            self.0.synchronize()
+        })
+    }
+
+    fn read(&self, from: &Memory, into: &mut [u8]) -> Result<()> {
+        self.0.run("a read", || {
+            // SAFETY: the allocation holds this many bytes, and the wait ends the driver's use of the destination.
+            outcome(unsafe {
+                sys::cuMemcpyDtoHAsync_v2(into.as_mut_ptr().cast(), address(from), into.len(), self.0.stream)
+            })?;
+            self.0.synchronize()
+        })
+    }
+
+    fn copy(&self, from: &Memory, to: &Memory, bytes: usize) -> Result<()> {
+        // SAFETY: both allocations hold this many bytes, and neither is freed before the stream is idle.
+        self.0.run("a copy", || {
+            outcome(unsafe { sys::cuMemcpyDtoDAsync_v2(address(to), address(from), bytes, self.0.stream) })
+        })
+    }
+
+    fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel) -> Result<Program> {
+        // The code is the same for every target. These two are known to every driver that has such a GPU.
+        let arch = if self.0.capability >= 75 { "sm_75" } else { "sm_50" };
+        let mut module = self.load(kernel.name(), &kernel.ptx(arch)?)?;
+        let entry = format!("{}\0", ptx::entry_name(compiled));
+        self.0.run(format_args!("loading kernel `{}`", kernel.name()), || {
+            // SAFETY: the module is loaded, and the name ends in a zero.
+            outcome(unsafe {
+                sys::cuModuleGetFunction(&mut module.function, module.module, entry.as_ptr().cast())
+            })
+        })?;
+        Ok(Program { layout: Layout::ptx(compiled), code: Opaque::new(module) })
+    }
+
+    fn dispatch(&self, dispatch: &Dispatch<'_>) -> Result<()> {
+        let (Program { layout, code }, mut packed) = (dispatch.program, dispatch.pack(address));
+        let base = packed.as_mut_ptr();
+        let mut params: Vec<*mut c_void> =
+            layout.slots.iter().map(|slot| base.wrapping_add(slot.offset as usize).cast()).collect();
+        let (function, blocks, threads) =
+            (code.get::<Module>().function, dispatch.tiles(), layout.tile.block);
+        self.0.run(format_args!("launching kernel `{}`", dispatch.launch.kernel.name()), || {
+            // SAFETY: the parameters follow the layout that the PTX was written for, and the driver
+            // copies them before it returns. The PTX stays within the lengths that it is given.
+            outcome(unsafe {
+                sys::cuLaunchKernel(
+                    function,
+                    blocks,
+                    1,
+                    1,
+                    threads,
+                    1,
+                    1,
+                    0,
+                    self.0.stream,
+                    params.as_mut_ptr(),
+                    ptr::null_mut(),
+                )
+            })
+        })
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.0.run("a wait", || self.0.synchronize())
+    }
+}

@@ -1,0 +1,80 @@
+//! A place where kernels run.
+
+mod choice;
+
+use crate::cpu::Cpu;
+use crate::gpu::Gpu;
+use crate::{Buffer, Element, Result};
+use std::fmt;
+use std::sync::Arc;
+
+/// The CPU at one SIMD level, or a GPU.
+///
+/// Clones are the same device, and any thread may use one. Opening a GPU twice gives two devices,
+/// which do not share buffers. On a GPU, launches are queued in order and a read waits for them.
+#[derive(Clone)]
+pub struct Device(pub(crate) Backend);
+
+#[derive(Clone)]
+pub(crate) enum Backend {
+    Cpu(Cpu),
+    Gpu(Arc<Gpu>),
+}
+
+impl Device {
+    /// A name for people, such as `NVIDIA H100 (CUDA)`.
+    pub fn name(&self) -> &str {
+        match &self.0 {
+            Backend::Cpu(cpu) => cpu.name(),
+            Backend::Gpu(gpu) => &gpu.name,
+        }
+    }
+
+    /// The text that [`open`](Self::open) takes for this device, such as `cpu:avx2`.
+    pub fn spec(&self) -> &str {
+        match &self.0 {
+            Backend::Cpu(cpu) => cpu.spec(),
+            Backend::Gpu(gpu) => &gpu.spec,
+        }
+    }
+
+    /// A buffer with a copy of `elements`.
+    pub fn upload<T: Element>(&self, elements: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.zeros(elements.len())?;
+        buffer.copy_from(elements)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` zeros.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::zeros(self, len)
+    }
+
+    /// Waits for all queued work, and gives the first fault in it that no launch or read has reported.
+    pub fn sync(&self) -> Result<()> {
+        match &self.0 {
+            Backend::Cpu(_) => Ok(()),
+            Backend::Gpu(gpu) => gpu.sync(),
+        }
+    }
+}
+
+/// Two devices are equal if they can use each other's buffers.
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Backend::Cpu(a), Backend::Cpu(b)) => std::mem::discriminant(a) == std::mem::discriminant(b),
+            (Backend::Gpu(a), Backend::Gpu(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.spec()).finish()
+    }
+}

@@ -1,0 +1,89 @@
+//! What can go wrong.
+
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a launch, a transfer or the opening of a device failed.
+///
+/// Unless it is [`DeviceLost`](Self::DeviceLost), the device goes on working.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An item did what would panic in Rust. The inputs are untouched; the outputs hold unspecified numbers.
+    #[error("kernel `{kernel}` at {file}:{line}: {cause}, in item {item}")]
+    #[non_exhaustive]
+    Fault {
+        /// The kernel that was launched.
+        kernel: String,
+        /// The file of the code that faulted, which may be a helper's.
+        file: String,
+        /// Its line.
+        line: u32,
+        /// The index of an item that faulted. Others may have too.
+        item: usize,
+        /// What happened.
+        cause: String,
+    },
+    /// Two lengths that must be equal are not. Nothing was written.
+    #[error("{message}")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// Both lengths, and what has them.
+        message: String,
+    },
+    /// A buffer was passed to a launch on another device.
+    #[error("{message}")]
+    #[non_exhaustive]
+    WrongDevice {
+        /// The parameter and both devices.
+        message: String,
+    },
+    /// The device, or this build of Striate, lacks something that is needed.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What is lacking.
+        message: String,
+    },
+    /// A size is past a limit.
+    #[error("{message}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// The limit, and the amount asked for.
+        message: String,
+    },
+    /// There is not enough memory.
+    #[error("{message}")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The device, and what was being done.
+        message: String,
+    },
+    /// The device that was asked for does not exist here.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NoDevice {
+        /// Why not.
+        message: String,
+    },
+    /// The device has stopped working, and its buffers are gone.
+    #[error("{message}")]
+    #[non_exhaustive]
+    DeviceLost {
+        /// The driver's reason.
+        message: String,
+    },
+    /// A GPU driver refused a request, such as to load a kernel.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Driver {
+        /// The request, and the driver's reason.
+        message: String,
+    },
+}
+
+/// An error of a variant that holds only a message, written as `format!` would.
+macro_rules! error {
+    ($variant:ident, $($format:tt)*) => { $crate::Error::$variant { message: format!($($format)*) } };
+}
+pub(crate) use error;
