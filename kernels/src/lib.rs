@@ -1,1 +1,6 @@
-//! x
+//! Ready-made kernels for [Striate](striate), for every GPU and the CPU's SIMD units.
+//!
+//! They are written with nothing but Striate's public API, so they double as examples.
+
+pub mod grid;
+pub mod linear;

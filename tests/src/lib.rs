@@ -1,1 +1,111 @@
-//! x
+//! What the test suites share, and helpers for them to call from another crate.
+
+pub mod geometry;
+
+use striate::{Device, Error};
+
+/// How a test ends.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Lengths on both sides of every register, tile and block boundary.
+pub const LENGTHS: [usize; 14] = [0, 1, 10, 53, 211, 500, 1024, 1792, 2345, 4096, 11_001, 34_567, 100_000, (1 << 20) + 123];
+
+/// The devices that the suite runs on: those that `STRIATE_TEST_DEVICES` lists, which must then all
+/// open, or else every one that is present.
+pub fn devices() -> Vec<Device> {
+    let Ok(listed) = std::env::var("STRIATE_TEST_DEVICES") else { return Device::all() };
+    let open = |spec| Device::open(spec).unwrap_or_else(|error| panic!("STRIATE_TEST_DEVICES lists `{spec}`: {error}"));
+    listed.split(',').map(open).collect()
+}
+
+/// Runs a case on each device, and fails with the device's name.
+pub fn on_every_device(case: impl Fn(&Device) -> Outcome) {
+    on_devices_with(&[], case);
+}
+
+/// The same, for a case that needs optional features. A device is skipped, by name, only if it says
+/// that it lacks one of those: `` `f64` `` or `64-bit integers`.
+pub fn on_devices_with(features: &[&str], case: impl Fn(&Device) -> Outcome) {
+    let devices = devices();
+    assert!(!devices.is_empty(), "no device opened");
+    for device in devices {
+        println!("on {}", device.spec());
+        let Err(error) = case(&device) else { continue };
+        match error.downcast_ref() {
+            Some(Error::Unsupported { message, .. }) if features.iter().any(|feature| message.contains(feature)) => {
+                report_skip(&format!("{}, since {message}", device.spec()));
+            }
+            _ => panic!("{}: {error}", device.spec()),
+        }
+    }
+}
+
+/// Says that something was not tested. It bypasses the harness, which hides what a passing test prints.
+pub fn report_skip(what: &str) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "skipped: {what}").expect("stderr is open");
+}
+
+/// Whether the device promises IEEE results to the bit.
+pub fn exact(device: &Device) -> bool {
+    !device.spec().starts_with("wgpu") && !device.spec().starts_with("vulkan")
+}
+
+/// Numbers from a linear congruential generator.
+pub fn random(len: usize, seed: u64) -> Vec<u32> {
+    let mut state = seed;
+    let next = |_| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 32) as u32
+    };
+    (0..len).map(next).collect()
+}
+
+/// The message of a launch that must have faulted.
+#[track_caller]
+pub fn fault<T: std::fmt::Debug>(result: striate::Result<T>) -> String {
+    match result {
+        Err(error @ Error::Fault { .. }) => error.to_string(),
+        other => panic!("expected a fault, found {other:?}"),
+    }
+}
+
+/// Launches a `fn(&A, &mut B)` kernel on every device and compares with the expected values. The
+/// inputs are repeated, so that each falls in full tiles and in the guarded last one. Values are
+/// compared as printed, which tells zeros apart and takes NaN as equal to NaN.
+#[macro_export]
+macro_rules! check {
+    ($kernel:ident, $inputs:expr => $expected:expr $(, needs $($feature:literal),*)?) => {
+        $crate::on_devices_with(&[$($($feature),*)?], |device| {
+            let (inputs, expected) = ($inputs.repeat(301), $expected.repeat(301));
+            let mut found = vec![Default::default(); inputs.len()];
+            $kernel::launch(device, &inputs, &mut found)?;
+            let mut plain = found.clone();
+            inputs.iter().zip(&mut plain).for_each(|(input, out)| $kernel(input, out));
+            for i in 0..inputs.len() {
+                let expected = format!("{:?}", expected[i]);
+                assert_eq!(format!("{:?}", plain[i]), expected, "plain Rust, {:?}", inputs[i]);
+                assert_eq!(format!("{:?}", found[i]), expected, "item {i}, {:?}", inputs[i]);
+            }
+            Ok(())
+        })
+    };
+}
+
+/// Launches a `fn(&u32, &mut u32)` kernel on every device and compares with the plain function: on
+/// counting numbers, on runs of equal ones and on random ones, so that lanes both agree and part.
+#[macro_export]
+macro_rules! agree {
+    ($kernel:ident) => {{
+        let runs = (0..1200).map(|i| i / 70);
+        let inputs: Vec<u32> = (0..300).chain(runs).chain($crate::random(1501, 3)).chain([u32::MAX]).collect();
+        let mut expected = vec![7; inputs.len()];
+        inputs.iter().zip(&mut expected).for_each(|(input, out)| $kernel(input, out));
+        $crate::on_every_device(|device| {
+            let mut found = vec![7; inputs.len()];
+            $kernel::launch(device, &inputs, &mut found)?;
+            (0..inputs.len()).for_each(|i| assert_eq!(found[i], expected[i], "item {i}, {}", inputs[i]));
+            Ok(())
+        })
+    }};
+}

@@ -1,20 +1,17 @@
-//! The items that one call of a kernel's code runs, cut into rows and tiles, and their arguments.
+//! The items that one call of a kernel's code runs, and their arguments.
 
-use super::Level;
-use super::gang::{Gang, Mask, Number, One};
+use super::tiles::Cursor;
+use super::gang::{Number, One};
 use super::items::{Items, ItemsMut};
 use super::slices::{Slice, SliceMut};
 use crate::Thread;
 use crate::argument::{Argument, ByValue};
-use crate::fault::Trap;
+
 use crate::launch::Launch;
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 use striate_compiler::ir::ParamKind;
-
-/// How a batch ended.
-pub type Outcome = Result<(), Trap>;
 
 /// A range of a launch's items, which one thread has to itself.
 pub struct Batch<'a> {
@@ -84,8 +81,9 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn slice<T: Number>(&self, position: usize) -> Slice<'_, T> {
         let (all, len) = self.elements::<T>(position, ParamKind::Slice);
+        // The length fits 32 bits. Saying so lets a bounds check and its access share one test.
         // SAFETY: these are the argument's elements, and an input is not written during its launch.
-        Slice(unsafe { std::slice::from_raw_parts(all, len) })
+        Slice(unsafe { std::slice::from_raw_parts(all, len as u32 as usize) })
     }
 
     /// A `&mut [T]` argument.
@@ -120,122 +118,9 @@ impl<'a> Batch<'a> {
         One(self.count as u32)
     }
 
-    /// The batch's part of each row that it touches; or, unless `by_rows`, all of it as one row.
-    #[inline(always)]
-    pub fn rows(&self, by_rows: bool) -> Rows {
-        let first = Thread::new(self.start, self.dimensions);
-        let [x, y, z, width] =
-            if by_rows { [first.x(), first.y(), first.z(), first.width()] } else { [0, 0, 0, self.len] };
-        let next = Tile { offset: 0, len: 0, batch_start: self.start, x: x as u32, y: y as u32, z: z as u32 };
-        Rows { next, end: self.len, width, height: self.dimensions[1] as u32 }
+    /// The position of its first item.
+    #[inline]
+    pub(super) fn start(&self, by_rows: bool) -> Cursor {
+        Cursor::new(Thread::new(self.start, self.dimensions), self.len, by_rows)
     }
-}
-
-/// The rows of a batch.
-pub struct Rows {
-    next: Tile,
-    end: usize,
-    width: usize,
-    height: u32,
-}
-
-impl Rows {
-    #[inline(always)]
-    pub fn next_row(&mut self) -> Option<Row> {
-        let first = self.next;
-        if first.offset >= self.end {
-            return None;
-        }
-        let end = self.end.min(first.offset + (self.width - first.x as usize));
-        let (y, z) = if first.y + 1 == self.height { (0, first.z + 1) } else { (first.y + 1, first.z) };
-        self.next = Tile { offset: end, x: 0, y, z, ..first };
-        Some(Row { next: first, end })
-    }
-}
-
-/// The tiles of a row.
-pub struct Row {
-    next: Tile,
-    end: usize,
-}
-
-impl Row {
-    /// The next `lanes` items, or those that are left.
-    #[inline(always)]
-    pub fn next_tile(&mut self, lanes: usize) -> Option<Tile> {
-        let first = self.next;
-        if first.offset >= self.end {
-            return None;
-        }
-        self.next =
-            Tile { offset: first.offset.wrapping_add(lanes), x: first.x.wrapping_add(lanes as u32), ..first };
-        Some(Tile { len: lanes.min(self.end - first.offset), ..first })
-    }
-}
-
-/// Neighbouring items that run together, one to a lane.
-#[derive(Clone, Copy)]
-pub struct Tile {
-    /// Where the first item is within the batch.
-    pub(super) offset: usize,
-    len: usize,
-    batch_start: usize,
-    x: u32,
-    y: u32,
-    z: u32,
-}
-
-impl Tile {
-    /// The number of lanes that have an item.
-    #[inline(always)]
-    pub fn len(self) -> usize {
-        self.len
-    }
-
-    /// The first lane's index.
-    #[inline(always)]
-    pub fn index(self) -> One<u32> {
-        One((self.batch_start + self.offset) as u32)
-    }
-
-    /// The first lane's column.
-    #[inline(always)]
-    pub fn x(self) -> One<u32> {
-        One(self.x)
-    }
-
-    /// The row.
-    #[inline(always)]
-    pub fn y(self) -> One<u32> {
-        One(self.y)
-    }
-
-    /// The plane.
-    #[inline(always)]
-    pub fn z(self) -> One<u32> {
-        One(self.z)
-    }
-
-    /// The fault of the first lane.
-    #[inline(always)]
-    pub fn fault(self, site: u32, detail: One<u32>) -> Outcome {
-        trap(site, self.batch_start + self.offset, detail.0)
-    }
-
-    /// The fault of the first lane that failed.
-    #[inline(always)]
-    pub fn fault_among<S: Level, const K: usize>(
-        self,
-        failed: Mask<S, K>,
-        site: u32,
-        detail: Gang<u32, S, K>,
-    ) -> Outcome {
-        let lane = failed.bits().trailing_zeros() as usize;
-        trap(site, self.batch_start + self.offset + lane, detail.to_array()[lane % super::gang::MOST_LANES])
-    }
-}
-
-#[cold]
-fn trap(site: u32, item: usize, detail: u32) -> Outcome {
-    Err(Trap { site, item, detail })
 }

@@ -3,7 +3,7 @@
 //! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
 
 use super::Level;
-use super::batch::Tile;
+use super::tiles::Tile;
 use super::gang::{Gang, Lanes, MOST_LANES, Number, One};
 use std::cell::Cell;
 
@@ -21,15 +21,8 @@ impl<T: Number> Items<'_, T> {
     /// Each lane's element. Idle lanes get some number.
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
-        let padded;
-        let elements = match self.0.get(tile.offset..).and_then(|rest| rest.get(..lanes.count())) {
-            Some(elements) => elements,
-            None => {
-                padded = pad(self.0, tile.offset);
-                &padded[..lanes.count()]
-            }
-        };
-        lanes.load(elements)
+        let elements = &self.0[tile.offset..tile.offset + tile.len()];
+        if tile.len() == lanes.count() { lanes.load(elements) } else { lanes.load(&pad(elements)) }
     }
 }
 
@@ -64,26 +57,22 @@ impl<T: Number> ItemsMut<'_, T> {
         // SAFETY: cells may be written through a shared reference, and nothing else uses them during this call.
         let all =
             unsafe { std::slice::from_raw_parts_mut(self.0.as_ptr().cast::<T>().cast_mut(), self.0.len()) };
-        let count = Lanes::<S, K>::COUNT;
-        match all.get_mut(tile.offset..).and_then(|rest| rest.get_mut(..count)) {
-            Some(elements) if tile.len() == count => values.store(elements),
-            _ => unpad(&values.to_array(), all, tile.offset, tile.len()),
-        }
+        let elements = &mut all[tile.offset..tile.offset + tile.len()];
+        if tile.len() == Lanes::<S, K>::COUNT { values.store(elements) } else { unpad(&values.to_array(), elements) }
     }
 }
 
-/// The elements from `offset`, with the first repeated in the idle lanes so that they hold no
-/// number that is slow to compute with.
+/// The idle lanes repeat the first element, so that they hold no number that is slow to compute with.
 #[cold]
 #[inline(never)]
-fn pad<T: Number>(all: &[T], offset: usize) -> [T; MOST_LANES] {
-    let (rest, mut padded) = (&all[offset..], [all[offset]; MOST_LANES]);
-    padded[..rest.len()].copy_from_slice(rest);
+fn pad<T: Number>(elements: &[T]) -> [T; MOST_LANES] {
+    let mut padded = [elements[0]; MOST_LANES];
+    padded[..elements.len()].copy_from_slice(elements);
     padded
 }
 
 #[cold]
 #[inline(never)]
-fn unpad<T: Number>(padded: &[T; MOST_LANES], all: &mut [T], offset: usize, len: usize) {
-    all[offset..][..len].copy_from_slice(&padded[..len]);
+fn unpad<T: Number>(padded: &[T; MOST_LANES], elements: &mut [T]) {
+    elements.copy_from_slice(&padded[..elements.len()]);
 }

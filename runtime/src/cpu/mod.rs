@@ -7,11 +7,16 @@ mod level;
 mod program;
 mod schedule;
 mod slices;
+mod tiles;
 
-pub use batch::{Batch, Outcome};
+pub use batch::Batch;
 pub use gang::{Lanes, One};
 pub use level::Level;
 pub use program::{Code, Program, Traits};
+pub use tiles::{Cursor, Progress};
+
+/// How a batch, or a launch, ended.
+type Outcome = Result<(), crate::fault::Trap>;
 
 /// The CPU at one SIMD level. Each variant holds the proof that the processor has that level.
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@
 //! number, and a write does nothing.
 
 use super::Level;
+
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, Number, One};
 use fearless_simd::prelude::*;
 use std::marker::PhantomData;
@@ -30,15 +31,25 @@ impl<T: Number> Slice<'_, T> {
     /// The elements from `first` on, one to a lane.
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
-        let padded;
-        let elements = match self.0.get(first.0 as usize..).and_then(|rest| rest.get(..lanes.count())) {
-            Some(elements) => elements,
-            None => {
-                padded = run_at_edge(first.0, lanes.count(), move |index| self.get(index));
-                &padded[..lanes.count()]
-            }
-        };
-        lanes.load(elements)
+        match self.run(lanes, first) {
+            Some(run) => lanes.load(run),
+            None => lanes.load(&run_at_edge(first.0, lanes.count(), move |index| self.get(index))),
+        }
+    }
+
+    /// The same, but with no slow path: it gives up if the run leaves the slice and any lane is active.
+    #[inline(always)]
+    pub fn try_load<S: Level, const K: usize>(self, first: One<u32>, active: Mask<S, K>) -> Option<Gang<T, S, K>> {
+        let lanes = active.lanes();
+        if let Some(run) = self.run(lanes, first) {
+            return Some(lanes.load(run));
+        }
+        if active.any() { None } else { Some(lanes.splat(One(T::default()))) }
+    }
+
+    #[inline(always)]
+    fn run<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Option<&[T]> {
+        if lanes.run_is_below(first, self.len()) { Some(&self.0[first.0 as usize..first.0 as usize + lanes.count()]) } else { None }
     }
 
     /// Each lane's own element.

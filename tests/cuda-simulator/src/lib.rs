@@ -1,9 +1,9 @@
 //! A stand-in for NVIDIA's driver library, for tests. It runs kernels in the PTX interpreter.
 //!
-//! The crate builds `libcuda.so`. With its folder on `LD_LIBRARY_PATH`, a program on the driver API
-//! runs unchanged with no GPU. One that asks for `libcuda.so.1` needs a link of that name. Cargo puts
-//! its own output folders on that path for `cargo run` and `cargo test`, so a copy left there is found
-//! ahead of a real driver.
+//! `cargo xtask simulate COMMAND…` builds it, links it as `libcuda.so` in a folder of its own, and runs
+//! the command with that folder on `LD_LIBRARY_PATH`. A program on the driver API then runs unchanged
+//! with no GPU. The library is not built under that name because Cargo puts its output folders on the
+//! same path, where it would hide a real driver.
 //!
 //! # Strictness
 //!

@@ -30,8 +30,9 @@ impl Emitter<'_> {
     }
 
     fn stmt(&mut self, stmt: &Stmt, region: &Region) -> TokenStream {
-        match stmt {
-            Stmt::Let(value) => self.define(*value),
+        let stores_element = |stmt: &Stmt| matches!(stmt, Stmt::Store(Place::Element(..), _));
+        self.committed |= stores_element(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &stores_element));
+        match stmt { Stmt::Let(value) => self.define(*value, region),
             Stmt::Store(place, value) => self.store(stmt, *place, *value, region),
             Stmt::Check { ok, site, detail } => self.check(*ok, *site, *detail, region),
             Stmt::If { cond, then, otherwise } if self.uniformity.value(*cond) == Shape::Uniform => {
@@ -82,8 +83,14 @@ impl Emitter<'_> {
     fn is_trivial(&self, arm: &[Stmt]) -> bool {
         arm.len() <= MOST_UNTESTED
             && arm.iter().all(|stmt| match stmt {
-                Stmt::Let(value) => self.function.can_speculate(*value),
-                stmt => matches!(stmt, Stmt::Store(Place::Var(_), _) | Stmt::Break(_)),
+                Stmt::Let(value) => match self.function[*value].op {
+                    Op::Load(Place::Element(slice, index)) => {
+                        self.uniformity.value(index) != Shape::Varying && !self.function[slice].kind.is_output()
+                    }
+                    _ => self.function.can_speculate(*value),
+                },
+                // A check fails only in active lanes.
+                stmt => matches!(stmt, Stmt::Store(Place::Var(_), _) | Stmt::Check { .. } | Stmt::Break(_)),
             })
     }
 

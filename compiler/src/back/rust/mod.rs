@@ -21,12 +21,12 @@ use std::collections::{BTreeSet, HashSet};
 pub fn code(kernel: &Kernel) -> TokenStream {
     let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
     let function = kernel.function();
-    let lane = Emitter::new(function, Uniformity::one_lane(function), false).function(by_rows);
+    let lane = Emitter::new(function, Uniformity::one_lane(function), false).function();
 
     let function = &constant_division::expand(function);
     let uniformity = Uniformity::of(function);
     let registers = pressure::registers(function, &uniformity);
-    let gang = Emitter::new(function, uniformity, true).function(by_rows);
+    let gang = Emitter::new(function, uniformity, true).function();
 
     let (items, size, has_loop) =
         (kernel.tuning().items.unwrap_or(0) as usize, kernel.size(), kernel.has_loop());
@@ -34,12 +34,16 @@ pub fn code(kernel: &Kernel) -> TokenStream {
         const TRAITS: __cpu::Traits =
             __cpu::Traits { registers: #registers, items: #items, size: #size, has_loop: #has_loop, by_rows: #by_rows };
 
-        fn lane(__batch: &__cpu::Batch<'_>) -> __cpu::Outcome {
+        fn lane(__batch: &__cpu::Batch<'_>, mut __cursor: __cpu::Cursor) -> __cpu::Progress {
             #lane
         }
 
         #[inline(always)]
-        fn gang<__S: __cpu::Level, const __K: usize>(__simd: __S, __batch: &__cpu::Batch<'_>) -> __cpu::Outcome {
+        fn gang<__S: __cpu::Level, const __K: usize, const __FULL: bool>(
+            __simd: __S,
+            __batch: &__cpu::Batch<'_>,
+            mut __cursor: __cpu::Cursor,
+        ) -> __cpu::Progress {
             let __lanes = __cpu::Lanes::<__S, __K>::new(__simd);
             #gang
         }
@@ -51,17 +55,19 @@ struct Emitter<'a> {
     uniformity: Uniformity,
     /// Whether there is more than one lane.
     wide: bool,
-    regions: u32,
+    /// Whether a store to a slice may have run, after which a tile cannot be given up and run again.
+ committed: bool,
+ regions: u32,
     /// The labels at which the lanes that arrive have to be collected.
     collecting: HashSet<Label>,
 }
 
 impl<'a> Emitter<'a> {
     fn new(function: &'a Function, uniformity: Uniformity, wide: bool) -> Self {
-        Self { function, uniformity, wide, regions: 0, collecting: HashSet::new() }
+        Self { function, uniformity, wide, committed: false, regions: 0, collecting: HashSet::new() }
     }
 
-    fn function(mut self, by_rows: bool) -> TokenStream {
+    fn function(mut self) -> TokenStream {
         let function = self.function;
         let params = function.params().map(|(id, param)| {
             let accessor = match param.kind {
@@ -85,21 +91,23 @@ impl<'a> Emitter<'a> {
         let region = self.region();
         let body = self.body(&function.body, &region);
         let Region { mask, .. } = region;
-        let (width, entry) = match self.wide {
-            true => (quote!(__lanes.count()), quote!(let mut #mask = __lanes.first(__tile.len());)),
-            false => (quote!(1), quote!()),
+        let (next, entry) = match self.wide {
+            true => (quote!(tile::<__FULL>(__lanes.count())), quote!(let mut #mask = __lanes.first(__tile.len());)),
+            false => (quote!(tile::<true>(1)), quote!()),
         };
         quote! {
             #(#params)*
-            let mut __rows = __batch.rows(#by_rows);
-            while let ::core::option::Option::Some(mut __row) = __rows.next_row() {
-                while let ::core::option::Option::Some(__tile) = __row.next_tile(#width) {
+            loop {
+                while let ::core::option::Option::Some(__tile) = __cursor.#next {
                     #entry
                     #(#vars)*
                     #body
+                    __cursor.advance(__tile.len());
+                }
+                if !__cursor.next_row(__batch.width(), __batch.height()) {
+                    return ::core::result::Result::Ok(__cursor);
                 }
             }
-            ::core::result::Result::Ok(())
         }
     }
 }

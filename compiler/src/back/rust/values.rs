@@ -41,7 +41,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn define(&self, value: Value) -> TokenStream {
+    pub(super) fn define(&self, value: Value, Region { mask, .. }: &Region) -> TokenStream {
         let (Definition { op, ty, .. }, shape) = (&self.function[value], self.uniformity.value(value));
         let expression = match *op {
             Op::Const(_) => self.held(value),
@@ -69,7 +69,17 @@ impl Emitter<'_> {
                 let (name, at) = (param_name(slice), self.held(index));
                 match self.uniformity.value(index) {
                     Uniform => quote!(#name.get(#at)),
-                    Linear => quote!(#name.load(__lanes, #at)),
+                    Linear if self.committed || self.function[slice].kind.is_output() => quote!(#name.load(__lanes, #at)),
+                    Linear => quote! {
+                        if const { __FULL } {
+                            match #name.try_load(#at, #mask) {
+                                ::core::option::Option::Some(__run) => __run,
+                                _ => return ::core::result::Result::Ok(__cursor),
+                            }
+                        } else {
+                            #name.load(__lanes, #at)
+                        }
+                    },
                     Varying => quote!(#name.gather(#at)),
                 }
             }

@@ -22,6 +22,10 @@ pub(super) fn build(kernel: &Kernel) -> naga::Module {
         let buffer = shader.storage(&param.name, element, param.ty.bytes().max(4), writable);
         shader.buffers.insert(id, buffer);
     }
+    if kernel.needs().f64 {
+        // naga writes the WGSL's `enable` line only if the type is declared.
+        shader.ty(Scalar::F64);
+    }
     if kernel.can_fault() {
         shader.add_fault_recorder();
     }

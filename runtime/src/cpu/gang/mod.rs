@@ -117,7 +117,9 @@ impl<S: Level, const K: usize> Lanes<S, K> {
     /// Whether `first` and the numbers after it, one to a lane, are all below `limit`.
     #[inline(always)]
     pub fn run_is_below(self, first: One<u32>, limit: One<u32>) -> bool {
-        u64::from(first.0) + Self::COUNT as u64 <= u64::from(limit.0)
+        let below = u64::from(first.0) + Self::COUNT as u64 <= u64::from(limit.0);
+ if !below { super::tiles::rarely(); }
+ below
     }
 
     /// The first elements of a slice, one to a lane.

@@ -1,0 +1,88 @@
+//! Checks that the implementations of one kernel agree, and then times them on the same memory.
+
+use crate::ispc::Ispc;
+use anyhow::{Result, ensure};
+use std::cell::RefCell;
+use std::hint::black_box;
+use std::ops::{Deref, DerefMut};
+use striate::Device;
+use striate_benchmarks::timing::race;
+
+pub const ROUNDS: usize = 30;
+
+pub struct Contest {
+    pub device: Device,
+    pub targets: Vec<Ispc>,
+}
+
+/// One kernel's results, in nanoseconds an item.
+pub struct Row {
+    pub name: &'static str,
+    pub striate: f64,
+    pub plain: f64,
+    /// ISPC's best target.
+    pub ispc: Option<(&'static str, f64)>,
+}
+
+impl Contest {
+    pub fn run<T: Copy + Default + PartialEq>(
+        &self,
+        name: &'static str,
+        len: usize,
+        striate: impl Fn(&Device, &mut [T]) -> striate::Result<()>,
+        plain: impl Fn(&mut [T]),
+        ispc: impl Fn(&Ispc, &mut [T]),
+    ) -> Result<Row> {
+        let fresh = || Aligned::new(&vec![T::default(); len]);
+        let (mut expected, mut found) = (fresh(), fresh());
+        plain(&mut expected);
+        striate(&self.device, &mut found)?;
+        ensure!(*found == *expected, "{name}: Striate differs from plain Rust");
+        for target in &self.targets {
+            found = fresh();
+            ispc(target, &mut found);
+            ensure!(*found == *expected, "{name}: ISPC's {} differs from plain Rust", target.target);
+        }
+
+        let (out, ispc) = (&RefCell::new(found), &ispc);
+        let mut ours = || assert!(striate(&self.device, black_box(&mut out.borrow_mut())).is_ok());
+        let mut looped = || plain(black_box(&mut out.borrow_mut()));
+        let mut theirs: Vec<_> = self.targets.iter().map(|target| move || ispc(target, black_box(&mut out.borrow_mut()))).collect();
+        let mut rivals: Vec<&mut dyn FnMut()> = vec![&mut ours, &mut looped];
+        rivals.extend(theirs.iter_mut().map(|rival| rival as &mut dyn FnMut()));
+        let times: Vec<f64> = race(&mut rivals, ROUNDS).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
+        let by_target = self.targets.iter().map(|target| target.target).zip(times[2..].iter().copied());
+        Ok(Row { name, striate: times[0], plain: times[1], ispc: by_target.min_by(|a, b| a.1.total_cmp(&b.1)) })
+    }
+}
+
+/// Elements that start on a page, so that their place in the cache is the same in every run.
+pub struct Aligned<T> {
+    storage: Vec<T>,
+    start: usize,
+}
+
+impl<T: Copy> Aligned<T> {
+    pub fn new(elements: &[T]) -> Self {
+        const PAGE: usize = 4096;
+        let mut storage: Vec<T> = Vec::with_capacity(elements.len() + PAGE);
+        let start = storage.as_ptr().addr().wrapping_neg() % PAGE / size_of::<T>();
+        storage.resize(start, elements[0]);
+        storage.extend_from_slice(elements);
+        Self { storage, start }
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.storage[self.start..]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.storage[self.start..]
+    }
+}

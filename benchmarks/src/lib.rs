@@ -1,0 +1,4 @@
+//! The kernels that the benchmarks time, and how they are timed.
+
+pub mod kernels;
+pub mod timing;
