@@ -38,7 +38,8 @@ fn count_down(from: u32, out: &mut f32) {
 /// allocate for themselves as they start.
 fn allocations(side: usize) -> striate::Result<usize> {
     let (device, mut fewest) = (Device::cpu(), usize::MAX);
-    let (x, mut y, mut host) = (device.zeros(side * side)?, device.zeros(side * side)?, vec![0.0; side * side]);
+    let (x, mut y, mut host) =
+        (device.zeros(side * side)?, device.zeros(side * side)?, vec![0.0; side * side]);
     for _ in 0..5 {
         let before = ALLOCATIONS.load(Relaxed);
         for _ in 0..25 {

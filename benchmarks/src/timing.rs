@@ -12,7 +12,8 @@ pub fn race(rivals: &mut [&mut dyn FnMut()], rounds: usize) -> Vec<f64> {
         (0..calls).for_each(|_| rival());
         start.elapsed()
     };
-    let enough_calls = |rival: &mut dyn FnMut()| (0..24).map(|log| 1 << log).find(|&calls| sample(rival, calls) >= SAMPLE);
+    let enough_calls =
+        |rival: &mut dyn FnMut()| (0..24).map(|log| 1 << log).find(|&calls| sample(rival, calls) >= SAMPLE);
     let calls: Vec<u32> = rivals.iter_mut().map(|rival| enough_calls(*rival).unwrap_or(1 << 24)).collect();
     let mut best = vec![f64::INFINITY; rivals.len()];
     for _ in 0..rounds {

@@ -21,7 +21,7 @@ pub fn expand(item: &ItemFn, options: &Options, Callee { signature, function }: 
         |op| matches!(op, Op::Thread(query) if !matches!(query, Query::Index | Query::X | Query::Count)),
     );
     let knows_length = !asks_shape && function.params.iter().any(|param| param.kind.is_item());
-    let launch = quote!(#runtime::__private::launch(#device, &__KERNEL, #extent, &mut [#(#arguments),*]));
+    let launch = quote!(#runtime::__private::launch(#device, &__KERNEL, #extent, [#(#arguments),*]));
     launchers(item, runtime, &params, knows_length, &launch, &quote!(&__KERNEL))
 }
 

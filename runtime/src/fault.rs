@@ -70,15 +70,12 @@ impl Ticket {
         let Some(Site { fault, span }) = function.sites.get(site as usize) else {
             return Err(crate::error::error!(Driver, "kernel `{kernel}` left a damaged fault record"));
         };
-        let cause = match fault {
-            Fault::OutOfBounds(slice) => {
-                let (name, len) = (&function[*slice].name, self.lengths[slice.index()]);
-                format!("index {detail} is out of bounds for `{name}` (length {len})")
-            }
-            Fault::ZeroDivisor => "division by zero".into(),
-            Fault::DivisionOverflow => "the division `MIN / -1` overflows".into(),
-            Fault::WideUsize => "a `usize` overflows the 32 bits that it has in a kernel".into(),
-        };
+        let mut cause = fault.describe(function);
+        if let Fault::OutOfBounds(slice) = fault {
+            cause = cause
+                .replace("{index}", &detail.to_string())
+                .replace("{length}", &self.lengths[slice.index()].to_string());
+        }
         Err(Error::Fault {
             kernel,
             file: function.files[span.file as usize].clone(),
@@ -144,8 +141,12 @@ pub(crate) struct Taint {
 
 impl Taint {
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.any.load(Relaxed)
+    }
+
     pub fn add_to(&self, tickets: &mut Tickets) {
-        if self.any.load(Relaxed) {
+        if !self.is_empty() {
             tickets.merge(&lock(&self.tickets));
         }
     }
@@ -159,7 +160,7 @@ impl Taint {
 
     #[inline]
     pub fn set(&self, tickets: Tickets) {
-        if self.any.load(Relaxed) || !tickets.is_empty() {
+        if !self.is_empty() || !tickets.is_empty() {
             self.any.store(!tickets.is_empty(), Relaxed);
             *lock(&self.tickets) = tickets;
         }

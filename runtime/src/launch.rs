@@ -1,11 +1,13 @@
 //! The one path that every launch takes: check the arguments, run, and pass faults on.
 
 use crate::argument::Argument;
+use crate::cpu::Cpu;
 use crate::device::Backend;
 use crate::error::error;
-use crate::fault::{Ticket, Tickets};
+use crate::fault::{Ticket, Tickets, Trap};
+use crate::gpu::{Gpu, Queued};
 use crate::kernel::Parameter;
-use crate::{Device, Kernel, Result};
+use crate::{Device, Error, Kernel, Result};
 use striate_compiler::ir::ParamKind;
 
 /// A bound that no type meets. It is put on the `launch` of a kernel that has to be told its extent.
@@ -26,68 +28,85 @@ pub(crate) struct Launch<'a> {
 }
 
 /// Launches a kernel over an extent, or else over the elements of its `&T` and `&mut T` arguments.
-pub fn launch(
+///
+/// It is inlined into each launcher, where the kinds of the arguments are constants and the checks
+/// come down to a few comparisons. Errors, GPUs and faults are dealt with out of line.
+#[inline(always)]
+pub fn launch<const N: usize>(
     device: &Device,
     kernel: &'static Kernel,
     extent: Option<[usize; 3]>,
-    arguments: &mut [Argument<'_>],
+    mut arguments: [Argument<'_>; N],
 ) -> Result<()> {
     kernel.require_callees()?;
-    let count = count(kernel, extent, arguments)?;
-    let mut launch = Launch { kernel, dimensions: extent.unwrap_or([count, 1, 1]), count, arguments };
-    launch.require_device(device)?;
+    let first_item = arguments.iter().position(|argument| argument.kind.is_item());
+    let dimensions = extent.unwrap_or([first_item.map_or(0, |first| arguments[first].len), 1, 1]);
+    let count = count(kernel, dimensions)?;
+    let (mut counted, mut tainted) = (kernel.0.takes_thread, false);
+    for (position, Argument { kind, len, storage, .. }) in arguments.iter().enumerate() {
+        if kind.is_item() && *len != count {
+            return Err(length_mismatch(
+                kernel,
+                first_item.filter(|_| extent.is_none()),
+                count,
+                position,
+                *len,
+            ));
+        } else if !kind.is_item() && *len > LIMIT {
+            return Err(too_long(kernel, position, *kind, *len));
+        } else if let Some(storage) = storage {
+            if storage.device != *device {
+                return Err(wrong_device(kernel, position, device, &storage.device));
+            }
+            tainted |= !storage.taint.is_empty();
+        }
+        counted |= kind.is_slice();
+    }
     if count == 0 {
         return Ok(());
+    } else if counted && count > LIMIT {
+        return Err(too_many(kernel, count));
     }
-    launch.require_32_bits()?;
 
-    let mut tickets = launch.inherited();
+    let mut launch = Launch { kernel, dimensions, count, arguments: &arguments };
     match &device.0 {
-        Backend::Cpu(cpu) => {
-            if tickets.is_empty()
-                && let Err(trap) = cpu.run(&mut launch)
-            {
-                tickets.add(Ticket::faulted(&launch, trap));
-            }
-            launch.mark_outputs(&tickets);
-            tickets.settle(device)
-        }
-        Backend::Gpu(gpu) => {
-            let queued = gpu.queue(&launch)?;
-            queued.ticket().into_iter().for_each(|ticket| tickets.add(ticket));
-            launch.mark_outputs(&tickets);
-            if queued.has_host_memory() {
-                tickets.settle(device)?;
-            }
-            queued.copy_back(arguments)
-        }
+        Backend::Cpu(cpu) if tainted => launch.after_a_fault(device, *cpu),
+        Backend::Cpu(cpu) => cpu.run(&mut launch).or_else(|trap| launch.fail(device, trap)),
+        Backend::Gpu(gpu) => launch.queue(device, gpu)?.copy_back(&mut arguments),
     }
 }
 
-fn count(kernel: &Kernel, extent: Option<[usize; 3]>, arguments: &[Argument<'_>]) -> Result<usize> {
-    let name = kernel.name();
-    let mut items = kernel.0.parameters.iter().zip(arguments).filter(|(_, argument)| argument.kind.is_item());
-    let (count, first) = match extent {
-        Some(extent) if extent.contains(&0) => (0, None),
-        Some(extent @ [width, height, depth]) => {
-            match width.checked_mul(height).and_then(|plane| plane.checked_mul(depth)) {
-                Some(count) => (count, None),
-                None => {
-                    return Err(error!(
-                        TooLarge,
-                        "kernel `{name}`: a launch over {extent:?} has more items than a `usize` counts"
-                    ));
-                }
-            }
-        }
-        None => items.next().map_or((0, None), |(parameter, argument)| (argument.len, Some(parameter.name))),
+/// The greatest `usize` of a kernel. No number that it could see as one may be greater.
+const LIMIT: usize = u32::MAX as usize;
+
+#[inline(always)]
+fn count(kernel: &Kernel, [width, height, depth]: [usize; 3]) -> Result<usize> {
+    #[cold]
+    fn uncountable(kernel: &Kernel, extent: [usize; 3]) -> Error {
+        error!(
+            TooLarge,
+            "kernel `{}`: a launch over {extent:?} has more items than a `usize` counts",
+            kernel.name()
+        )
+    }
+    let count = if depth == 0 {
+        Some(0)
+    } else {
+        width.checked_mul(height).and_then(|plane| plane.checked_mul(depth))
     };
-    let Some((Parameter { name: other, .. }, Argument { len, .. })) =
-        items.find(|(_, argument)| argument.len != count)
-    else {
-        return Ok(count);
-    };
-    Err(match first {
+    count.ok_or_else(|| uncountable(kernel, [width, height, depth]))
+}
+
+#[cold]
+fn length_mismatch(
+    kernel: &Kernel,
+    first: Option<usize>,
+    count: usize,
+    position: usize,
+    len: usize,
+) -> Error {
+    let (name, other) = (kernel.name(), kernel.0.parameters[position].name);
+    match first.map(|first| kernel.0.parameters[first].name) {
         Some(first) => {
             error!(LengthMismatch, "kernel `{name}`: `{first}` has {count} elements but `{other}` has {len}")
         }
@@ -95,7 +114,38 @@ fn count(kernel: &Kernel, extent: Option<[usize; 3]>, arguments: &[Argument<'_>]
             LengthMismatch,
             "kernel `{name}`: the launch has {count} items but `{other}` has {len} elements"
         ),
-    })
+    }
+}
+
+#[cold]
+fn too_long(kernel: &Kernel, position: usize, kind: ParamKind, len: usize) -> Error {
+    let (name, what) =
+        (kernel.0.parameters[position].name, if kind.is_slice() { "the length of " } else { "" });
+    error!(
+        TooLarge,
+        "kernel `{}`: {what}`{name}` is {len}, and a kernel's `usize` ends at {LIMIT}",
+        kernel.name()
+    )
+}
+
+#[cold]
+fn too_many(kernel: &Kernel, count: usize) -> Error {
+    error!(
+        TooLarge,
+        "kernel `{}`: {count} items, and with a slice or a `Thread` the limit is {LIMIT}",
+        kernel.name()
+    )
+}
+
+#[cold]
+fn wrong_device(kernel: &Kernel, position: usize, here: &Device, there: &Device) -> Error {
+    let (name, here, there) = (kernel.0.parameters[position].name, here.spec(), there.spec());
+    let opened = if here == there { ", opened a second time" } else { "" };
+    error!(
+        WrongDevice,
+        "kernel `{}`: `{name}` is on `{there}`, but the launch is on `{here}`{opened}",
+        kernel.name()
+    )
 }
 
 impl<'a> Launch<'a> {
@@ -104,45 +154,33 @@ impl<'a> Launch<'a> {
         self.kernel.0.parameters.iter().zip(&*self.arguments)
     }
 
-    fn require_device(&self, device: &Device) -> Result<()> {
-        for (parameter, argument) in self.parameters() {
-            if let Some(other) =
-                argument.storage.map(|storage| &storage.device).filter(|other| *other != device)
-            {
-                let (kernel, name, here, there) =
-                    (self.kernel.name(), parameter.name, device.spec(), other.spec());
-                let opened = if here == there { ", opened a second time" } else { "" };
-                return Err(error!(
-                    WrongDevice,
-                    "kernel `{kernel}`: `{name}` is on `{there}`, but the launch is on `{here}`{opened}"
-                ));
-            }
+    fn queue<'g>(&self, device: &Device, gpu: &'g Gpu) -> Result<Queued<'g>> {
+        let (mut tickets, queued) = (self.inherited(), gpu.queue(self)?);
+        queued.ticket().into_iter().for_each(|ticket| tickets.add(ticket));
+        self.mark_outputs(&tickets);
+        if queued.has_host_memory() {
+            tickets.settle(device)?;
         }
-        Ok(())
+        Ok(queued)
     }
 
-    /// A kernel's `usize` has 32 bits, so no number that it could see as one may have more.
-    fn require_32_bits(&self) -> Result<()> {
-        let (kernel, limit) = (self.kernel.name(), u32::MAX as usize);
-        let mut counted = self.kernel.0.takes_thread;
-        for (Parameter { name, .. }, Argument { kind, len, .. }) in self.parameters() {
-            counted |= kind.is_slice();
-            if *len > limit && !kind.is_item() {
-                let what = if *kind == ParamKind::Value { "" } else { "the length of " };
-                return Err(error!(
-                    TooLarge,
-                    "kernel `{kernel}`: {what}`{name}` is {len}, and a kernel's `usize` ends at {limit}"
-                ));
-            }
+    /// Runs on the CPU, unless it would read what a fault left.
+    #[cold]
+    fn after_a_fault(&mut self, device: &Device, cpu: Cpu) -> Result<()> {
+        let tickets = self.inherited();
+        if tickets.is_empty() {
+            cpu.run(self).or_else(|trap| self.fail(device, trap))?;
         }
-        if counted && self.count > limit {
-            return Err(error!(
-                TooLarge,
-                "kernel `{kernel}`: {} items, and with a slice or a `Thread` the limit is {limit}",
-                self.count
-            ));
-        }
-        Ok(())
+        self.mark_outputs(&tickets);
+        tickets.settle(device)
+    }
+
+    #[cold]
+    fn fail(&self, device: &Device, trap: Trap) -> Result<()> {
+        let mut tickets = Tickets::default();
+        tickets.add(Ticket::faulted(self, trap));
+        self.mark_outputs(&tickets);
+        tickets.settle(device)
     }
 
     /// The possible faults of what the launch reads.

@@ -78,6 +78,6 @@ pub mod __private {
 
     /// The gang types and what drives them.
     pub mod cpu {
-        pub use crate::cpu::{Batch, Code, Cursor, Lanes, Level, One, Program, Progress, Traits};
+        pub use crate::cpu::{Batch, Code, Lanes, Level, One, Program, Progress, Traits, tile_len};
     }
 }

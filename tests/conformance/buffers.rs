@@ -59,7 +59,10 @@ fn copies_cross_devices_but_launches_do_not() -> Outcome {
         if here != there {
             let error = increment::launch(here, &mut source).unwrap_err();
             assert!(matches!(error, Error::WrongDevice { .. }));
-            assert!(["`x`", here.spec(), there.spec()].iter().all(|word| error.to_string().contains(word)), "{error}");
+            assert!(
+                ["`x`", here.spec(), there.spec()].iter().all(|word| error.to_string().contains(word)),
+                "{error}"
+            );
             assert_eq!(source.to_vec()?, [1, 2, 3]);
         }
     }
@@ -82,7 +85,10 @@ fn an_impossible_allocation_is_an_error_and_the_device_goes_on() {
     on_every_device(|device| {
         let earlier = device.upload(&[4u32])?;
         for len in [1 << 50, usize::MAX / 8, usize::MAX] {
-            assert!(matches!(device.zeros::<f32>(len), Err(Error::OutOfMemory { .. } | Error::TooLarge { .. })));
+            assert!(matches!(
+                device.zeros::<f32>(len),
+                Err(Error::OutOfMemory { .. } | Error::TooLarge { .. })
+            ));
         }
         assert_eq!(earlier.to_vec()?, [4]);
         Ok(())

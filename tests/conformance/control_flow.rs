@@ -240,3 +240,24 @@ fn a_loop_that_no_item_enters_need_not_end() {
     }
     agree!(guarded);
 }
+
+#[test]
+fn a_counter_is_read_inside_its_loop_and_after_it() {
+    #[kernel]
+    fn counters(x: &u32, out: &mut u32) {
+        let (mut from_zero, mut from_x, mut down) = (0, *x % 5, 40u8);
+        while from_zero < 12 && (*x >> from_zero) & 3 != 0 {
+            from_x += 1;
+            *out += from_zero * from_x;
+            from_zero += 1;
+            if from_zero == 9 || *x % 13 == from_zero {
+                break;
+            }
+        }
+        while down as u32 > *x % 64 && down > 3 {
+            down += 253;
+        }
+        *out ^= from_zero << 8 | from_x << 16 | (down as u32) << 24;
+    }
+    agree!(counters);
+}

@@ -9,7 +9,9 @@ fn the_devices_that_are_not_tested_are_named() {
     let tested = devices();
     for spec in ["cpu:avx512", "cpu:avx2", "cpu:neon", "cpu:scalar", "wgpu", "vulkan", "cuda"] {
         if !tested.iter().any(|device| device.spec() == spec) {
-            let reason = Device::open(spec).err().map_or("STRIATE_TEST_DEVICES leaves it out".into(), |error| error.to_string());
+            let reason = Device::open(spec)
+                .err()
+                .map_or("STRIATE_TEST_DEVICES leaves it out".into(), |error| error.to_string());
             report_skip(&format!("{spec}: {reason}"));
         }
     }
@@ -31,7 +33,10 @@ fn a_mistyped_device_names_the_choices() {
     for spec in ["cdua", "", "cpu:avx", "cpu:0", "wgpu:first", "cuda:-1", "wgpu:"] {
         let error = Device::open(spec).unwrap_err();
         assert!(matches!(error, Error::NoDevice { .. }));
-        assert!([&format!("`{spec}`"), "cpu:avx2", "vulkan"].iter().all(|word| error.to_string().contains(word)), "{error}");
+        assert!(
+            [&format!("`{spec}`"), "cpu:avx2", "vulkan"].iter().all(|word| error.to_string().contains(word)),
+            "{error}"
+        );
     }
     assert!(matches!(Device::open("wgpu:99"), Err(Error::NoDevice { .. })));
 }
@@ -46,17 +51,26 @@ fn an_unknown_architecture_names_the_choices() {
 #[test]
 fn the_best_device_follows_the_environment_and_is_never_software() -> Outcome {
     if std::env::var_os("STRIATE_TEST_CHILD").is_some() {
-        println!("best: {:?}", Device::best().map(|device| (device.spec().to_owned(), device.name().to_owned())));
+        println!(
+            "best: {:?}",
+            Device::best().map(|device| (device.spec().to_owned(), device.name().to_owned()))
+        );
         return Ok(());
     }
     let best_with = |value: &str| -> Outcome<String> {
         let mut child = Command::new(std::env::current_exe()?);
-        child.args(["--nocapture", "the_best_device_follows"]).env("STRIATE_TEST_CHILD", "1").env("STRIATE_DEVICE", value);
+        child
+            .args(["--nocapture", "the_best_device_follows"])
+            .env("STRIATE_TEST_CHILD", "1")
+            .env("STRIATE_DEVICE", value);
         Ok(String::from_utf8(child.output()?.stdout)?)
     };
     assert!(best_with("cpu:scalar")?.contains("best: Ok((\"cpu:scalar\""));
     assert!(best_with("cdua")?.contains("STRIATE_DEVICE: `cdua` names no device"));
     let unset = best_with("")?;
-    assert!(unset.contains("best: Ok") && !unset.contains("llvmpipe") && !unset.contains("SwiftShader"), "{unset}");
+    assert!(
+        unset.contains("best: Ok") && !unset.contains("llvmpipe") && !unset.contains("SwiftShader"),
+        "{unset}"
+    );
     Ok(())
 }

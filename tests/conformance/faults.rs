@@ -17,11 +17,16 @@ fn copy(x: &i32, out: &mut i32) {
 fn a_fault_names_its_line_cause_and_item_wherever_the_item_is() {
     on_every_device(|device| {
         for (len, item) in [(1, 0), (70, 69), (5000, 1029), (5000, 4999), (400_000, 333_333)] {
-            for (x, by, cause) in [(1, 0, "division by zero"), (i32::MIN, -1, "the division `MIN / -1` overflows")] {
+            for (x, by, cause) in
+                [(1, 0, "division by zero"), (i32::MIN, -1, "the division `MIN / -1` overflows")]
+            {
                 let (mut divisors, mut dividends) = (vec![-1; len], vec![5; len]);
                 (divisors[item], dividends[item]) = (by, x);
                 let error = divide::launch(device, &divisors, &mut dividends).unwrap_err();
-                assert_eq!(error.to_string(), format!("kernel `divide` at {}:8: {cause}, in item {item}", file!()));
+                assert_eq!(
+                    error.to_string(),
+                    format!("kernel `divide` at {}:8: {cause}, in item {item}", file!())
+                );
                 assert!(matches!(error, Error::Fault { item: found, line: 8, .. } if found == item));
             }
         }
@@ -85,9 +90,11 @@ fn a_fault_ends_a_loop_that_nothing_else_would() {
 fn a_fault_stays_on_its_buffers_until_they_are_overwritten_or_cleared() {
     on_every_device(|device| {
         let good = device.upload(&[5, 0])?;
-        let (mut broken, mut derived, mut unrelated) = (device.upload(&[1, 1])?, device.zeros(2)?, device.zeros(2)?);
+        let (mut broken, mut derived, mut unrelated) =
+            (device.upload(&[1, 1])?, device.zeros(2)?, device.zeros(2)?);
         // On a GPU these are only queued; on the CPU each gives the fault at once.
-        let launches = [divide::launch(device, &good, &mut broken), copy::launch(device, &broken, &mut derived)];
+        let launches =
+            [divide::launch(device, &good, &mut broken), copy::launch(device, &broken, &mut derived)];
         assert!(launches.iter().all(|launch| launch.is_ok() != device.spec().starts_with("cpu")));
         copy::launch(device, &good, &mut unrelated)?;
         assert_eq!((unrelated.to_vec()?, good.to_vec()?), (vec![5, 0], vec![5, 0]));

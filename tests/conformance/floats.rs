@@ -21,7 +21,22 @@ use Promise::*;
 macro_rules! edge_values {
     ($ty:ident) => {{
         let whole = edges().into_iter().filter(|value| value.abs() > 100).map(|value| value as $ty);
-        let positive = [0.0, 0.1, 0.5, 1.0, 1.5, 2.5, 3.0, 255.9, 1e10, 1e20, $ty::MAX, $ty::MIN_POSITIVE, $ty::MIN_POSITIVE / 8.0, $ty::INFINITY];
+        let positive = [
+            0.0,
+            0.1,
+            0.5,
+            1.0,
+            1.5,
+            2.5,
+            3.0,
+            255.9,
+            1e10,
+            1e20,
+            $ty::MAX,
+            $ty::MIN_POSITIVE,
+            $ty::MIN_POSITIVE / 8.0,
+            $ty::INFINITY,
+        ];
         positive.into_iter().flat_map(|x| [x, -x]).chain(whole).chain([$ty::NAN]).collect::<Vec<$ty>>()
     }};
 }

@@ -8,7 +8,9 @@ use striate_tests::*;
 fn a_helper_from_another_crate_brings_its_private_helpers() {
     #[kernel]
     fn lengths(x: &u32, out: &mut u32) {
-        *out = squared_length((*x, 4)) + geometry::squared_length((1, 1)) + striate_tests::geometry::squared_length((0, *x));
+        *out = squared_length((*x, 4))
+            + geometry::squared_length((1, 1))
+            + striate_tests::geometry::squared_length((0, *x));
     }
     check!(lengths, [0, 3] => [18, 36]);
 }
@@ -158,7 +160,10 @@ fn an_unmarked_function_that_hides_a_helper_is_an_error_and_never_a_wrong_result
     on_every_device(|device| {
         let mut x = [0];
         let error = deceived::launch(device, &mut x).unwrap_err();
-        assert!(matches!(error, Error::Unsupported { .. }) && error.to_string().contains("`offset`"), "{error}");
+        assert!(
+            matches!(error, Error::Unsupported { .. }) && error.to_string().contains("`offset`"),
+            "{error}"
+        );
         assert_eq!(x, [0]);
         Ok(())
     });

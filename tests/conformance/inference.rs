@@ -31,7 +31,13 @@ fn open_literals_are_i32_and_f64() {
 fn a_cast_types_a_bare_literal_but_not_an_operation() {
     #[kernel]
     fn hinted(x: &u32, out: &mut u64) {
-        *out = if *x == 0 { !0 as u64 >> 1 } else if *x == 1 { (1 << 31) as u64 } else { 5_000_000_000 as u64 };
+        *out = if *x == 0 {
+            !0 as u64 >> 1
+        } else if *x == 1 {
+            (1 << 31) as u64
+        } else {
+            5_000_000_000 as u64
+        };
     }
     check!(hinted, [0, 1, 2] => [u64::MAX / 2, 0xffff_ffff_8000_0000, 5_000_000_000], needs "64-bit integers");
 }
@@ -93,7 +99,14 @@ fn the_expansion_is_not_confused_by_the_users_names() {
         mod core {}
 
         #[striate::kernel]
-        pub fn r#match(device: u32, extent: &u32, r#in: &mut u32, (arguments, _): (u32, u32), main: &[u32], main_len: u32) {
+        pub fn r#match(
+            device: u32,
+            extent: &u32,
+            r#in: &mut u32,
+            (arguments, _): (u32, u32),
+            main: &[u32],
+            main_len: u32,
+        ) {
             *r#in = device + *extent + arguments + main[0] + main_len;
         }
 

@@ -8,7 +8,8 @@ pub fn edges() -> Vec<i128> {
     let powers = [0, 1, 3, 5, 6, 7, 8, 15, 16, 24, 31, 32, 53, 63].map(|bits| 1i128 << bits);
     let near = powers.into_iter().flat_map(|power| [power - 1, power, power + 1, -power]);
     // The last two round differently to `f32` if they go by way of `f64`.
-    near.chain([-768, 768, 1000, -3, 0x1234_5678_9abc_def1, (1 << 60) + (1 << 36) + 1, (1 << 31) + 129]).collect()
+    near.chain([-768, 768, 1000, -3, 0x1234_5678_9abc_def1, (1 << 60) + (1 << 36) + 1, (1 << 31) + 129])
+        .collect()
 }
 
 /// Every pair of the values, as two lists.
@@ -116,8 +117,10 @@ fn constants_fold_as_they_compute() {
     #[kernel]
     fn folded(x: &i32, out: &mut i32) {
         let (big, by, nan) = (i32::MAX, 33, f32::NAN);
-        let wrapped = big.wrapping_add(1) / 2 + 1i32.wrapping_shl(by) + -7 % 3 + (-128i8).wrapping_abs() as i32;
-        let saturated = (1e20f32 as i32 == big) as i32 + nan as i32 + (-1.5f32 as u8) as i32 + (nan != nan) as i32;
+        let wrapped =
+            big.wrapping_add(1) / 2 + 1i32.wrapping_shl(by) + -7 % 3 + (-128i8).wrapping_abs() as i32;
+        let saturated =
+            (1e20f32 as i32 == big) as i32 + nan as i32 + (-1.5f32 as u8) as i32 + (nan != nan) as i32;
         *out = *x + wrapped + saturated * 1000 + 0.1f32.mul_add(10.0, -1.0).to_bits() as i32 % 1000;
     }
     check!(folded, [0] => [-1_073_739_543]);

@@ -12,5 +12,7 @@ mod inference;
 mod integers;
 mod launch;
 mod shapes;
+#[cfg(target_os = "linux")]
+mod simulated;
 mod slices;
 mod usize_width;

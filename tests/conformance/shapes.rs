@@ -12,7 +12,17 @@ fn every_item_knows_its_position() {
         *extent = (t.index() + t.count() + 3 * t.width() + 5 * t.height() + 7 * t.depth()) as u32;
     }
     on_every_device(|device| {
-        for extent in [[1, 1, 1], [1, 9, 7], [3, 1, 50], [5, 4, 3], [32, 3, 2], [64, 2, 2], [67, 5, 3], [999, 1, 1], [301, 97, 11]] {
+        for extent in [
+            [1, 1, 1],
+            [1, 9, 7],
+            [3, 1, 50],
+            [5, 4, 3],
+            [32, 3, 2],
+            [64, 2, 2],
+            [67, 5, 3],
+            [999, 1, 1],
+            [301, 97, 11],
+        ] {
             let len = extent.iter().product();
             let (mut places, mut extents) = (vec![0; len], vec![0; len]);
             position::over(extent).launch(device, &mut places, &mut extents)?;
@@ -36,11 +46,16 @@ fn a_thread_counts_x_fastest() {
 #[test]
 fn a_stencil_stays_inside_grids_of_every_size() {
     on_every_device(|device| {
-        for extent @ [width, height] in [[1, 1], [1, 70], [70, 1], [4, 4], [31, 5], [32, 5], [33, 5], [64, 3], [200, 150]] {
+        for extent @ [width, height] in
+            [[1, 1], [1, 70], [70, 1], [4, 4], [31, 5], [32, 5], [33, 5], [64, 3], [200, 150]]
+        {
             let input: Vec<f32> = random(width * height, 5).into_iter().map(|x| (x % 100) as f32).collect();
             let (mut found, mut expected) = (vec![0.0; input.len()], vec![0.0; input.len()]);
             laplacian::over(extent).launch(device, &input, &mut found)?;
-            expected.iter_mut().enumerate().for_each(|(i, out)| laplacian(Thread::new(i, extent), &input, out));
+            expected
+                .iter_mut()
+                .enumerate()
+                .for_each(|(i, out)| laplacian(Thread::new(i, extent), &input, out));
             assert!(found == expected, "{extent:?}");
         }
         Ok(())
@@ -122,9 +137,38 @@ fn results_do_not_depend_on_the_number_of_threads() -> Outcome {
     let (extent, mut expected) = ([501, 203], vec![0; 501 * 203]);
     expected.iter_mut().enumerate().for_each(|(i, out)| uneven(Thread::new(i, extent), out));
     for threads in [1, 2, 7] {
-        let (pool, mut found) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, vec![0; expected.len()]);
+        let (pool, mut found) =
+            (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, vec![0; expected.len()]);
         pool.install(|| uneven::over(extent).launch(&Device::cpu(), &mut found))?;
         assert!(found == expected, "{threads} threads");
     }
     Ok(())
+}
+
+#[test]
+fn edge_tests_hold_wherever_the_edge_falls_in_a_tile() {
+    #[kernel]
+    fn edges(t: Thread, edge: u32, shift: u32, input: &[u32], out: &mut u32) {
+        let (i, moved) = (t.index(), t.x() as u32 + shift);
+        let nearest = if t.x() + 3 < t.width() { i + 3 } else { i };
+        *out = (moved < edge) as u32 | ((moved <= edge) as u32) << 1 | ((moved == edge) as u32) << 2;
+        *out |= ((moved as i32 > edge as i32) as u32) << 3 | input[nearest] << 4;
+        if i >= edge as usize {
+            *out ^= input[i - edge as usize];
+        }
+    }
+    on_every_device(|device| {
+        let (extent, input) = ([200, 3], random(600, 4));
+        // The shifts make `moved` wrap within a tile, as an unsigned and as a signed number.
+        for (edge, shift) in [0, 1, 31, 32, 63, 64, 77, 199, 450]
+            .into_iter()
+            .flat_map(|edge| [0, !69, (1 << 31) - 70].map(|s| (edge, s)))
+        {
+            let (mut found, mut expected) = ([0; 600], [0; 600]);
+            edges::over(extent).launch(device, edge, shift, &input, &mut found)?;
+            (0..600).for_each(|i| edges(Thread::new(i, extent), edge, shift, &input, &mut expected[i]));
+            assert_eq!(found, expected, "edge {edge}, shift {shift}");
+        }
+        Ok(())
+    });
 }

@@ -129,3 +129,34 @@ fn items_that_race_leave_one_of_their_values() {
         Ok(())
     });
 }
+
+#[test]
+fn a_run_past_the_end_in_idle_lanes_repeats_no_store() {
+    #[kernel]
+    fn read_then_count(t: Thread, input: &[u32], counts: &mut [u32]) {
+        let i = t.index();
+        for step in 0..3 {
+            if i + step < input.len() {
+                counts[i] += input[i + step];
+            }
+        }
+    }
+    #[kernel]
+    fn sum_ahead(t: Thread, input: &[u32], out: &mut u32) {
+        for step in 0..3 {
+            if t.index() + step < input.len() {
+                *out += input[t.index() + step];
+            }
+        }
+    }
+    on_every_device(|device| {
+        for len in [0, 64, 65, 130, 1000] {
+            let (input, mut counts, mut sums) = (vec![1; len], [0; 1000], [0; 1000]);
+            read_then_count::over(1000).launch(device, &input, &mut counts)?;
+            sum_ahead::launch(device, &input, &mut sums)?;
+            let expected: [u32; 1000] = std::array::from_fn(|i| len.saturating_sub(i).min(3) as u32);
+            assert!(counts == expected && sums == expected, "length {len}");
+        }
+        Ok(())
+    });
+}

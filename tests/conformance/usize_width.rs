@@ -18,7 +18,11 @@ fn sums_differences_and_comparisons_are_those_of_the_host() {
             | ((step <= big + 15) as u32) << 3
             | ((drifting < big) as u32) << 4
             | ((!i > big + 15) as u32) << 5;
-        *out = tests ^ ((i + big).min(big + 3) ^ i.wrapping_sub(7).max(2) ^ (i.wrapping_sub(1) & 0xff00) ^ i >> (i & 63)) as u32;
+        *out = tests
+            ^ ((i + big).min(big + 3)
+                ^ i.wrapping_sub(7).max(2)
+                ^ (i.wrapping_sub(1) & 0xff00)
+                ^ i >> (i & 63)) as u32;
     }
     agree!(beyond);
 }
@@ -85,7 +89,10 @@ fn an_argument_that_does_not_fit_is_refused() {
     }
     on_every_device(|device| {
         let error = fill::launch(device, 1 << 32, &mut [0]).unwrap_err();
-        assert!(matches!(error, Error::TooLarge { .. }) && error.to_string().contains("`value` is 4294967296"), "{error}");
+        assert!(
+            matches!(error, Error::TooLarge { .. }) && error.to_string().contains("`value` is 4294967296"),
+            "{error}"
+        );
         Ok(())
     });
 }

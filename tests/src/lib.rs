@@ -8,13 +8,16 @@ use striate::{Device, Error};
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// Lengths on both sides of every register, tile and block boundary.
-pub const LENGTHS: [usize; 14] = [0, 1, 10, 53, 211, 500, 1024, 1792, 2345, 4096, 11_001, 34_567, 100_000, (1 << 20) + 123];
+pub const LENGTHS: [usize; 14] =
+    [0, 1, 10, 53, 211, 500, 1024, 1792, 2345, 4096, 11_001, 34_567, 100_000, (1 << 20) + 123];
 
 /// The devices that the suite runs on: those that `STRIATE_TEST_DEVICES` lists, which must then all
 /// open, or else every one that is present.
 pub fn devices() -> Vec<Device> {
     let Ok(listed) = std::env::var("STRIATE_TEST_DEVICES") else { return Device::all() };
-    let open = |spec| Device::open(spec).unwrap_or_else(|error| panic!("STRIATE_TEST_DEVICES lists `{spec}`: {error}"));
+    let open = |spec| {
+        Device::open(spec).unwrap_or_else(|error| panic!("STRIATE_TEST_DEVICES lists `{spec}`: {error}"))
+    };
     listed.split(',').map(open).collect()
 }
 
@@ -32,7 +35,9 @@ pub fn on_devices_with(features: &[&str], case: impl Fn(&Device) -> Outcome) {
         println!("on {}", device.spec());
         let Err(error) = case(&device) else { continue };
         match error.downcast_ref() {
-            Some(Error::Unsupported { message, .. }) if features.iter().any(|feature| message.contains(feature)) => {
+            Some(Error::Unsupported { message, .. })
+                if features.iter().any(|feature| message.contains(feature)) =>
+            {
                 report_skip(&format!("{}, since {message}", device.spec()));
             }
             _ => panic!("{}: {error}", device.spec()),
@@ -44,6 +49,21 @@ pub fn on_devices_with(features: &[&str], case: impl Fn(&Device) -> Outcome) {
 pub fn report_skip(what: &str) {
     use std::io::Write;
     writeln!(std::io::stderr(), "skipped: {what}").expect("stderr is open");
+}
+
+/// Whether a program is on the `PATH`. If it is not, that is a skip; or a failure if
+/// `STRIATE_TEST_TOOLS` lists it.
+pub fn has_tool(name: &str) -> bool {
+    let present = std::process::Command::new(name).arg("--version").output().is_ok();
+    if !present {
+        let required = std::env::var("STRIATE_TEST_TOOLS").unwrap_or_default();
+        assert!(
+            !required.split(',').any(|tool| tool == name),
+            "STRIATE_TEST_TOOLS lists `{name}`, which is not on the PATH"
+        );
+        report_skip(&format!("{name}, which is not on the PATH"));
+    }
+    present
 }
 
 /// Whether the device promises IEEE results to the bit.
@@ -98,7 +118,8 @@ macro_rules! check {
 macro_rules! agree {
     ($kernel:ident) => {{
         let runs = (0..1200).map(|i| i / 70);
-        let inputs: Vec<u32> = (0..300).chain(runs).chain($crate::random(1501, 3)).chain([u32::MAX]).collect();
+        let inputs: Vec<u32> =
+            (0..300).chain(runs).chain($crate::random(1501, 3)).chain([u32::MAX]).collect();
         let mut expected = vec![7; inputs.len()];
         inputs.iter().zip(&mut expected).for_each(|(input, out)| $kernel(input, out));
         $crate::on_every_device(|device| {

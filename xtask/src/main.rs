@@ -1,1 +1,77 @@
-fn main(){}
+//! The project's chores: `cargo xtask --help`.
+
+mod cargo;
+mod generate;
+mod gpu_kit;
+mod simulate;
+
+use anyhow::Result;
+use clap::Parser;
+use generate::{Format, Selection};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use striate_compiler::back::ptx::Arch;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Striate's chores")]
+enum Task {
+    /// Write each kernel's PTX and manifest, and assemble it if `ptxas` is found
+    GenPtx {
+        #[command(flatten)]
+        selection: Selection,
+        /// The oldest GPU architecture that the PTX is for
+        #[arg(long, default_value = "sm_80")]
+        arch: Arch,
+    },
+    /// Write each kernel's WGSL and manifest, and check it if `tint` is found
+    GenWgsl(Selection),
+    /// Write each kernel's SPIR-V and manifest, and check it if `spirv-val` is found
+    GenSpirv(Selection),
+    /// Time the CPU back end beside plain Rust and ISPC
+    Bench {
+        /// The SIMD level, such as `cpu:avx2`
+        #[arg(long, default_value = "cpu")]
+        device: String,
+    },
+    /// Build a folder whose `./run` tests and times every GPU of a machine that has no Rust
+    GpuKit {
+        /// The folder [default: target/gpu-kit]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Run a command on a stand-in for NVIDIA's driver, which interprets PTX
+    Simulate {
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<OsString>,
+    },
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::GenPtx { selection, arch } => generate::run(&selection, Format::Ptx(arch)),
+        Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
+        Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
+        Task::Bench { device } => {
+            let mut command = cargo::command("run", &cargo::own_manifest());
+            cargo::succeed(command.args([
+                "--release",
+                "--package",
+                "striate-benchmarks",
+                "--bin",
+                "cpu",
+                "--",
+                &device,
+            ]))
+        }
+        Task::GpuKit { out } => gpu_kit::build(out),
+        Task::Simulate { command } => simulate::run(&command),
+    }
+}
+
+fn main() -> ExitCode {
+    run(Task::parse())
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -106,16 +106,19 @@ pub enum ParamKind {
 
 impl ParamKind {
     /// Whether each item has its own element.
+    #[inline]
     pub fn is_item(self) -> bool {
         matches!(self, Self::Item | Self::ItemMut)
     }
 
     /// Whether every item sees the whole buffer.
+    #[inline]
     pub fn is_slice(self) -> bool {
         matches!(self, Self::Slice | Self::SliceMut)
     }
 
     /// Whether the kernel may write to it.
+    #[inline]
     pub fn is_output(self) -> bool {
         matches!(self, Self::ItemMut | Self::SliceMut)
     }
@@ -314,6 +317,23 @@ pub enum Fault {
     DivisionOverflow,
     /// A `usize` needs more than 32 bits.
     WideUsize,
+}
+
+impl Fault {
+    /// What happened, with `{index}` and `{length}` standing for those numbers.
+    pub fn describe(&self, function: &Function) -> String {
+        match self {
+            Self::OutOfBounds(slice) => {
+                format!(
+                    "index {{index}} is out of bounds for `{}` (length {{length}})",
+                    function[*slice].name
+                )
+            }
+            Self::ZeroDivisor => "division by zero".into(),
+            Self::DivisionOverflow => "the division `MIN / -1` overflows".into(),
+            Self::WideUsize => "a `usize` overflows the 32 bits that it has in a kernel".into(),
+        }
+    }
 }
 
 impl Function {

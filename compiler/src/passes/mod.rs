@@ -1,6 +1,7 @@
 //! Analyses and transformations of the IR.
 
 pub mod constant_division;
+pub mod counters;
 mod dead_code;
 mod float_remainder;
 pub mod inline;
@@ -9,6 +10,7 @@ mod liveness;
 pub mod lower;
 mod narrow_usize;
 pub mod pressure;
+
 mod simplify;
 mod tail_breaks;
 pub mod uniformity;

@@ -75,14 +75,21 @@ impl Scan<'_> {
     }
 
     /// The peak within a region, of the holders that it uses.
+    ///
+    /// In a loop, what is made and used within one trip counts half: it is needed only while its own
+    /// register's share of the trip runs.
     fn peak(&self, region: &RangeInclusive<usize>) -> usize {
-        let mut live = vec![0; self.position + 1];
+        let (mut carried, mut passing) = (0, vec![0; self.position + 1]);
         for (&holder, uses) in self.uses.iter().filter(|(_, uses)| uses.iter().any(|at| region.contains(at)))
         {
-            let (first, last) = (uses[0], uses[uses.len() - 1]);
-            let end = if first < *region.start() { *region.end() } else { last.min(*region.end()) };
-            live[first.max(*region.start())..end].iter_mut().for_each(|count| *count += self.width(holder));
+            let (first, last) = (uses[0], uses[uses.len() - 1].min(*region.end()));
+            if first < *region.start() {
+                carried += self.width(holder);
+            } else {
+                passing[first..last].iter_mut().for_each(|count| *count += self.width(holder));
+            }
         }
-        live.into_iter().max().unwrap_or(0)
+        let passing = passing.into_iter().max().unwrap_or(0);
+        carried + if self.loops.is_empty() { passing } else { passing.div_ceil(2) }
     }
 }

@@ -37,10 +37,11 @@ impl Uniformity {
         Self { values, vars, divergent: HashSet::new(), blended: HashSet::new() }
     }
 
-    /// The findings for a gang of several lanes.
-    pub fn of(function: &Function) -> Self {
+    /// The findings for a gang of several lanes, in which the `agreed` values are known to be uniform.
+    pub fn of(function: &Function, agreed: &[Value]) -> Self {
         let (liveness, found) = (Liveness::of(function), Self::one_lane(function));
-        let mut analysis = Analysis { function, liveness, found, enclosing: Vec::new(), changed: true };
+        let mut analysis =
+            Analysis { function, agreed, liveness, found, enclosing: Vec::new(), changed: true };
         while std::mem::take(&mut analysis.changed) {
             analysis.body(&function.body);
         }
@@ -78,6 +79,7 @@ struct Enclosing {
 
 struct Analysis<'a> {
     function: &'a Function,
+    agreed: &'a [Value],
     liveness: Liveness<'a>,
     found: Uniformity,
     enclosing: Vec<Enclosing>,
@@ -150,6 +152,7 @@ impl Analysis<'_> {
         let Definition { op, ty, .. } = &self.function[value];
         let operands: Vec<Shape> = op.operands().iter().map(|&operand| self.found.value(operand)).collect();
         match (op, &operands[..]) {
+            _ if self.agreed.contains(&value) => Uniform,
             (Op::Param(param), _) if self.function[*param].kind.is_item() => Varying,
             (Op::Thread(Query::Index | Query::X), _) => Linear,
             (Op::Load(Place::Var(var)), _) => self.found.var(*var),

@@ -1,10 +1,10 @@
 //! The items that one call of a kernel's code runs, and their arguments.
 
-use super::tiles::Cursor;
 use super::gang::{Number, One};
 use super::items::{Items, ItemsMut};
 use super::slices::{Slice, SliceMut};
-use crate::Thread;
+use super::tiles::Cursor;
+
 use crate::argument::{Argument, ByValue};
 
 use crate::launch::Launch;
@@ -16,7 +16,7 @@ use striate_compiler::ir::ParamKind;
 /// A range of a launch's items, which one thread has to itself.
 pub struct Batch<'a> {
     arguments: &'a [Argument<'a>],
-    dimensions: [usize; 3],
+    dimensions: &'a [usize; 3],
     count: usize,
     start: usize,
     len: usize,
@@ -30,7 +30,7 @@ impl<'a> Batch<'a> {
     /// elements but other batches, whose items must not overlap these.
     #[inline]
     pub(super) unsafe fn new(launch: &'a Launch<'a>, items: Range<usize>) -> Self {
-        let Launch { dimensions, count, .. } = *launch;
+        let Launch { ref dimensions, count, .. } = *launch;
         Self {
             arguments: launch.arguments,
             dimensions,
@@ -94,33 +94,32 @@ impl<'a> Batch<'a> {
         unsafe { SliceMut::new(all, len) }
     }
 
-    /// The launch's width.
+    /// A cursor over the items from `start` to `end`, or to the end of the batch.
     #[inline(always)]
-    pub fn width(&self) -> One<u32> {
-        One(self.dimensions[0] as u32)
+    pub fn cursor(&self, start: usize, end: Option<usize>, by_rows: bool) -> Cursor {
+        let [width, height, depth] = *self.dimensions;
+        Cursor::new(
+            self.start,
+            start..end.unwrap_or(self.len),
+            [width as u32, height as u32, depth as u32],
+            by_rows,
+        )
     }
 
-    /// The launch's height.
+    /// The number of items.
     #[inline(always)]
-    pub fn height(&self) -> One<u32> {
-        One(self.dimensions[1] as u32)
+    pub(super) fn len(&self) -> usize {
+        self.len
     }
 
-    /// The launch's depth.
+    /// The number of items in a row of the launch.
     #[inline(always)]
-    pub fn depth(&self) -> One<u32> {
-        One(self.dimensions[2] as u32)
+    pub(super) fn width(&self) -> usize {
+        self.dimensions[0]
     }
 
-    /// The launch's number of items.
-    #[inline(always)]
-    pub fn count(&self) -> One<u32> {
-        One(self.count as u32)
-    }
-
-    /// The position of its first item.
-    #[inline]
-    pub(super) fn start(&self, by_rows: bool) -> Cursor {
-        Cursor::new(Thread::new(self.start, self.dimensions), self.len, by_rows)
+    /// The number of items from `offset` to the end of its row.
+    pub(super) fn rest_of_row(&self, offset: usize) -> usize {
+        self.width() - (self.start + offset) % self.width()
     }
 }

@@ -3,44 +3,56 @@
 //! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
 
 use super::Level;
-use super::tiles::Tile;
 use super::gang::{Gang, Lanes, MOST_LANES, Number, One};
+use super::tiles::{Cursor, Tile};
 use std::cell::Cell;
 
-/// A batch's elements of an input.
+/// A batch's, or a row's, elements of an input.
 #[derive(Clone, Copy)]
 pub struct Items<'a, T>(pub(super) &'a [T]);
 
 impl<T: Number> Items<'_, T> {
+    /// The elements from the cursor to the end of its row.
+    #[inline(always)]
+    pub fn row(self, cursor: &Cursor) -> Self {
+        Self(cursor.row(self.0))
+    }
+
     /// The first lane's element.
     #[inline(always)]
     pub fn get(self, tile: Tile) -> One<T> {
-        One(self.0[tile.offset])
+        One(self.0[tile.at])
     }
 
     /// Each lane's element. Idle lanes get some number.
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
-        let elements = &self.0[tile.offset..tile.offset + tile.len()];
+        let elements = &self.0[tile.at..tile.at + tile.len()];
         if tile.len() == lanes.count() { lanes.load(elements) } else { lanes.load(&pad(elements)) }
     }
 }
 
-/// A batch's elements of an output.
+/// A batch's, or a row's, elements of an output.
 #[derive(Clone, Copy)]
 pub struct ItemsMut<'a, T>(pub(super) &'a [Cell<T>]);
 
 impl<T: Number> ItemsMut<'_, T> {
+    /// The elements from the cursor to the end of its row.
+    #[inline(always)]
+    pub fn row(self, cursor: &Cursor) -> Self {
+        Self(cursor.row(self.0))
+    }
+
     /// The first lane's element.
     #[inline(always)]
     pub fn get(self, tile: Tile) -> One<T> {
-        One(self.0[tile.offset].get())
+        One(self.0[tile.at].get())
     }
 
     /// Writes the first lane's element.
     #[inline(always)]
     pub fn set(self, tile: Tile, value: One<T>) {
-        self.0[tile.offset].set(value.0);
+        self.0[tile.at].set(value.0);
     }
 
     /// Each lane's element. Idle lanes get some number.
@@ -57,8 +69,12 @@ impl<T: Number> ItemsMut<'_, T> {
         // SAFETY: cells may be written through a shared reference, and nothing else uses them during this call.
         let all =
             unsafe { std::slice::from_raw_parts_mut(self.0.as_ptr().cast::<T>().cast_mut(), self.0.len()) };
-        let elements = &mut all[tile.offset..tile.offset + tile.len()];
-        if tile.len() == Lanes::<S, K>::COUNT { values.store(elements) } else { unpad(&values.to_array(), elements) }
+        let elements = &mut all[tile.at..tile.at + tile.len()];
+        if tile.len() == Lanes::<S, K>::COUNT {
+            values.store(elements)
+        } else {
+            unpad(&values.to_array(), elements)
+        }
     }
 }
 

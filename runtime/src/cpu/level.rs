@@ -99,6 +99,13 @@ mod x86 {
             }
         }
 
+        #[inline(always)]
+        unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
+            let base = words.wrapping_add(BIAS as usize).cast();
+            // SAFETY: the vector proves AVX2, and the caller vouches for the addresses.
+            unsafe { _mm256_i32gather_epi32::<4>(base, (indices ^ BIAS).into()) }.simd_into(indices.token())
+        }
+
         shared_moves!("avx2", __m256i, ymm_reg, "vmovdqu {0}, [{1}]", "vmovdqu [{1}], {0}");
     }
 

@@ -13,7 +13,7 @@ pub use batch::Batch;
 pub use gang::{Lanes, One};
 pub use level::Level;
 pub use program::{Code, Program, Traits};
-pub use tiles::{Cursor, Progress};
+pub use tiles::{Progress, tile_len};
 
 /// How a batch, or a launch, ended.
 type Outcome = Result<(), crate::fault::Trap>;

@@ -1,6 +1,6 @@
 //! A kernel's generated code, instantiated for each SIMD level.
 
-use super::{Batch, Cpu, Cursor, Lanes, Level, Outcome, Progress};
+use super::{Batch, Cpu, Lanes, Level, Outcome, Progress};
 
 /// What the macro found out about a kernel, for choosing how to run it.
 #[derive(Clone, Copy)]
@@ -20,9 +20,11 @@ pub struct Traits {
 impl Traits {
     /// Registers to a value. More of them hide more latency, until they no longer fit.
     const fn items(self, available: usize) -> usize {
+        // Outside a loop a spill costs little, since nothing waits for it.
+        let room = if self.has_loop { available } else { 2 * available };
         match self.items {
-            0 if self.registers * 4 <= available => 4,
-            0 if self.registers * 2 <= available + available / 2 => 2,
+            0 if self.registers * 4 <= room => 4,
+            0 if self.registers * 2 <= room + room / 2 => 2,
             0 | 1 => 1,
             2 | 3 => 2,
             _ => 4,
@@ -35,20 +37,25 @@ pub trait Code {
     /// What it found out.
     const TRAITS: Traits;
 
-    /// Runs items one at a time, from the cursor to its end.
-    fn lane(batch: &Batch<'_>, cursor: Cursor) -> Progress;
+    /// Runs items one at a time, from `start` to `end` or to the end of the batch.
+    fn lane(batch: &Batch<'_>, start: usize, end: Option<usize>) -> Progress;
 
-    /// Runs tiles of `K` registers from the cursor on. It must be inlined, to get the level's instructions.
+    /// Runs tiles of `K` registers likewise. It must be inlined, to get the level's instructions.
     ///
     /// With `FULL` it has no entry mask and no slow path. It stops short at a tile that would need
     /// either: one that is not full, or that reads past the end of a slice in its inactive lanes.
-    fn gang<S: Level, const K: usize, const FULL: bool>(simd: S, batch: &Batch<'_>, cursor: Cursor) -> Progress;
+    fn gang<S: Level, const K: usize, const FULL: bool>(
+        simd: S,
+        batch: &Batch<'_>,
+        start: usize,
+        end: Option<usize>,
+    ) -> Progress;
 }
 
 /// A kernel's entry points.
 pub struct Program {
     pub(super) traits: Traits,
-    lane: fn(&Batch<'_>, Cursor) -> Progress,
+    lane: fn(&Batch<'_>, usize, Option<usize>) -> Progress,
     #[cfg(target_arch = "x86_64")]
     avx512: Gangs<fearless_simd::Avx512>,
     #[cfg(target_arch = "x86_64")]
@@ -72,66 +79,84 @@ impl Program {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&self, cpu: Cpu, batch: &Batch<'_>) -> Outcome {
-        let start = batch.start(self.traits.by_rows);
         match cpu {
             #[cfg(target_arch = "x86_64")]
-            Cpu::Avx512(simd) => self.avx512.run(simd, batch, start),
+            Cpu::Avx512(simd) => self.avx512.run(simd, batch, self.traits.by_rows),
             #[cfg(target_arch = "x86_64")]
-            Cpu::Avx2(simd) => self.avx2.run(simd, batch, start),
+            Cpu::Avx2(simd) => self.avx2.run(simd, batch, self.traits.by_rows),
             #[cfg(target_arch = "aarch64")]
-            Cpu::Neon(simd) => self.neon.run(simd, batch, start),
-            Cpu::Scalar => (self.lane)(batch, start).map(drop),
+            Cpu::Neon(simd) => self.neon.run(simd, batch, self.traits.by_rows),
+            Cpu::Scalar => (self.lane)(batch, 0, None).map(drop),
         }
     }
 }
 
 /// The two copies of a kernel at one level: a wide one for full tiles, and a small one for the rest.
 struct Gangs<S> {
-    full: fn(S, &Batch<'_>, Cursor) -> Progress,
-    guarded: fn(S, &Batch<'_>, Cursor) -> Progress,
+    full: fn(S, &Batch<'_>, usize, usize) -> Progress,
+    guarded: fn(S, &Batch<'_>, usize, usize) -> Progress,
     /// The items in a full tile.
     tile: usize,
 }
 
-#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), expect(dead_code, reason = "no SIMD level here"))]
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    expect(dead_code, reason = "no SIMD level here")
+)]
 impl<S: Level> Gangs<S> {
     const fn of<C: Code>() -> Self {
         let tile = C::TRAITS.items(S::REGISTERS) * Lanes::<S, 1>::COUNT;
         Self { full: instance::<C, S, true>, guarded: instance::<C, S, false>, tile }
     }
 
-    #[inline]
-    fn run(&self, simd: S, batch: &Batch<'_>, mut cursor: Cursor) -> Outcome {
-        while !cursor.is_done() {
-            if cursor.tile::<true>(self.tile).is_some() {
-                cursor = (self.full)(simd, batch, cursor)?;
-            }
-            if !cursor.is_done() {
-                (self.guarded)(simd, batch, cursor.take(self.tile))?;
-                cursor = cursor.skip(self.tile);
-                cursor.next_row(batch.width(), batch.height());
-            }
+    #[inline(always)]
+    fn run(&self, simd: S, batch: &Batch<'_>, by_rows: bool) -> Outcome {
+        let len = batch.len();
+        if len < self.tile || (by_rows && batch.width() < self.tile) {
+            return (self.guarded)(simd, batch, 0, len).map(drop);
+        }
+        let done = (self.full)(simd, batch, 0, len)?;
+        if done == len { Ok(()) } else { self.finish(simd, batch, by_rows, done) }
+    }
+
+    /// Takes turns between the two, from where the full tiles first stopped.
+    #[inline(never)]
+    fn finish(&self, simd: S, batch: &Batch<'_>, by_rows: bool, mut done: usize) -> Outcome {
+        let (len, mut detour) = (batch.len(), self.tile);
+        while done < len {
+            let stretch = if by_rows { detour.min(batch.rest_of_row(done)) } else { detour };
+            let resumed = (self.guarded)(simd, batch, done, len.min(done + stretch))?;
+            done = if resumed < len { (self.full)(simd, batch, resumed, len)? } else { len };
+            // Where full tiles keep being turned down, the guarded body gets longer and longer stretches.
+            detour = if done == resumed { len.min(4 * detour) } else { self.tile };
         }
         Ok(())
     }
 }
 
 /// Each `if const` keeps the other arms from being compiled at all.
-fn instance<C: Code, S: Level, const FULL: bool>(simd: S, batch: &Batch<'_>, cursor: Cursor) -> Progress {
+fn instance<C: Code, S: Level, const FULL: bool>(
+    simd: S,
+    batch: &Batch<'_>,
+    start: usize,
+    end: usize,
+) -> Progress {
+    // Knowing that full tiles run to the batch's end, the optimiser drops the items' bounds tests.
+    let end = (!FULL).then_some(end);
     if const { cfg!(unoptimized) } {
-        return C::lane(batch, cursor);
+        return C::lane(batch, start, end);
     }
     simd.vectorize(
         #[inline(always)]
-        || {
+        move || {
             if const { FULL && C::TRAITS.items(S::REGISTERS) == 4 } {
-                C::gang::<S, 4, FULL>(simd, batch, cursor)
+                C::gang::<S, 4, FULL>(simd, batch, start, end)
             } else if const { FULL && C::TRAITS.items(S::REGISTERS) == 2 } {
-                C::gang::<S, 2, FULL>(simd, batch, cursor)
+                C::gang::<S, 2, FULL>(simd, batch, start, end)
             } else {
-                C::gang::<S, 1, FULL>(simd, batch, cursor)
+                C::gang::<S, 1, FULL>(simd, batch, start, end)
             }
         },
     )

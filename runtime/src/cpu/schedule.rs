@@ -1,6 +1,5 @@
 //! Decides which thread runs which items. Nothing here allocates.
 
-use super::gang::MOST_LANES;
 use super::{Batch, Cpu, Outcome, Traits};
 use crate::launch::Launch;
 use rayon::prelude::*;
@@ -16,6 +15,9 @@ const WORTH_SHARING: Duration = Duration::from_micros(100);
 /// A shorter measurement says more about the clock and the cache than about the kernel.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(3);
 
+/// A multiple of every tile's size, so that a chunk ends with a full tile.
+const GRAIN: usize = super::gang::MOST_LANES;
+
 /// Chunks for each thread, so that uneven items still share out well.
 const CHUNKS_A_THREAD: usize = 16;
 
@@ -24,28 +26,39 @@ const SHORTEST_ROW: usize = 4;
 
 impl Cpu {
     /// Runs a launch to its end, or to a fault.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(self, launch: &mut Launch<'_>) -> Outcome {
-        let (launch, program) = (&*launch, &launch.kernel.0.cpu);
-        let Traits { size, has_loop, by_rows, .. } = program.traits;
-        let level = if by_rows && launch.dimensions[0] < SHORTEST_ROW { Self::Scalar } else { self };
-        // SAFETY: the launch is borrowed exclusively, and both callers below pass disjoint ranges of its items.
-        let run = |items| program.run(level, &unsafe { Batch::new(launch, items) });
+        let (launch, Traits { size, has_loop, .. }) = (&*launch, launch.kernel.0.cpu.traits);
         if !has_loop && launch.count.saturating_mul(size) <= SMALL_WORK {
-            return run(0..launch.count);
+            // SAFETY: the launch is borrowed exclusively, and this is its only batch.
+            return unsafe { self.run_batch(launch, 0..launch.count) };
         }
-        share(launch.count, &run)
+        // SAFETY: the launch is borrowed exclusively, and `share` passes disjoint ranges of its items.
+        share(launch.count, &|items| unsafe { self.run_batch(launch, items) })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Batch::new`].
+    #[inline(always)]
+    unsafe fn run_batch(self, launch: &Launch<'_>, items: Range<usize>) -> Outcome {
+        let program = &launch.kernel.0.cpu;
+        let level =
+            if program.traits.by_rows && launch.dimensions[0] < SHORTEST_ROW { Self::Scalar } else { self };
+        // SAFETY: the caller's promise.
+        program.run(level, &unsafe { Batch::new(launch, items) })
     }
 }
 
 /// Starts on the calling thread, and calls in the pool once the rest promises to take long enough.
+#[inline(never)]
 fn share(count: usize, run: &(dyn Fn(Range<usize>) -> Outcome + Sync)) -> Outcome {
     let threads = rayon::current_num_threads();
     if threads == 1 {
         return run(0..count);
     }
-    let chunk = count.div_ceil(threads * CHUNKS_A_THREAD).next_multiple_of(MOST_LANES);
-    let (start, mut done, mut step) = (Instant::now(), 0, MOST_LANES);
+    let chunk = count.div_ceil(threads * CHUNKS_A_THREAD).next_multiple_of(GRAIN);
+    let (start, mut done, mut step) = (Instant::now(), 0, GRAIN);
     while done < count {
         let end = count.min(done.saturating_add(step));
         run(done..end)?;

@@ -15,7 +15,12 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Rel
 #[derive(Clone, Copy)]
 pub struct Slice<'a, T>(pub(super) &'a [T]);
 
-impl<T: Number> Slice<'_, T> {
+impl<'a, T: Number> Slice<'a, T> {
+    /// The elements from `first` on; none if that is out of bounds.
+    #[inline(always)]
+    pub fn window(self, first: One<u32>) -> Window<'a, T> {
+        Window(self.0.get(first.0 as usize..).unwrap_or_default())
+    }
     /// The length.
     #[inline(always)]
     pub fn len(self) -> One<u32> {
@@ -39,7 +44,11 @@ impl<T: Number> Slice<'_, T> {
 
     /// The same, but with no slow path: it gives up if the run leaves the slice and any lane is active.
     #[inline(always)]
-    pub fn try_load<S: Level, const K: usize>(self, first: One<u32>, active: Mask<S, K>) -> Option<Gang<T, S, K>> {
+    pub fn try_load<S: Level, const K: usize>(
+        self,
+        first: One<u32>,
+        active: Mask<S, K>,
+    ) -> Option<Gang<T, S, K>> {
         let lanes = active.lanes();
         if let Some(run) = self.run(lanes, first) {
             return Some(lanes.load(run));
@@ -49,7 +58,11 @@ impl<T: Number> Slice<'_, T> {
 
     #[inline(always)]
     fn run<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Option<&[T]> {
-        if lanes.run_is_below(first, self.len()) { Some(&self.0[first.0 as usize..first.0 as usize + lanes.count()]) } else { None }
+        if lanes.run_is_below(first, self.len()) {
+            Some(&self.0[first.0 as usize..first.0 as usize + lanes.count()])
+        } else {
+            None
+        }
     }
 
     /// Each lane's own element.
@@ -59,6 +72,24 @@ impl<T: Number> Slice<'_, T> {
         let Some(last) = self.len().0.checked_sub(1) else { return lanes.splat(One(T::default())) };
         // SAFETY: no index is past the last element.
         unsafe { indices.min(lanes.splat(One(last))).gather(self.0.as_ptr()) }
+    }
+}
+
+/// The part of an input that one of a kernel's reads passes over in a row.
+#[derive(Clone, Copy)]
+pub struct Window<'a, T>(&'a [T]);
+
+impl<T: Number> Window<'_, T> {
+    /// The number of items that it serves.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    /// The elements of the tile that starts `at` items into the row.
+    #[inline(always)]
+    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, at: usize) -> Gang<T, S, K> {
+        lanes.load(&self.0[at..at + lanes.count()])
     }
 }
 

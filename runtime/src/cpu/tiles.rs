@@ -1,18 +1,17 @@
 //! Walks through a batch's items, a tile at a time.
 
-use super::gang::{Gang, MOST_LANES, Mask, One};
 use super::Level;
-use crate::Thread;
+use super::gang::{Gang, MOST_LANES, Mask, One};
 use crate::fault::Trap;
+use std::ops::Range;
 
-/// Where a kernel's code stopped, or the fault that stopped it.
-pub type Progress = Result<Cursor, Trap>;
+/// The offset in its batch at which a kernel's code stopped, or the fault that stopped it.
+pub type Progress = Result<usize, Trap>;
 
 /// A position among a batch's items.
 ///
 /// If the kernel asks for `x`, `y` or `z`, no tile crosses the end of a row, so that `x` is linear in
 /// it and the others uniform. Otherwise the whole batch counts as one row.
-#[derive(Clone, Copy)]
 pub struct Cursor {
     /// The next item, counted from the start of the batch.
     offset: usize,
@@ -20,44 +19,47 @@ pub struct Cursor {
     end: usize,
     batch_start: usize,
     position: [u32; 3],
+    dimensions: [u32; 3],
 }
 
 impl Cursor {
-    /// The start of a batch of `len` items.
-    #[inline]
-    pub(super) fn new(first: Thread, len: usize, by_rows: bool) -> Self {
-        let ([x, y, z], in_row) = match by_rows {
-            true => ([first.x(), first.y(), first.z()], first.width() - first.x()),
-            false => ([0; 3], len),
-        };
-        Self { offset: 0, row_end: in_row.min(len), end: len, batch_start: first.index(), position: [x as u32, y as u32, z as u32] }
-    }
-
+    /// The start of `items`, which count from `batch_start`.
     #[inline(always)]
-    pub(super) fn is_done(self) -> bool {
-        self.offset >= self.end
+    pub(super) fn new(batch_start: usize, items: Range<usize>, dimensions: [u32; 3], by_rows: bool) -> Self {
+        let Range { start: offset, end } = items;
+        let mut cursor = Self { offset, row_end: end, end, batch_start, position: [0; 3], dimensions };
+        if by_rows {
+            let (index, width, height) =
+                ((batch_start + offset) as u32, dimensions[0].max(1), dimensions[1].max(1));
+            cursor.position = [index % width, index / width % height, index / width / height];
+            cursor.row_end = end.min(offset + (width - index % width) as usize);
+        }
+        cursor
     }
 
-    /// The same position, with the end brought in to at most `len` items of this row.
-    #[inline]
-    pub(super) fn take(self, len: usize) -> Self {
-        let end = self.row_end.min(self.offset + len);
-        Self { row_end: end, end, ..self }
-    }
-
-    /// The position after what [`take`](Self::take) covers.
-    #[inline]
-    pub(super) fn skip(mut self, len: usize) -> Self {
-        self.advance(len.min(self.row_end - self.offset));
-        self
-    }
-
-    /// The next tile of this row: a `FULL` one, or else any with an item.
+    /// The number of items to the end of the row.
     #[inline(always)]
-    pub fn tile<const FULL: bool>(self, lanes: usize) -> Option<Tile> {
-        let left = self.row_end - self.offset;
-        let (len, fewest) = if FULL { (lanes, lanes) } else { (lanes.min(left), 1) };
-        (left >= fewest).then_some(Tile { offset: self.offset, len, index: self.batch_start + self.offset, position: self.position })
+    pub fn left(&self) -> usize {
+        self.row_end - self.offset
+    }
+
+    /// The rest of this row's part of a batch's elements.
+    #[inline(always)]
+    pub(super) fn row<'a, T>(&self, elements: &'a [T]) -> &'a [T] {
+        &elements[self.offset..][..self.left()]
+    }
+
+    /// The tile of `len` items that starts `at` items further on.
+    #[inline(always)]
+    pub fn tile(&self, at: usize, len: usize) -> Tile {
+        let (offset, [x, y, z]) = (self.offset + at, self.position);
+        Tile {
+            at,
+            offset,
+            len,
+            index: self.batch_start + offset,
+            position: [x.wrapping_add(at as u32), y, z],
+        }
     }
 
     /// Moves along the row.
@@ -69,22 +71,54 @@ impl Cursor {
 
     /// Moves to the next row, if this one is finished and there is one.
     #[inline(always)]
-    pub fn next_row(&mut self, One(width): One<u32>, One(height): One<u32>) -> bool {
-        let moves = self.offset == self.row_end && !self.is_done();
+    pub fn next_row(&mut self) -> bool {
+        let moves = self.offset == self.row_end && self.offset < self.end;
         if moves {
-            let [_, y, z] = self.position;
+            let ([_, y, z], [width, height, _]) = (self.position, self.dimensions);
             self.position = if y + 1 == height { [0, 0, z + 1] } else { [0, y + 1, z] };
             self.row_end = self.end.min(self.offset + width as usize);
         }
         moves
     }
+
+    /// The launch's width.
+    #[inline(always)]
+    pub fn width(&self) -> One<u32> {
+        One(self.dimensions[0])
+    }
+
+    /// The launch's height.
+    #[inline(always)]
+    pub fn height(&self) -> One<u32> {
+        One(self.dimensions[1])
+    }
+
+    /// The launch's depth.
+    #[inline(always)]
+    pub fn depth(&self) -> One<u32> {
+        One(self.dimensions[2])
+    }
+
+    /// The launch's number of items.
+    #[inline(always)]
+    pub fn count(&self) -> One<u32> {
+        self.width().mul(self.height()).mul(self.depth())
+    }
+}
+
+/// The length of the tile that starts `at` items into a span: a `FULL` one, or else any with an item.
+#[inline(always)]
+pub fn tile_len<const FULL: bool>(span: usize, at: usize, lanes: usize) -> Option<usize> {
+    if FULL { (at + lanes <= span).then_some(lanes) } else { (at < span).then(|| lanes.min(span - at)) }
 }
 
 /// Neighbouring items that run together, one to a lane.
 #[derive(Clone, Copy)]
 pub struct Tile {
-    /// Where the first item is within the batch.
-    pub(super) offset: usize,
+    /// Where the first item is, from the cursor.
+    pub(super) at: usize,
+    /// Where it is within the batch.
+    offset: usize,
     len: usize,
     index: usize,
     position: [u32; 3],
@@ -121,6 +155,12 @@ impl Tile {
         One(self.position[2])
     }
 
+    /// Stops before this tile.
+    #[inline(always)]
+    pub fn stop(self) -> Progress {
+        Ok(self.offset)
+    }
+
     /// The fault of the first lane.
     #[inline(always)]
     pub fn fault(self, site: u32, detail: One<u32>) -> Progress {
@@ -130,7 +170,12 @@ impl Tile {
 
     /// The fault of the first lane that failed.
     #[inline(always)]
-    pub fn fault_among<S: Level, const K: usize>(self, failed: Mask<S, K>, site: u32, detail: Gang<u32, S, K>) -> Progress {
+    pub fn fault_among<S: Level, const K: usize>(
+        self,
+        failed: Mask<S, K>,
+        site: u32,
+        detail: Gang<u32, S, K>,
+    ) -> Progress {
         rarely();
         let lane = failed.bits().trailing_zeros() as usize % MOST_LANES;
         Err(Trap { site, item: self.index + lane, detail: detail.to_array()[lane] })

@@ -13,7 +13,8 @@ const TABLE: usize = 1024;
 pub const PICTURE: [usize; 2] = [768, 512];
 pub const LIMIT: u32 = 256;
 
-pub const ALL: [fn(&Contest) -> Result<Row>; 5] = [run_saxpy, run_mandelbrot, run_stencil, run_hash, run_lookup];
+pub const ALL: [fn(&Contest) -> Result<Row>; 5] =
+    [run_saxpy, run_mandelbrot, run_stencil, run_hash, run_lookup];
 
 fn floats(len: usize) -> Aligned<f32> {
     Aligned::new(&scattered(len, 1000).into_iter().map(|x| x as f32 / 7.0).collect::<Vec<_>>())
@@ -37,7 +38,11 @@ fn run_mandelbrot(contest: &Contest) -> Result<Row> {
         "mandelbrot",
         width * height,
         |device, out| mandelbrot::over([width, height]).launch(device, limit, out),
-        |out| out.iter_mut().enumerate().for_each(|(i, out)| mandelbrot(Thread::new(i, [width, height]), limit, out)),
+        |out| {
+            out.iter_mut()
+                .enumerate()
+                .for_each(|(i, out)| mandelbrot(Thread::new(i, [width, height]), limit, out))
+        },
         // SAFETY: the output has an element for each point.
         |ispc, out| unsafe { (ispc.mandelbrot)(width as i32, height as i32, limit, out.as_mut_ptr()) },
     )
@@ -53,7 +58,8 @@ fn run_stencil(contest: &Contest) -> Result<Row> {
                 let i = y * width + x;
                 let at = |inside: bool, index: usize| input[if inside { index } else { i }];
                 let sides = at(x > 0, i.wrapping_sub(1)) + at(x + 1 < width, i + 1);
-                *out = sides + at(y > 0, i.wrapping_sub(width)) + at(y + 1 < height, i + width) - 4.0 * input[i];
+                *out =
+                    sides + at(y > 0, i.wrapping_sub(width)) + at(y + 1 < height, i + width) - 4.0 * input[i];
             }
         }
     };
@@ -63,7 +69,9 @@ fn run_stencil(contest: &Contest) -> Result<Row> {
         |device, out| laplacian::over([width, height]).launch(device, input, out),
         plain,
         // SAFETY: both slices have an element for each cell.
-        |ispc, out| unsafe { (ispc.laplacian)(width as i32, height as i32, input.as_ptr(), out.as_mut_ptr()) },
+        |ispc, out| unsafe {
+            (ispc.laplacian)(width as i32, height as i32, input.as_ptr(), out.as_mut_ptr())
+        },
     )
 }
 
@@ -87,6 +95,8 @@ fn run_lookup(contest: &Contest) -> Result<Row> {
         |device, out| lookup::launch(device, table, indices, out),
         |out| indices.iter().zip(out).for_each(|(index, out)| lookup(table, index, out)),
         // SAFETY: there are `STREAM` indices and outputs, and each index is within the table.
-        |ispc, out| unsafe { (ispc.lookup)(STREAM as i32, table.as_ptr(), indices.as_ptr(), out.as_mut_ptr()) },
+        |ispc, out| unsafe {
+            (ispc.lookup)(STREAM as i32, table.as_ptr(), indices.as_ptr(), out.as_mut_ptr())
+        },
     )
 }

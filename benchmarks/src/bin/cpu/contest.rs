@@ -47,12 +47,22 @@ impl Contest {
         let (out, ispc) = (&RefCell::new(found), &ispc);
         let mut ours = || assert!(striate(&self.device, black_box(&mut out.borrow_mut())).is_ok());
         let mut looped = || plain(black_box(&mut out.borrow_mut()));
-        let mut theirs: Vec<_> = self.targets.iter().map(|target| move || ispc(target, black_box(&mut out.borrow_mut()))).collect();
+        let mut theirs: Vec<_> = self
+            .targets
+            .iter()
+            .map(|target| move || ispc(target, black_box(&mut out.borrow_mut())))
+            .collect();
         let mut rivals: Vec<&mut dyn FnMut()> = vec![&mut ours, &mut looped];
         rivals.extend(theirs.iter_mut().map(|rival| rival as &mut dyn FnMut()));
-        let times: Vec<f64> = race(&mut rivals, ROUNDS).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
+        let times: Vec<f64> =
+            race(&mut rivals, ROUNDS).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
         let by_target = self.targets.iter().map(|target| target.target).zip(times[2..].iter().copied());
-        Ok(Row { name, striate: times[0], plain: times[1], ispc: by_target.min_by(|a, b| a.1.total_cmp(&b.1)) })
+        Ok(Row {
+            name,
+            striate: times[0],
+            plain: times[1],
+            ispc: by_target.min_by(|a, b| a.1.total_cmp(&b.1)),
+        })
     }
 }
 

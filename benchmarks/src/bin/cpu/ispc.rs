@@ -34,14 +34,27 @@ pub fn targets(spec: &str) -> Result<Vec<Ispc>> {
         "cpu:neon" => vec!["neon-i32x4", "neon-i32x8"],
         _ => Vec::new(),
     };
-    names.into_iter().map(|target| build(target).with_context(|| format!("building for ISPC's {target}"))).collect()
+    names
+        .into_iter()
+        .map(|target| build(target).with_context(|| format!("building for ISPC's {target}")))
+        .collect()
 }
 
 fn build(target: &'static str) -> Result<Ispc> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("kernels.ispc"), SOURCE)?;
     // Fused multiply-adds would change the results, and Rust never makes them unasked.
-    let compile = ["ispc", "-O3", "--pic", "--woff", "--opt=disable-fma", &format!("--target={target}"), "kernels.ispc", "-o", "kernels.o"];
+    let compile = [
+        "ispc",
+        "-O3",
+        "--pic",
+        "--woff",
+        "--opt=disable-fma",
+        &format!("--target={target}"),
+        "kernels.ispc",
+        "-o",
+        "kernels.o",
+    ];
     for words in [&compile[..], &["cc", "-shared", "kernels.o", "-o", "kernels.so"]] {
         let output = Command::new(words[0]).args(&words[1..]).current_dir(folder.path()).output()?;
         ensure!(output.status.success(), "{} failed: {}", words[0], String::from_utf8_lossy(&output.stderr));

@@ -9,31 +9,46 @@ mod ispc;
 use anyhow::{Result, ensure};
 use contest::{Contest, ROUNDS, Row};
 use rayon::ThreadPoolBuilder;
+use std::hint::black_box;
 use striate::Device;
-use striate_benchmarks::kernels::mandelbrot;
+use striate_benchmarks::kernels::{mandelbrot, saxpy};
 use striate_benchmarks::timing::race;
 
 fn main() -> Result<()> {
     let device = Device::open(&std::env::args().nth(1).unwrap_or_else(|| "cpu".into()))?;
-    ensure!(device.spec().starts_with("cpu"), "`{}` is no CPU; `cargo xtask gpu-kit` times GPUs", device.spec());
+    ensure!(
+        device.spec().starts_with("cpu"),
+        "`{}` is no CPU; `cargo xtask gpu-kit` times GPUs",
+        device.spec()
+    );
     let version = ispc::version();
     let targets = if version.is_some() { ispc::targets(device.spec())? } else { Vec::new() };
-    let peer = version.map_or("skipped: ISPC, which is not on the PATH".into(), |version| format!("ISPC {version}"));
+    let peer =
+        version.map_or("skipped: ISPC, which is not on the PATH".into(), |version| format!("ISPC {version}"));
     println!("{}, one thread, data in cache; {peer}\n", device.name());
 
     let contest = Contest { device, targets };
     let one_thread = ThreadPoolBuilder::new().num_threads(1).build()?;
-    print_table(&one_thread.install(|| cases::ALL.iter().map(|case| case(&contest)).collect::<Result<Vec<_>>>())?);
-    print_scaling(&contest.device)
+    print_table(
+        &one_thread.install(|| cases::ALL.iter().map(|case| case(&contest)).collect::<Result<Vec<_>>>())?,
+    );
+    print_scaling(&contest.device)?;
+    print_overhead(&contest.device);
+    Ok(())
 }
 
 fn print_table(rows: &[Row]) {
-    println!("{:<12}{:>10}{:>10}{:>10}{:>10}{:>9}  ISPC's best", "ns an item", "Striate", "plain", "ISPC", "x plain", "x ISPC");
+    println!(
+        "{:<12}{:>10}{:>10}{:>10}{:>10}{:>9}  ISPC's best",
+        "ns an item", "Striate", "plain", "ISPC", "x plain", "x ISPC"
+    );
     let mut ratios = Vec::new();
     for Row { name, striate, plain, ispc } in rows {
         print!("{name:<12}{striate:>10.3}{plain:>10.3}");
         match ispc {
-            Some((target, time)) => println!("{time:>10.3}{:>10.2}{:>9.2}  {target}", plain / striate, time / striate),
+            Some((target, time)) => {
+                println!("{time:>10.3}{:>10.2}{:>9.2}  {target}", plain / striate, time / striate)
+            }
             None => println!("{:>10}{:>10.2}", "-", plain / striate),
         }
         ratios.extend(ispc.map(|(_, time)| time / striate));
@@ -46,10 +61,30 @@ fn print_table(rows: &[Row]) {
 
 fn print_scaling(device: &Device) -> Result<()> {
     let on_threads = |threads| -> Result<_> {
-        let (pool, mut out) = (ThreadPoolBuilder::new().num_threads(threads).build()?, vec![0; cases::PICTURE.iter().product()]);
-        Ok(move || assert!(pool.install(|| mandelbrot::over(cases::PICTURE).launch(device, cases::LIMIT, &mut out)).is_ok()))
+        let (pool, mut out) = (
+            ThreadPoolBuilder::new().num_threads(threads).build()?,
+            vec![0; cases::PICTURE.iter().product()],
+        );
+        Ok(move || {
+            assert!(
+                pool.install(|| mandelbrot::over(cases::PICTURE).launch(device, cases::LIMIT, &mut out))
+                    .is_ok()
+            )
+        })
     };
     let times = race(&mut [&mut on_threads(1)?, &mut on_threads(2)?], ROUNDS);
     println!("mandelbrot on two threads: {:.2}x one thread", times[0] / times[1]);
     Ok(())
+}
+
+fn print_overhead(device: &Device) {
+    let (x, mut launched, mut looped) = (vec![1.0; 16], vec![0.0; 16], vec![0.0; 16]);
+    let mut launch = || assert!(saxpy::launch(device, 0.5, black_box(&x), black_box(&mut launched)).is_ok());
+    let mut plain = || black_box(&x).iter().zip(black_box(&mut looped)).for_each(|(x, y)| saxpy(0.5, x, y));
+    let times = race(&mut [&mut launch, &mut plain], ROUNDS);
+    println!(
+        "saxpy on 16 elements: {:.1} ns a launch, {:.1} ns a plain loop",
+        times[0] * 1e9,
+        times[1] * 1e9
+    );
 }

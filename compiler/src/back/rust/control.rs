@@ -1,8 +1,8 @@
 //! Control flow: Rust's own where it is uniform, and masks where lanes part.
 //!
 //! Each arm of a varying branch, and each divergent block or loop, is a *region* with its own mask
-//! of active lanes. A region is left as soon as that mask is empty, so a uniform statement can
-//! assume that some lane wants it run.
+//! of active lanes. A region is left once that mask is empty, before any statement that would
+//! do harm, so a uniform store or loop can assume that some lane wants it run.
 
 use super::Emitter;
 use crate::ir::*;
@@ -12,7 +12,10 @@ use quote::{format_ident, quote};
 use syn::Lifetime;
 
 /// The most statements that an arm may have and still run without a test for active lanes.
-const MOST_UNTESTED: usize = 8;
+const MOST_IN_ARM: usize = 8;
+
+/// The same, for those that follow an exit. They are wasted only when the last lane leaves.
+const MOST_AFTER_EXIT: usize = 24;
 
 pub(super) struct Region {
     pub mask: Ident,
@@ -26,14 +29,38 @@ impl Emitter<'_> {
     }
 
     pub(super) fn body(&mut self, body: &[Stmt], region: &Region) -> TokenStream {
-        body.iter().map(|stmt| self.stmt(stmt, region)).collect()
+        let (mut code, mut test_is_due) = (TokenStream::new(), false);
+        for (at, stmt) in body.iter().enumerate() {
+            code.extend(self.stmt(stmt, &body[..at], region));
+            test_is_due |= self.narrows(stmt);
+            // Putting the test off until something needs it keeps a loop's arithmetic in one block.
+            if test_is_due && !(at + 1 < body.len() && self.is_harmless(&body[at + 1..], MOST_AFTER_EXIT)) {
+                let Region { mask, label } = region;
+                code.extend(quote!(if !#mask.any() { break #label; }));
+                test_is_due = false;
+            }
+        }
+        code
     }
 
-    fn stmt(&mut self, stmt: &Stmt, region: &Region) -> TokenStream {
+    /// Whether lanes can leave the current region from within a region of this statement's own.
+    fn narrows(&self, stmt: &Stmt) -> bool {
+        match stmt {
+            Stmt::If { cond, .. } => self.uniformity.value(*cond) != Shape::Uniform && escapes(stmt),
+            Stmt::Block(label, _) | Stmt::Loop(label, _) => self.uniformity.diverges(*label) && escapes(stmt),
+            _ => false,
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, earlier: &[Stmt], region: &Region) -> TokenStream {
         let stores_element = |stmt: &Stmt| matches!(stmt, Stmt::Store(Place::Element(..), _));
-        self.committed |= stores_element(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &stores_element));
-        match stmt { Stmt::Let(value) => self.define(*value, region),
-            Stmt::Store(place, value) => self.store(stmt, *place, *value, region),
+        self.committed |=
+            stores_element(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &stores_element));
+        match stmt {
+            Stmt::Let(value) => self.define(*value, region),
+            Stmt::Store(place, value) => {
+                self.count(stmt, earlier, region).unwrap_or_else(|| self.store(stmt, *place, *value, region))
+            }
             Stmt::Check { ok, site, detail } => self.check(*ok, *site, *detail, region),
             Stmt::If { cond, then, otherwise } if self.uniformity.value(*cond) == Shape::Uniform => {
                 let (cond, then, otherwise) =
@@ -68,7 +95,7 @@ impl Emitter<'_> {
             let region = self.region();
             let (Region { mask, label }, body) = (&region, self.body(arm, &region));
             code.extend(quote!(let mut #mask = #outer_mask.and(#taken);));
-            if !self.is_trivial(arm) {
+            if !self.is_harmless(arm, MOST_IN_ARM) {
                 code.extend(quote!(if #mask.any() { #label: { #body } }));
             } else if !arm.is_empty() {
                 code.extend(quote!(#label: { #body }));
@@ -79,13 +106,14 @@ impl Emitter<'_> {
         code
     }
 
-    /// Whether an arm is harmless with no active lane, and cheaper to run than to test.
-    fn is_trivial(&self, arm: &[Stmt]) -> bool {
-        arm.len() <= MOST_UNTESTED
-            && arm.iter().all(|stmt| match stmt {
+    /// Whether statements do no harm with no active lane, and are few enough to run without a test.
+    fn is_harmless(&self, stmts: &[Stmt], most: usize) -> bool {
+        stmts.len() <= most
+            && stmts.iter().all(|stmt| match stmt {
                 Stmt::Let(value) => match self.function[*value].op {
                     Op::Load(Place::Element(slice, index)) => {
-                        self.uniformity.value(index) != Shape::Varying && !self.function[slice].kind.is_output()
+                        self.uniformity.value(index) != Shape::Varying
+                            && !self.function[slice].kind.is_output()
                     }
                     _ => self.function.can_speculate(*value),
                 },
@@ -116,11 +144,11 @@ impl Emitter<'_> {
     }
 }
 
-/// Narrows a region to the lanes that are still in it, and leaves it if there are none.
-fn go_on(Region { mask, label }: &Region, survivors: &[Ident]) -> TokenStream {
+/// Narrows a region to the lanes that are still in it.
+fn go_on(Region { mask, .. }: &Region, survivors: &[Ident]) -> TokenStream {
     match survivors {
-        [] => quote!(#mask = __lanes.none(); break #label;),
-        [first, rest @ ..] => quote!(#mask = #first #(.or(#rest))*; if !#mask.any() { break #label; }),
+        [] => quote!(#mask = __lanes.none();),
+        [first, rest @ ..] => quote!(#mask = #first #(.or(#rest))*;),
     }
 }
 

@@ -42,6 +42,32 @@ impl Emitter<'_> {
     }
 
     pub(super) fn define(&self, value: Value, Region { mask, .. }: &Region) -> TokenStream {
+        let Op::Load(Place::Element(slice, index)) = self.function[value].op else {
+            return self.define_unmasked(value);
+        };
+        let (result, name, at) = (self.held(value), param_name(slice), self.held(index));
+        let can_give_up = !self.committed && !self.function[slice].kind.is_output();
+        let load = match (self.uniformity.value(index), self.window(slice, index)) {
+            (Uniform, _) => quote!(#name.get(#at)),
+            (Varying, _) => quote!(#name.gather(#at)),
+            (Linear, Some(window)) => {
+                quote!(if const { __FULL } { #window.load(__lanes, __at) } else { #name.load(__lanes, #at) })
+            }
+            (Linear, None) if can_give_up => quote! {
+                if const { __FULL } {
+                    let ::core::option::Option::Some(__run) = #name.try_load(#at, #mask) else { return __tile.stop() };
+                    __run
+                } else {
+                    #name.load(__lanes, #at)
+                }
+            },
+            (Linear, None) => quote!(#name.load(__lanes, #at)),
+        };
+        quote!(let #result = #load;)
+    }
+
+    /// A value that is no element of a slice.
+    pub(super) fn define_unmasked(&self, value: Value) -> TokenStream {
         let (Definition { op, ty, .. }, shape) = (&self.function[value], self.uniformity.value(value));
         let expression = match *op {
             Op::Const(_) => self.held(value),
@@ -59,31 +85,13 @@ impl Emitter<'_> {
             }
             Op::Thread(query) => {
                 let method = format_ident!("{}", query.name());
-                if query.is_extent() { quote!(__batch.#method()) } else { quote!(__tile.#method()) }
+                if query.is_extent() { quote!(__cursor.#method()) } else { quote!(__tile.#method()) }
             }
             Op::Load(Place::Var(var)) => {
                 let name = var_name(var);
                 quote!(#name)
             }
-            Op::Load(Place::Element(slice, index)) => {
-                let (name, at) = (param_name(slice), self.held(index));
-                match self.uniformity.value(index) {
-                    Uniform => quote!(#name.get(#at)),
-                    Linear if self.committed || self.function[slice].kind.is_output() => quote!(#name.load(__lanes, #at)),
-                    Linear => quote! {
-                        if const { __FULL } {
-                            match #name.try_load(#at, #mask) {
-                                ::core::option::Option::Some(__run) => __run,
-                                _ => return ::core::result::Result::Ok(__cursor),
-                            }
-                        } else {
-                            #name.load(__lanes, #at)
-                        }
-                    },
-                    Varying => quote!(#name.gather(#at)),
-                }
-            }
-            Op::Load(Place::Item(_)) => unreachable!("a closed function does not read back its outputs"),
+            Op::Load(_) => unreachable!("a closed function does not read back its items"),
             Op::Apply(prim, ref operands) => {
                 let (method, first) = (format_ident!("{}", prim.name()), self.operand(operands[0], shape));
                 let rest = operands[1..].iter().map(|&operand| self.operand(operand, shape));
@@ -131,6 +139,26 @@ impl Emitter<'_> {
         }
     }
 
+    /// `n += 1` under a mask, as one instruction and not an addition and a blend.
+    pub(super) fn count(
+        &self,
+        store: &Stmt,
+        earlier: &[Stmt],
+        Region { mask, .. }: &Region,
+    ) -> Option<TokenStream> {
+        let &Stmt::Store(place @ Place::Var(var), value) = store else { return None };
+        let (Prim::Add, &[old, step]) = self.function.applied(value)? else { return None };
+        let since = &earlier[earlier.iter().rposition(|stmt| *stmt == Stmt::Let(old))?..];
+        let unchanged = self.function[old].op == Op::Load(place)
+            && !contains(since, &|stmt| matches!(stmt, Stmt::Store(other, _) if *other == place));
+        let by_one = self
+            .function
+            .constant(step)
+            .is_some_and(|step| step.bits == 1 && matches!(step.ty, Scalar::I32 | Scalar::U32));
+        let name = var_name(var);
+        (unchanged && by_one && self.uniformity.blends(store)).then(|| quote!(#name = #name.count(#mask);))
+    }
+
     pub(super) fn check(
         &self,
         ok: Value,
@@ -157,8 +185,9 @@ impl Emitter<'_> {
                 if self.function[index].ty == Scalar::U32
                     && [index, len].map(|operand| self.uniformity.value(operand)) == [Linear, Uniform] =>
             {
+                let hoisted = self.window_proves(index, len).then(|| quote!(const { !__FULL } &&));
                 let (index, len) = (self.held(index), self.held(len));
-                quote!(if !__lanes.run_is_below(#index, #len) { #by_lane })
+                quote!(if #hoisted !__lanes.run_is_below(#index, #len) { #by_lane })
             }
             _ => by_lane,
         }

@@ -140,7 +140,6 @@ impl Checker<'_> {
 }
 
 fn intrinsic(at: impl ToTokens, name: &str) -> Result<&'static Intrinsic> {
-    let help =
-        "write it as a `#[kernel]` function; the documentation of `#[kernel]` lists the methods there are";
+    let help = "write it as a `#[kernel]` function; Striate's docs/language.md lists the methods there are";
     Intrinsic::named(name).ok_or_else(|| not_yet(at, format_args!("`{name}`"), help))
 }

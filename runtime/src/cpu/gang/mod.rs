@@ -118,8 +118,18 @@ impl<S: Level, const K: usize> Lanes<S, K> {
     #[inline(always)]
     pub fn run_is_below(self, first: One<u32>, limit: One<u32>) -> bool {
         let below = u64::from(first.0) + Self::COUNT as u64 <= u64::from(limit.0);
- if !below { super::tiles::rarely(); }
- below
+        if !below {
+            super::tiles::rarely();
+        }
+        below
+    }
+
+    /// Whether `first` and the numbers after it, one to a lane, neither wrap nor include `edge`. They
+    /// then all compare with it alike.
+    #[inline(always)]
+    pub fn run_avoids<T: Into<i64> + TryFrom<i64>>(self, first: One<T>, edge: One<T>) -> bool {
+        let (first, count) = (first.0.into(), Self::COUNT as i64);
+        T::try_from(first + count - 1).is_ok() && !(0..count).contains(&(edge.0.into() - first))
     }
 
     /// The first elements of a slice, one to a lane.
@@ -188,6 +198,15 @@ impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
         let mut array = [T::default(); MOST_LANES];
         self.store(&mut array);
         array
+    }
+}
+
+impl<T: Integer, S: Level, const K: usize> Gang<T, S, K> {
+    /// One more in each lane that is set.
+    #[inline(always)]
+    pub fn count(self, lanes: Mask<S, K>) -> Self {
+        // With mask registers, this becomes a masked addition. Without, a set lane is already -1.
+        self.sub(Gang::<i32, S, K>(self.0, each!(k => [lanes.1[k].to_vector()])).cast())
     }
 }
 

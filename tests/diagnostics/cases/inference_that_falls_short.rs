@@ -1,0 +1,9 @@
+use striate::prelude::*;
+
+#[kernel]
+fn nested(x: &u32, out: &mut u32) {
+    let outer: &_ = &x;
+    *out = **outer;
+}
+
+fn main() {}

@@ -1,0 +1,24 @@
+use striate::prelude::*;
+
+#[kernel] fn generic<T>(_x: &mut T) {}
+#[kernel] async fn later(_x: &mut u32) {}
+#[kernel] unsafe fn unchecked(_x: &mut u32) {}
+#[kernel] fn flags(_x: &mut bool) {}
+#[kernel] fn sizes(_x: &[usize]) {}
+#[kernel] fn pairs(_x: &(f32, f32)) {}
+#[kernel] fn slice_of_pairs(_x: &[(f32, f32)]) {}
+#[kernel] fn borrowed_thread(_t: &Thread) {}
+#[kernel] fn nested(_x: (&f32, f32)) {}
+#[kernel] fn owned(_x: &Vec<f32>) {}
+#[kernel] fn array(_x: [f32; 2]) {}
+#[kernel] fn function(_f: impl Fn(f32) -> f32) {}
+#[kernel] fn pointer(_x: *const f32) {}
+#[kernel] fn letter(_x: char) {}
+#[kernel] fn returns_slice(x: &[u32]) -> &[u32] { x }
+#[kernel] struct Point;
+#[kernel(blocks = 64)] fn misspelt(_x: &mut u32) {}
+#[kernel(block = 0)] fn empty_block(_x: &mut u32) {}
+#[kernel(items = 100)] fn many_items(_x: &mut u32) {}
+#[kernel(helper, block = 64)] fn tuned_helper(_x: &mut u32) {}
+
+fn main() {}

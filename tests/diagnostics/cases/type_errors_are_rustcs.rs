@@ -1,0 +1,11 @@
+use striate::prelude::*;
+
+#[kernel] fn mixed(x: &mut f32) { *x = 1u32; }
+#[kernel] fn float_bits(x: &mut f32) { *x = *x & 1.0; }
+#[kernel] fn misspelt(x: &mut f32) { *x = y; }
+#[kernel] fn read_only(x: &[f32]) { x[0] = 1.0; }
+#[kernel] fn no_loop(_x: &mut f32) { break; }
+
+fn main() {
+    mixed::launch(&Device::cpu(), &mut [0.0]).unwrap();
+}

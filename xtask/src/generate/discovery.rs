@@ -1,0 +1,119 @@
+//! Finds a crate's kernels, by building it and reading the records that `#[kernel]` embeds.
+//!
+//! That reaches private kernels, and those inside functions or made by macros, and runs none of the crate's code.
+
+use super::Selection;
+use crate::cargo;
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::{Metadata, Package, TargetKind};
+use std::path::Path;
+use striate_compiler::record::{MARK, Record, Unreadable};
+
+/// The kernels of the selected packages, in the order of their sources.
+pub(super) fn records(selection: &Selection) -> Result<Vec<Record>> {
+    let manifest = match &selection.manifest_path {
+        Some(folder) if folder.is_dir() => folder.join("Cargo.toml"),
+        Some(manifest) => manifest.clone(),
+        None => cargo::own_manifest(),
+    };
+    let metadata = cargo::metadata(&manifest)?;
+    let packages = packages(selection, &metadata, &manifest)?;
+
+    let mut build = cargo::command("build", &manifest);
+    // With link-time optimisation a library would hold bitcode, in which a record's bytes are not aligned.
+    build.env("CARGO_PROFILE_DEV_LTO", "false");
+    build.args(packages.iter().flat_map(|package| ["--package", package.name.as_str()]));
+    build.args(selection.features.iter().flat_map(|features| ["--features", features]));
+    let has = |test: fn(&TargetKind) -> bool| {
+        packages.iter().flat_map(|p| &p.targets).flat_map(|target| &target.kind).any(test)
+    };
+    let is_library = |kind: &TargetKind| {
+        matches!(
+            kind,
+            TargetKind::Lib
+                | TargetKind::RLib
+                | TargetKind::DyLib
+                | TargetKind::CDyLib
+                | TargetKind::StaticLib
+        )
+    };
+    let targets = [
+        ("--lib", has(is_library)),
+        ("--bins", has(|kind| *kind == TargetKind::Bin)),
+        ("--examples", has(|kind| *kind == TargetKind::Example)),
+        ("--tests", selection.tests),
+    ];
+    build.args(targets.into_iter().filter(|(_, wanted)| *wanted).map(|(flag, _)| flag));
+
+    let mut records: Vec<Record> = Vec::new();
+    for artifact in cargo::artifacts(&mut build)? {
+        let Some(package) = packages.iter().find(|package| package.id == artifact.package_id) else {
+            continue;
+        };
+        for file in
+            artifact.filenames.iter().filter(|file| file.is_file() && file.extension() != Some("rmeta"))
+        {
+            // A program also holds the kernels of its dependencies.
+            for record in
+                scan(file.as_std_path())?.into_iter().filter(|record| record.package == package.name.as_str())
+            {
+                records.extend((!records.contains(&record)).then_some(record));
+            }
+        }
+    }
+    let names: Vec<&str> = packages.iter().map(|package| package.name.as_str()).collect();
+    ensure!(
+        !records.is_empty(),
+        "found no kernel in {}; a function that returns a value is only a helper",
+        names.join(", ")
+    );
+    records.sort_by_cached_key(|record| {
+        (record.package.clone(), record.file.clone(), record.line, record.encode())
+    });
+    Ok(records)
+}
+
+fn packages<'a>(selection: &Selection, metadata: &'a Metadata, manifest: &Path) -> Result<Vec<&'a Package>> {
+    let members = metadata.workspace_packages();
+    let named = |name: &str| {
+        let in_folder = |package: &&&Package| {
+            package.manifest_path.parent().and_then(|folder| folder.file_name()) == Some(name)
+        };
+        let found = members
+            .iter()
+            .find(|package| package.name.as_str() == name)
+            .or_else(|| members.iter().find(in_folder));
+        found.copied().with_context(|| {
+            let names: Vec<&str> = members.iter().map(|package| package.name.as_str()).collect();
+            format!("there is no package `{name}`; the choices are {}", names.join(", "))
+        })
+    };
+    if !selection.package.is_empty() {
+        return selection.package.iter().map(|name| named(name)).collect();
+    } else if selection.manifest_path.is_none() {
+        return ["kernels", "examples"].into_iter().map(named).collect();
+    }
+    let manifest = manifest.canonicalize()?;
+    let own = members
+        .iter()
+        .find(|package| package.manifest_path.canonicalize().is_ok_and(|path| path == manifest));
+    Ok(own.map_or_else(|| members.clone(), |package| vec![*package]))
+}
+
+fn scan(file: &Path) -> Result<Vec<Record>> {
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let mut records = Vec::new();
+    for start in memchr::memmem::find_iter(&bytes, MARK) {
+        match Record::decode(&bytes[start..]) {
+            Ok(record) => records.push(record),
+            Err(Unreadable::NoRecord) => {}
+            Err(Unreadable::OtherVersion(version)) => {
+                bail!(
+                    "{} was built with another Striate ({version}); run xtask from the checkout that it uses",
+                    file.display()
+                );
+            }
+        }
+    }
+    Ok(records)
+}

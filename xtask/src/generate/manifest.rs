@@ -1,0 +1,77 @@
+//! The JSON file that tells a program in any language how to launch a kernel's code.
+//!
+//! `docs/generated-code.md` describes it. A change that would mislead an old reader needs a new version.
+
+use super::Format;
+use serde_json::{Value, json};
+use striate_compiler::Kernel;
+use striate_compiler::back::layout::{Field, Layout, Slot};
+use striate_compiler::back::ptx;
+use striate_compiler::ir::{Fault, ParamId, ParamKind};
+use striate_compiler::record::Record;
+
+const VERSION: u32 = 1;
+
+pub(super) fn of(record: &Record, format: Format, file: &str) -> Value {
+    let (kernel, function) = (&record.kernel, record.kernel.function());
+    let (entry, layout) = match format {
+        Format::Ptx(_) => (ptx::entry_name(kernel), Layout::ptx(kernel)),
+        Format::Wgsl | Format::Spirv => ("main".into(), Layout::shader(kernel)),
+    };
+    let faults = function.sites.iter().map(|site| {
+        let (file, line) = (&function.files[site.span.file as usize], site.span.line);
+        let mut fault = json!({ "file": file, "line": line, "cause": site.fault.describe(function) });
+        if let Fault::OutOfBounds(slice) = site.fault {
+            fault["of"] = json!(function[slice].name);
+        }
+        fault
+    });
+    let mut manifest = json!({
+        "version": VERSION,
+        "kernel": function.name,
+        "source": { "package": record.package, "file": record.file, "line": record.line },
+        "format": format.name(),
+        "code": file,
+        "entry": entry,
+        "tile": { "block": layout.tile.block, "items": layout.tile.items },
+        "parameters": layout.slots.iter().map(|slot| parameter(kernel, slot)).collect::<Value>(),
+        "faults": faults.collect::<Value>(),
+    });
+    match format {
+        Format::Ptx(arch) => manifest["arch"] = json!(arch.to_string()),
+        Format::Wgsl | Format::Spirv => manifest["bindings"] = bindings(kernel),
+    }
+    manifest
+}
+
+fn parameter(kernel: &Kernel, Slot { name, field, ty, offset }: &Slot) -> Value {
+    let mut parameter = match *field {
+        Field::Value(_) => json!({ "name": name, "role": "value" }),
+        Field::Pointer(id) => buffer(kernel, id),
+        Field::Len(id) => json!({ "name": name, "role": "length", "of": kernel.function()[id].name }),
+        Field::Extent(query) => json!({ "name": name, "role": query.name() }),
+        Field::FaultPointer => json!({ "name": name, "role": "fault" }),
+        Field::FaultOffset => json!({ "name": name, "role": "fault_offset" }),
+        Field::Zero => json!({ "name": name, "role": "zero" }),
+    };
+    (parameter["type"], parameter["offset"]) = (json!(ty.name()), json!(offset));
+    parameter
+}
+
+fn buffer(kernel: &Kernel, id: ParamId) -> Value {
+    let param = &kernel.function()[id];
+    let role = if param.kind.is_item() { "items" } else { "slice" };
+    json!({ "name": param.name, "role": role, "element": param.ty.name(), "writable": param.kind.is_output() })
+}
+
+fn bindings(kernel: &Kernel) -> Value {
+    let buffers = kernel
+        .function()
+        .params()
+        .filter(|(_, param)| param.kind != ParamKind::Value)
+        .map(|(id, _)| buffer(kernel, id));
+    let fault = kernel
+        .can_fault()
+        .then(|| json!({ "name": "faults", "role": "fault", "element": "u32", "writable": true }));
+    [json!({ "name": "arguments", "role": "parameters" })].into_iter().chain(buffers).chain(fault).collect()
+}

@@ -1,0 +1,114 @@
+//! `gen-ptx`, `gen-wgsl` and `gen-spirv`: each kernel's code and manifest as files.
+
+mod discovery;
+mod manifest;
+mod validators;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use std::path::PathBuf;
+use striate_compiler::Kernel;
+use striate_compiler::back::{ptx, shader};
+use striate_compiler::record::Record;
+use validators::Validator;
+
+/// Which kernels to write, and where.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// A package, by its name or its folder's; may be repeated [default: kernels and examples]
+    #[arg(short, long, value_name = "P")]
+    package: Vec<String>,
+    /// The Cargo.toml of any crate or workspace that uses #[kernel]
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Cargo features to build with
+    #[arg(long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Include the kernels of tests
+    #[arg(long)]
+    tests: bool,
+    /// Fail if the program that checks the output is not found
+    #[arg(long)]
+    require_validator: bool,
+    /// The folder to write to [default: target/ptx, target/wgsl or target/spirv]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Ptx(ptx::Arch),
+    Wgsl,
+    Spirv,
+}
+
+impl Format {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ptx(_) => "ptx",
+            Self::Wgsl => "wgsl",
+            Self::Spirv => "spirv",
+        }
+    }
+
+    fn extension(self) -> &'static str {
+        if matches!(self, Self::Spirv) { "spv" } else { self.name() }
+    }
+
+    fn code(self, kernel: &Kernel) -> Result<Vec<u8>> {
+        let shaders = || shader::compile(kernel).map_err(|reason| anyhow!(reason));
+        Ok(match self {
+            Self::Ptx(arch) => ptx::module(kernel, arch).into_bytes(),
+            Self::Wgsl => shaders()?.wgsl.into_bytes(),
+            Self::Spirv => shaders()?.spirv.into_iter().flat_map(u32::to_le_bytes).collect(),
+        })
+    }
+}
+
+pub fn run(selection: &Selection, format: Format) -> Result<()> {
+    let validator = Validator::find(format);
+    if let Err(missing) = &validator {
+        ensure!(!selection.require_validator, "`{missing}` was not found");
+        println!("skipped: {missing}, which was not found, so the output is not checked");
+    }
+    let out = selection.out.clone().map_or_else(|| crate::cargo::in_target(format.name()), Ok)?;
+    std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
+    let (records, mut refused) = (discovery::records(selection)?, 0);
+    for (record, name) in records.iter().zip(file_names(&records)) {
+        let (file, write) = (format!("{name}.{}", format.extension()), |file: &str, bytes: Vec<u8>| {
+            std::fs::write(out.join(file), bytes)
+                .with_context(|| format!("cannot write {}", out.join(file).display()))
+        });
+        write(&file, format.code(&record.kernel).with_context(|| format!("kernel `{name}`"))?)?;
+        write(&format!("{name}.json"), format!("{:#}\n", manifest::of(record, format, &file)).into_bytes())?;
+        match validator.as_ref().map(|validator| validator.check(&out.join(&file), &record.kernel)) {
+            Ok(Ok(verdict)) => println!("{file}: {verdict}"),
+            Ok(Err(reason)) => {
+                println!("{file}: {reason:#}");
+                refused += 1;
+            }
+            Err(_) => println!("{file}"),
+        }
+    }
+    println!("wrote {} kernels to {}", records.len(), out.display());
+    ensure!(refused == 0, "{refused} of them did not pass");
+    Ok(())
+}
+
+/// Each kernel's own name; or, where names clash, with its source file, line and a number as needed.
+fn file_names(records: &[Record]) -> Vec<String> {
+    // Some file systems ignore letter case.
+    let clashes = |names: &[String], name: &str| {
+        names.iter().filter(|other| other.to_lowercase() == name.to_lowercase()).count()
+    };
+    let plain: Vec<String> = records.iter().map(|record| record.kernel.function().name.clone()).collect();
+    let located = records.iter().zip(&plain).map(|(record, name)| {
+        let file = std::path::Path::new(&record.file).file_stem().unwrap_or_default().display();
+        if clashes(&plain, name) == 1 { name.clone() } else { format!("{name}-{file}-{}", record.line) }
+    });
+    let located: Vec<String> = located.collect();
+    let numbered = |(i, name): (usize, &String)| match clashes(&located, name) {
+        1 => name.clone(),
+        _ => format!("{name}-{}", clashes(&located[..=i], name)),
+    };
+    located.iter().enumerate().map(numbered).collect()
+}
