@@ -151,7 +151,7 @@ fn wrong_device(kernel: &Kernel, position: usize, here: &Device, there: &Device)
 impl<'a> Launch<'a> {
     /// The arguments, each with its parameter.
     pub fn parameters(&self) -> impl Iterator<Item = (&'static Parameter, &Argument<'a>)> {
-        self.kernel.0.parameters.iter().zip(&*self.arguments)
+        self.kernel.0.parameters.iter().zip(self.arguments)
     }
 
     fn queue<'g>(&self, device: &Device, gpu: &'g Gpu) -> Result<Queued<'g>> {

@@ -135,7 +135,7 @@ fn a_kernel_named_as_a_macro_leaves_that_macro_usable() {
     fn kernel(x: &u32, out: &mut u32) {
         *out = *x;
     }
-    check!(line, [line!() % 1] => [1]);
+    check!(line, [line!()] => [2 * line!() + 1]);
     check!(kernel, [4] => [4]);
 }
 

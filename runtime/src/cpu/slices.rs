@@ -119,12 +119,11 @@ impl<T: Number> SliceMut<'_, T> {
     /// One element.
     #[inline(always)]
     pub fn get(self, One(index): One<u32>) -> One<T> {
+        if index as usize >= self.len {
+            return One(T::default());
+        }
         // SAFETY: the element is in bounds, and all access to it is atomic.
-        One(if (index as usize) < self.len {
-            unsafe { load_relaxed(self.elements.add(index as usize)) }
-        } else {
-            T::default()
-        })
+        One(unsafe { load_relaxed(self.elements.add(index as usize)) })
     }
 
     /// Writes one element.

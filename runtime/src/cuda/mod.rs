@@ -68,17 +68,10 @@ impl Cuda {
         let (text, mut log, mut module) = (format!("{text}\0"), [0u8; 4096], ptr::null_mut());
         let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let mut values = [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len() - 1)];
+        let (text, options, values) = (text.as_ptr().cast(), options.as_mut_ptr(), values.as_mut_ptr());
         let loaded = self.0.run(format_args!("loading kernel `{name}`"), || {
             // SAFETY: the text ends in a zero, each option has its value, and the log is as long as it is said to be.
-            outcome(unsafe {
-                sys::cuModuleLoadDataEx(
-                    &mut module,
-                    text.as_ptr().cast(),
-                    2,
-                    options.as_mut_ptr(),
-                    values.as_mut_ptr(),
-                )
-            })
+            outcome(unsafe { sys::cuModuleLoadDataEx(&mut module, text, 2, options, values) })
         });
         let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
         match loaded {
@@ -127,8 +120,8 @@ impl Driver for Cuda {
     }
 
     fn copy(&self, from: &Memory, to: &Memory, bytes: usize) -> Result<()> {
-        // SAFETY: both allocations hold this many bytes, and neither is freed before the stream is idle.
         self.0.run("a copy", || {
+            // SAFETY: both allocations hold this many bytes, and neither is freed before the stream is idle.
             outcome(unsafe { sys::cuMemcpyDtoDAsync_v2(address(to), address(from), bytes, self.0.stream) })
         })
     }
