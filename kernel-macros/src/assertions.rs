@@ -9,10 +9,23 @@ use syn::ItemFn;
 use syn::spanned::Spanned;
 
 pub fn expand(item: &ItemFn, Options { runtime, .. }: &Options, assumptions: &Assumptions) -> TokenStream {
-    let (name, Assumptions { bindings, types, callees }) = (&item.sig.ident, assumptions);
+    let (name, Assumptions { bindings, variants, constants, types, callees }) =
+        (&item.sig.ident, assumptions);
     let types = types.iter().map(|(path, ty)| {
-        let meant = if let Ty::Scalar(ty) = ty { rust_type(*ty) } else { quote!(#runtime::Thread) };
-        quote_spanned!(path.span()=> let _: ::core::marker::PhantomData<#meant> = ::core::marker::PhantomData::<#path>;)
+        let (meant, argument) = match ty {
+            Ty::Scalar(ty) => (rust_type(*ty), quote!()),
+            Ty::Option(_) => (quote!(::core::option::Option<()>), quote!(<()>)),
+            _ => (quote!(#runtime::Thread), quote!()),
+        };
+        quote_spanned!(path.span()=> let _: ::core::marker::PhantomData<#meant> = ::core::marker::PhantomData::<#path #argument>;)
+    });
+    let variants = variants.iter().map(|(path, is_some)| {
+        let (variant, payload) = if *is_some { (quote!(Some), quote!((()))) } else { (quote!(None), quote!()) };
+        quote_spanned!(path.span()=> const _: () = ::core::assert!(::core::matches!(#path #payload, ::core::option::Option::<()>::#variant #payload));)
+    });
+    let constants = constants.iter().map(|(path, constant)| {
+        let (ty, bits) = (rust_type(constant.ty), proc_macro2::Literal::u64_unsuffixed(constant.bits));
+        quote_spanned!(path.span()=> const _: () = ::core::assert!(#ty::to_bits(#path) == #bits, "this is not the standard constant");)
     });
     let written = callees.iter().map(|path| path.to_token_stream().to_string().replace(' ', ""));
     quote! {
@@ -22,6 +35,8 @@ pub fn expand(item: &ItemFn, Options { runtime, .. }: &Options, assumptions: &As
             #[inline]
             pub fn __is(__function: ::core::any::TypeId) -> bool {
                 #(#types)*
+                #(#variants)*
+                #(#constants)*
                 // This pattern is an error if the name is that of a constant or a unit struct.
                 #({ let #bindings @ _ = (); })*
                 __function == #runtime::__private::identity(&#name)

@@ -129,3 +129,61 @@ fn sync_reports_a_fault_that_nothing_read_even_after_many_launches() {
         Ok(())
     });
 }
+
+#[test]
+fn panics_and_failed_assertions_are_faults_with_their_messages() {
+    #[kernel]
+    fn picky(x: &u32, out: &mut u32) {
+        assert!(*x != 1, "unlucky number");
+        assert!(*x != 2);
+        assert_eq!((*x == 3, 0), (false, 0));
+        assert_ne!(x, &4, "{x} is taken");
+        *out = match *x {
+            5 => panic!("five"),
+            6 => unreachable!(),
+            7 => x.checked_sub(8).unwrap(),
+            8 => x.checked_sub(9).expect("too small"),
+            9 => 0.clamp(*x, 3),
+            10 => (0..9).step_by(*x as usize - 10).sum(),
+            _ => 1,
+        };
+    }
+    on_every_device(|device| {
+        let causes = [
+            "unlucky number",
+            "the assertion `*x != 2` failed",
+            "the assertion `(*x == 3, 0) == (false, 0)` failed",
+            "{x} is taken",
+            "five",
+            "`unreachable!` was reached",
+            "`unwrap` found `None`",
+            "too small",
+            "the bounds of `clamp` are out of order",
+            "the step of `step_by` is zero",
+        ];
+        let (mut x, mut out) = ([0; 100], [0; 100]);
+        picky::launch(device, &x, &mut out)?;
+        assert_eq!(out, [1; 100]);
+        for (number, cause) in (1..).zip(causes) {
+            x[41] = number;
+            let message = fault(picky::launch(device, &x, &mut out));
+            assert!(message.ends_with(&format!(": {cause}, in item 41")), "{message}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_debug_assertion_is_not_run() {
+    #[kernel]
+    fn trusting(x: &mut u32) {
+        debug_assert!(*x > 0);
+        *x += 1;
+    }
+    on_every_device(|device| {
+        let mut x = [0];
+        trusting::launch(device, &mut x)?;
+        assert_eq!(x, [1]);
+        Ok(())
+    });
+}

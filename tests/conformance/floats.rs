@@ -89,6 +89,10 @@ macro_rules! float_types {
             Rounded: a + b, Rounded: a - b, Rounded: a * b, Rounded: a / b, Rounded: a.sqrt(),
             Rounded: a.abs() * b.abs() + 0.1, Rounded: a.abs().mul_add(b.abs(), 0.1),
             Exact: a % b, Exact: -a, Exact: a.abs(), Exact: a.floor(), Exact: a.ceil(), Exact: a.trunc(),
+            Exact: a.round(), Exact: a.round_ties_even(), Exact: a.signum(), Exact: a.clamp(-1.0, 2.5), Rounded: a.fract(),
+            Rounded: a.recip(), Rounded: a.rem_euclid(b), Rounded: (a % 1e6).abs().trunc().div_euclid(-4.0),
+            Exact: (a.is_finite() as u32 | (a.is_infinite() as u32) << 1 | ((0.5..2.5).contains(&a) as u32) << 2) as $ty,
+            Exact: (a.is_sign_negative() as u32 | (b.is_sign_positive() as u32) << 1) as $ty,
             EitherZero: a.min(b), EitherZero: a.max(b), EitherZero: a.max(0.5), EitherZero: $ty::min(0.5, b),
             Exact: ((a < b) as u32 | ((a <= b) as u32) << 1 | ((a > b) as u32) << 2 | ((a >= b) as u32) << 3) as $ty,
             Exact: ((a == b) as u32 | ((a != b) as u32) << 1 | (a.is_nan() as u32) << 2) as $ty,
@@ -121,6 +125,16 @@ fn a_product_is_rounded_before_a_sum_unless_it_is_fused() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn signs_powers_and_constants() {
+    #[kernel]
+    fn assorted(x: &f32, out: &mut f32) {
+        let turn = std::f32::consts::TAU / core::f32::consts::FRAC_PI_2;
+        *out = turn.copysign(*x) + x.powi(3) + x.powi(-1) + 2f32.powi(*x as i32) + f32::from(3u8);
+    }
+    check!(assorted, [2.0, -4.0, 0.5] => [19.5, -65.1875, 10.125]);
 }
 
 /// Tests casts from one type, each as the bits of its result.

@@ -68,19 +68,30 @@ macro_rules! integer_types {
                 | (($a == $b) as $ty) << 4 | (($a != $b) as $ty) << 5,
             ($a as i8 as $ty) ^ ($b as u8 as $ty), ($a as i16 as $ty) ^ ($b as u16 as $ty),
             ($a as i32 as $ty) ^ ($b as u32 as $ty),
+            $a.saturating_add($b), $a.saturating_sub($b), $a.saturating_mul($b), $a.clamp($b.min(9), $b.max(9)),
+            $a.checked_add($b).unwrap_or(77), $a.checked_sub($b).unwrap_or(77), $a.checked_mul($b).unwrap_or(77),
+            $a.checked_div($b).unwrap_or(77) ^ $a.checked_rem($b).unwrap_or(55) << 1, $a.checked_neg().unwrap_or(77),
+            $a.checked_shl($b as u32).unwrap_or(77) ^ $a.checked_shr($b as u32).unwrap_or(55),
+            if $a.checked_div($b).is_some() { $a.div_euclid($b) ^ $a.rem_euclid($b) << 1 } else { 0 },
+            $a.abs_diff($b) as $ty, $a.pow(5), $a.rotate_left($b as u32), $a.rotate_right($b as u32), $a.reverse_bits(), $a.swap_bytes(),
+            $a.count_ones() as $ty, $a.leading_zeros() as $ty, $a.trailing_zeros() as $ty, $ty::from($a > $b),
             $($extra,)*
         }
     )*};
 }
 integer_types! {
-    i8_operations: i8, &[], |a, b| -a, a.abs() / 3, a.wrapping_abs(), a / -5, a.wrapping_add_unsigned(b as u8);
-    i16_operations: i16, &[], |a, b| -a, a.abs() / 3, a % -768, a.wrapping_sub_unsigned(b as u16);
-    i32_operations: i32, &[], |a, b| -a, a.abs(), a % 768, a / -7, a / i32::MIN, a.wrapping_add_unsigned(b as u32);
-    i64_operations: i64, &["64-bit integers"], |a, b| -a, a.abs(), a % -768, a ^ i64::MIN, (a as u64 >> 1) as i64;
-    u8_operations: u8, &[], |a, b| a.wrapping_add_signed(b as i8), a + b'a';
-    u16_operations: u16, &[], |a, b| a.wrapping_sub_signed(b as i16), a / 1000;
-    u32_operations: u32, &[], |a, b| a.wrapping_add_signed(b as i32), a / 641, a % 0x8000_0001;
-    u64_operations: u64, &["64-bit integers"], |a, b| a.wrapping_add_signed(b as i64), a & 0xffff_0000_ffff_0000;
+    i8_operations: i8, &[], |a, b| a.signum(), (a.unsigned_abs() / 3) as _, -a, a.abs() / 3, a.wrapping_abs(), a / -5, a.wrapping_add_unsigned(b as u8);
+    i16_operations: i16, &[], |a, b| a.signum(), (a.unsigned_abs() / 3) as _, -a, a.abs() / 3, a % -768, a.wrapping_sub_unsigned(b as u16);
+    i32_operations: i32, &[], |a, b| a.signum(), (a.unsigned_abs() / 3) as _, -a, a.abs(), a % 768, a / -7, a / i32::MIN, a.wrapping_add_unsigned(b as u32);
+    i64_operations: i64, &["64-bit integers"], |a, b| a.signum(), (a.unsigned_abs() / 3) as _, -a, a.abs(), a % -768, a ^ i64::MIN, (a as u64 >> 1) as i64;
+    u8_operations: u8, &[], |a, b| a.div_ceil(b | 1), (a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8) as _,
+        a.wrapping_add_signed(b as i8), a + b'a';
+    u16_operations: u16, &[], |a, b| a.div_ceil(b | 1), (a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8) as _,
+        a.wrapping_sub_signed(b as i16), a / 1000;
+    u32_operations: u32, &[], |a, b| a.div_ceil(b | 1), (a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8) as _,
+        a.wrapping_add_signed(b as i32), a / 641, a % 0x8000_0001;
+    u64_operations: u64, &["64-bit integers"], |a, b| a.div_ceil(b | 1), (a.is_multiple_of(b) as u8 + 2 * a.is_power_of_two() as u8) as _,
+        a.wrapping_add_signed(b as i64), a & 0xffff_0000_ffff_0000;
 }
 
 operations! { bools_and_tuples, u32, &[], |a, b|

@@ -10,7 +10,9 @@ mod floats;
 mod helpers;
 mod inference;
 mod integers;
+mod iterators;
 mod launch;
+mod matching;
 mod shapes;
 #[cfg(target_os = "linux")]
 mod simulated;

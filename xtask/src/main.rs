@@ -1,6 +1,7 @@
 //! The project's chores: `cargo xtask --help`.
 
 mod cargo;
+mod fuzz;
 mod generate;
 mod gpu_kit;
 mod simulate;
@@ -34,6 +35,15 @@ enum Task {
         #[arg(long, default_value = "cpu")]
         device: String,
     },
+    /// Compare random kernels with the plain function on every device
+    Fuzz {
+        /// How long to go on starting batches
+        #[arg(long, default_value_t = 10)]
+        minutes: u64,
+        /// The first kernel's seed [default: from the clock]
+        #[arg(long)]
+        seed: Option<u64>,
+    },
     /// Build a folder whose `./run` tests and times every GPU of a machine that has no Rust
     GpuKit {
         /// The folder [default: target/gpu-kit]
@@ -65,6 +75,7 @@ fn run(task: Task) -> Result<()> {
                 &device,
             ]))
         }
+        Task::Fuzz { minutes, seed } => fuzz::run(minutes, seed),
         Task::GpuKit { out } => gpu_kit::build(out),
         Task::Simulate { command } => simulate::run(&command),
     }

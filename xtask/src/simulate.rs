@@ -1,23 +1,43 @@
-//! Runs a command with the CUDA simulator in place of NVIDIA's driver.
+//! Runs commands with the CUDA simulator in place of NVIDIA's driver.
 
 use crate::cargo;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::process::Command;
+use tempfile::TempDir;
 
-pub fn run(command: &[OsString]) -> Result<()> {
-    let artifacts = cargo::artifacts(
-        cargo::command("build", &cargo::own_manifest()).args(["--package", "cuda-simulator"]),
-    )?;
-    let own = artifacts.iter().filter(|artifact| artifact.target.name == "cuda_simulator");
-    let library = own.flat_map(|artifact| &artifact.filenames).find(|file| file.extension() == Some("so"));
-    let (library, folder) = (library.context("the simulator needs Linux")?, tempfile::tempdir()?);
-    // Programs ask for either name, and must get one copy.
-    std::fs::copy(library, folder.path().join("libcuda.so"))?;
-    std::fs::hard_link(folder.path().join("libcuda.so"), folder.path().join("libcuda.so.1"))?;
+/// A folder that holds the simulator under the driver's names.
+pub struct Simulator(TempDir);
 
-    let inherited = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    let inherited = std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
-    let path = std::env::join_paths([folder.path().to_owned()].into_iter().chain(inherited))?;
-    cargo::succeed(Command::new(&command[0]).args(&command[1..]).env("LD_LIBRARY_PATH", path))
+impl Simulator {
+    pub fn build() -> Result<Self> {
+        let artifacts = cargo::artifacts(
+            cargo::command("build", &cargo::own_manifest()).args(["--package", "cuda-simulator"]),
+        )?;
+        let own = artifacts.iter().filter(|artifact| artifact.target.name == "cuda_simulator");
+        let library =
+            own.flat_map(|artifact| &artifact.filenames).find(|file| file.extension() == Some("so"));
+        let (library, folder) = (library.context("the simulator needs Linux")?, tempfile::tempdir()?);
+        // Programs ask for either name, and must get one copy.
+        std::fs::copy(library, folder.path().join("libcuda.so"))?;
+        std::fs::hard_link(folder.path().join("libcuda.so"), folder.path().join("libcuda.so.1"))?;
+        Ok(Self(folder))
+    }
+
+    /// Puts it first on a command's library path.
+    pub fn install(&self, command: &mut Command) -> Result<()> {
+        let inherited = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let inherited = std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
+        command.env(
+            "LD_LIBRARY_PATH",
+            std::env::join_paths([self.0.path().to_owned()].into_iter().chain(inherited))?,
+        );
+        Ok(())
+    }
+}
+
+pub fn run(words: &[OsString]) -> Result<()> {
+    let (simulator, mut command) = (Simulator::build()?, Command::new(&words[0]));
+    simulator.install(command.args(&words[1..]))?;
+    cargo::succeed(&mut command)
 }

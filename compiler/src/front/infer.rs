@@ -16,6 +16,12 @@ pub enum Ty {
     Mut(Box<Ty>),
     /// `[T]`.
     Slice(Scalar),
+    /// `Option<T>`.
+    Option(Box<Ty>),
+    /// A range or an iterator, with the type of its items.
+    Iterator(Box<Ty>),
+    /// One of the function's closures, by number.
+    Closure(u32),
     /// The runtime's `Thread`.
     Thread,
     /// A type that is still being inferred.
@@ -25,6 +31,15 @@ pub enum Ty {
 impl Ty {
     /// `()`.
     pub const UNIT: Self = Self::Tuple(Vec::new());
+
+    /// Whether it comes down to scalars.
+    pub(super) fn is_data(&self) -> bool {
+        match self {
+            Self::Tuple(fields) => fields.iter().all(Self::is_data),
+            Self::Ref(inner) | Self::Mut(inner) | Self::Option(inner) => inner.is_data(),
+            other => matches!(other, Self::Scalar(_) | Self::Thread),
+        }
+    }
 
     pub(super) fn reference(self, mutable: bool) -> Self {
         if mutable { Self::Mut(Box::new(self)) } else { Self::Ref(Box::new(self)) }
@@ -77,6 +92,7 @@ impl Inference {
             Ty::Tuple(fields) => Ty::Tuple(fields.iter().map(|field| self.finish(field)).collect()),
             Ty::Ref(to) => self.finish(to).reference(false),
             Ty::Mut(to) => self.finish(to).reference(true),
+            Ty::Option(inner) => Ty::Option(Box::new(self.finish(inner))),
             Ty::Unknown(unknown) => match self.unknowns[*unknown as usize] {
                 Err(Class::Integer) => Ty::Scalar(Scalar::I32),
                 Err(Class::Float) => Ty::Scalar(Scalar::F64),
@@ -98,7 +114,10 @@ impl Inference {
             (Ty::Tuple(a), Ty::Tuple(b)) => {
                 a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| self.unify(a, b))
             }
-            (Ty::Ref(a), Ty::Ref(b)) | (Ty::Mut(a), Ty::Mut(b)) => self.unify(&a, &b),
+            (Ty::Ref(a), Ty::Ref(b))
+            | (Ty::Mut(a), Ty::Mut(b))
+            | (Ty::Option(a), Ty::Option(b))
+            | (Ty::Iterator(a), Ty::Iterator(b)) => self.unify(&a, &b),
             _ => false,
         }
     }
@@ -119,7 +138,7 @@ impl Inference {
     fn occurs(&self, unknown: u32, ty: &Ty) -> bool {
         match self.shallow(ty) {
             Ty::Tuple(fields) => fields.iter().any(|field| self.occurs(unknown, field)),
-            Ty::Ref(to) | Ty::Mut(to) => self.occurs(unknown, to),
+            Ty::Ref(to) | Ty::Mut(to) | Ty::Option(to) | Ty::Iterator(to) => self.occurs(unknown, to),
             ty => *ty == Ty::Unknown(unknown),
         }
     }

@@ -47,7 +47,11 @@ impl Callee {
 pub struct Assumptions {
     /// Names in patterns, taken to be new variables and not constants.
     pub bindings: Vec<syn::Ident>,
-    /// Paths taken to name a primitive type or `Thread`.
+    /// Paths taken to name `Some`, if true, or `None`.
+    pub variants: Vec<(syn::Path, bool)>,
+    /// Paths taken to name the standard library's constants.
+    pub constants: Vec<(syn::Path, crate::ir::Const)>,
+    /// Paths taken to name a primitive type, `Option` or `Thread`.
     pub types: Vec<(syn::Path, Ty)>,
     /// Paths taken to name the imported functions, in the order of the imports.
     pub callees: Vec<syn::Path>,

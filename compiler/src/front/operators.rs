@@ -55,14 +55,18 @@ pub(super) fn arithmetic(builder: &mut Builder, prim: Prim, a: Value, b: Value) 
         Shl | Shr => (ty.is_integer() && right.is_integer()).then(|| shift(builder, prim, a, b)),
         _ if !prim.accepts(&[ty, right], ty) => None,
         Div | Rem if ty.is_integer() => {
-            require_divisor(builder, b);
-            let overflows = division_overflows(builder, a, b);
-            let fits = builder.apply(Not, [overflows]);
-            builder.require(fits, Fault::DivisionOverflow);
+            require_quotient(builder, a, b);
             Some(builder.apply(prim, [a, b]))
         }
         _ => Some(builder.apply(prim, [a, b])),
     }
+}
+
+pub(super) fn require_quotient(builder: &mut Builder, a: Value, b: Value) {
+    require_divisor(builder, b);
+    let overflows = division_overflows(builder, a, b);
+    let fits = builder.apply(Not, [overflows]);
+    builder.require(fits, Fault::DivisionOverflow);
 }
 
 pub(super) fn require_divisor(builder: &mut Builder, divisor: Value) {

@@ -40,14 +40,8 @@ pub(super) fn allocation(at: impl ToTokens) -> Stop {
 pub(super) fn expression(expr: &Expr) -> Stop {
     match expr {
         Expr::Array(_) | Expr::Repeat(_) => not_yet(expr, "arrays", "use a tuple, or take a slice parameter"),
-        Expr::Closure(_) => not_yet(expr, "closures", "write a `#[kernel]` function and call it"),
         Expr::Const(block) => not_yet(block.const_token, "`const` blocks", "write the expression directly"),
-        Expr::Let(binding) => not_yet(binding.let_token, "`let` in a condition", "compare with `==`"),
-        Expr::Match(choice) => not_yet(choice.match_token, "`match`", "use `if` and `else`"),
-        Expr::Range(_) => not_yet(expr, "a range outside `for`", "keep its two ends in variables"),
         Expr::Struct(literal) => not_yet(&literal.path, "structs", "use a tuple"),
-        Expr::Try(attempt) => not_yet(attempt.question_token, "`?`", "test with `if`, and `return`"),
-        Expr::Macro(call) => macro_call(&call.mac),
         Expr::Unsafe(block) => {
             refuse(block.unsafe_token, "a kernel cannot have `unsafe` code", "remove the keyword")
         }

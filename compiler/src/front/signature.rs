@@ -1,5 +1,6 @@
 //! Types as they are written, and the signatures that kernels may have.
 
+use super::check::without_arguments;
 use super::infer::{Class, Inference};
 use super::refusal::{self, Result, Stop, not_yet, refuse};
 use super::{Assumptions, Ty};
@@ -69,7 +70,10 @@ impl Signature {
                     _ => ("a buffer can hold only numbers".into(), "take one buffer for each number"),
                 },
                 _ if *ty == Ty::Thread || by_value(ty) => continue,
-                _ => ("a launch can pass only numbers in a tuple".into(), "make each field a parameter"),
+                _ => (
+                    "a launch can pass only numbers and tuples of them by value".into(),
+                    "pass each part on its own",
+                ),
             };
             let help =
                 format!("{fix}, or write `#[kernel(helper)]` if only other kernels call this function");
@@ -124,6 +128,11 @@ impl TypeReader<'_> {
         let ty = match (Scalar::named(&name), name.as_str()) {
             (Some(scalar), _) => Ty::Scalar(scalar),
             (_, "Thread") => Ty::Thread,
+            (_, "Option") => {
+                let inner = path.segments.last().and_then(|last| sole_type_argument(&last.arguments));
+                self.assumptions.types.push((without_arguments(path), Ty::Option(Box::new(Ty::UNIT))));
+                return Ok(Ty::Option(Box::new(self.read(inner.ok_or(Stop::Invalid(path.span()))?)?)));
+            }
             (_, "Vec" | "Box" | "String") => {
                 return Err(refuse(path, "a kernel cannot own heap memory", "use a slice, `&[T]`"));
             }
@@ -137,7 +146,25 @@ impl TypeReader<'_> {
     }
 }
 
+pub(super) fn sole_type_argument(arguments: &syn::PathArguments) -> Option<&Type> {
+    if let syn::PathArguments::AngleBracketed(arguments) = arguments {
+        only_type(&arguments.args)
+    } else {
+        None
+    }
+}
+
+pub(super) fn only_type<'a>(
+    arguments: impl IntoIterator<Item = &'a syn::GenericArgument>,
+) -> Option<&'a Type> {
+    if let [syn::GenericArgument::Type(ty)] = Vec::from_iter(arguments)[..] { Some(ty) } else { None }
+}
+
 fn unknown_type(ty: impl quote::ToTokens) -> Stop {
     let known = Scalar::ALL.map(|scalar| format!("`{scalar}`")).join(", ");
-    not_yet(ty, "this type", format_args!("the types are {known}, tuples, references, slices and `Thread`"))
+    not_yet(
+        ty,
+        "this type",
+        format_args!("the types are {known}, tuples, `Option`, references, slices and `Thread`"),
+    )
 }

@@ -317,6 +317,8 @@ pub enum Fault {
     DivisionOverflow,
     /// A `usize` needs more than 32 bits.
     WideUsize,
+    /// An assertion failed or a panic was reached, with this message.
+    Panic(String),
 }
 
 impl Fault {
@@ -329,6 +331,7 @@ impl Fault {
                     function[*slice].name
                 )
             }
+            Self::Panic(message) => message.clone(),
             Self::ZeroDivisor => "division by zero".into(),
             Self::DivisionOverflow => "the division `MIN / -1` overflows".into(),
             Self::WideUsize => "a `usize` overflows the 32 bits that it has in a kernel".into(),

@@ -43,6 +43,12 @@ prims! {
     Ceil: "ceil", 1, Float;
     /// Rounds toward zero.
     Trunc: "trunc", 1, Float;
+    /// Rounds to the nearest whole number, and a half to the even one.
+    RoundTiesEven: "round_ties_even", 1, Float;
+    /// The number of set bits in a `u32`.
+    CountOnes: "count_ones", 1, Integer;
+    /// The number of zeros above the highest set bit of a `u32`.
+    LeadingZeros: "leading_zeros", 1, Integer;
     /// Whether `a` is a NaN.
     IsNan: "is_nan", 1, Float;
     /// `a as` the value's type.
@@ -159,6 +165,7 @@ impl Prim {
             Floor => a.floor(),
             Ceil => a.ceil(),
             Trunc => a.trunc(),
+            RoundTiesEven => a.round_ties_even(),
             IsNan => a.is_nan().into(),
             Add => a + b,
             Sub => a - b,
@@ -179,6 +186,8 @@ impl Prim {
     fn on_integers(self, a: i128, b: i128, bits: u32) -> i128 {
         match self {
             Not => !a,
+            CountOnes => (a as u32).count_ones().into(),
+            LeadingZeros => (a as u32).leading_zeros().into(),
             Abs => a.abs(),
             Add => a + b,
             Sub => a - b,

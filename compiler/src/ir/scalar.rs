@@ -92,8 +92,11 @@ impl Scalar {
         !matches!(self, Bool | Usize)
     }
 
-    /// The fixed-width integer type of the same width and the given sign.
+    /// The integer type of the same width and the given sign.
     pub fn with_sign(self, signed: bool) -> Self {
+        if self == Usize && !signed {
+            return self;
+        }
         let [unsigned_type, signed_type] = match self.bits() {
             64 => [U64, I64],
             32 => [U32, I32],

@@ -53,6 +53,7 @@ impl Target {
                 new.apply(Sub, [a, whole])
             }
             (IsNan, &[a]) => self.is_nan(new, a),
+            (RoundTiesEven, &[a]) if shader && from == F64 => round_ties_even(new, a),
             (MulHigh, &[a, b]) if shader => high_product(new, a, b),
             (Min | Max, &[a, b]) if shader && from.is_float() => {
                 let (a_is_nan, b_is_nan) = (self.is_nan(new, a), self.is_nan(new, b));
@@ -134,6 +135,26 @@ fn coordinate(new: &mut Builder, query: Query) -> Value {
     }
     let row = new.apply(Div, [index, width]);
     new.apply(if query == Query::Y { Rem } else { Div }, [row, height])
+}
+
+/// From `trunc`, since lavapipe's own rounding of an `f64` takes 1.5 to 1.
+fn round_ties_even(new: &mut Builder, a: Value) -> Value {
+    let half = new.constant(Const::from_float(F64, 0.5));
+    let split = |new: &mut Builder, x: Value| {
+        let whole = new.apply(Trunc, [x]);
+        let fraction = new.apply(Sub, [x, whole]);
+        (whole, new.apply(Abs, [fraction]))
+    };
+    let (whole, distance) = split(new, a);
+    let halved = new.apply(Mul, [whole, half]);
+    let parity = split(new, halved).1;
+    let (odd, tied, beyond) =
+        (new.apply(Eq, [parity, half]), new.apply(Eq, [distance, half]), new.apply(Lt, [half, distance]));
+    let odd_tie = new.apply(And, [odd, tied]);
+    let (negative, down, up) = (new.apply_int(Lt, a, 0), new.int(F64, -1), new.int(F64, 1));
+    let step = new.apply(Select, [negative, down, up]);
+    let (moves, next) = (new.apply(Or, [beyond, odd_tie]), new.apply(Add, [whole, step]));
+    new.apply(Select, [moves, next, whole])
 }
 
 /// The upper half of a 32-bit product, from 16-bit pieces.

@@ -72,6 +72,19 @@ impl Simplify {
             return rebuild.body(self, if truth { then } else { otherwise });
         }
         let old = rebuild.old;
+        for (faults_if, arm, rest) in [(true, then, otherwise), (false, otherwise, then)] {
+            // An arm that only faults, as an assertion's does, is a check.
+            if let [Stmt::Check { site, detail, .. }] = *arm
+                && !old.falls_through(arm)
+            {
+                let (ok, detail) = (
+                    if faults_if { rebuild.new.apply(Prim::Not, [cond]) } else { cond },
+                    rebuild.value(detail),
+                );
+                rebuild.new.check(ok, site, detail);
+                return rebuild.body(self, rest);
+            }
+        }
         if can_flatten(old, then, otherwise) {
             return self.flatten(rebuild, cond, then, otherwise);
         }

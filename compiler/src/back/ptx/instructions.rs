@@ -17,6 +17,9 @@ pub(super) fn apply(out: &mut Assembly, prim: Prim, operands: &[&str], from: Sca
         Floor => format!("cvt.rmi.{number}.{number}"),
         Ceil => format!("cvt.rpi.{number}.{number}"),
         Trunc => format!("cvt.rzi.{number}.{number}"),
+        RoundTiesEven => format!("cvt.rni.{number}.{number}"),
+        CountOnes => format!("popc.{bits}"),
+        LeadingZeros => format!("clz.{bits}"),
         Eq | Lt | Le => format!("setp.{name}.{number}"),
         // Plain `ne` is false for a NaN.
         Ne => format!("setp.neu.{number}"),

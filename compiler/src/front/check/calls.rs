@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::front::intrinsics::{Intrinsic, Role};
-use crate::front::operators::Operator;
+
 use crate::front::refusal::{self, not_yet, refuse};
 use crate::ir::{Const, Prim, Query, Scalar};
 use quote::ToTokens;
@@ -10,11 +10,26 @@ use syn::spanned::Spanned;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, written: &syn::ExprCall) -> Result<Expr> {
-        let syn::Expr::Path(callee) = expressions::bare(&written.func) else {
-            return Err(not_yet(&written.func, "function values", "call a `#[kernel]` function by name"));
+        let callee = match expressions::bare(&written.func) {
+            syn::Expr::Path(callee) if self.local(&callee.path).is_none() => callee,
+            closure => {
+                let (closure, args) = (
+                    self.expr(closure)?,
+                    written.args.iter().map(|arg| self.expr(arg)).collect::<Result<_>>()?,
+                );
+                return self.invoke(closure, args);
+            }
         };
-        let span = callee.span();
+        let (span, sole) = (callee.span(), written.args.first().filter(|_| written.args.len() == 1));
+        if self.variant(&callee.path) == Some(true) {
+            let payload = self.payload_type(&callee.path)?;
+            return self.expr_as(sole.ok_or(Stop::Invalid(span))?, &payload).map(Expr::some);
+        }
         if let Some((ty, name)) = self.primitive_item(callee)? {
+            // rustc allows only the conversions that lose nothing, and those are casts.
+            if let ("from", Some(source)) = (name.as_str(), sole) {
+                return Ok(Expr { kind: Kind::Cast(Box::new(self.expr(source)?)), ty: Ty::Scalar(ty), span });
+            }
             let intrinsic = intrinsic(callee, &name)?;
             let args = written.args.iter().map(|arg| self.expr(arg)).collect::<Result<_>>()?;
             return self.intrinsic(intrinsic, Ty::Scalar(ty), args, span);
@@ -35,10 +50,9 @@ impl Checker<'_> {
     /// The position of a callee among the imports. Each distinct path is asked for once.
     fn import(&mut self, callee: &syn::ExprPath) -> Result<usize> {
         let path = &callee.path;
-        let names: Vec<String> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let names = expressions::names(path);
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         match names[..] {
-            _ if self.local(path).is_some() => return Err(Stop::Invalid(path.span())),
             [.., "Vec" | "Box" | "String", _] => return Err(refusal::allocation(callee)),
             [name] if self.name == name => {
                 return Err(refuse(callee, "a kernel cannot call itself", "use a loop"));
@@ -78,18 +92,30 @@ impl Checker<'_> {
         let receiver = self.expr(&written.receiver)?;
         let (indirection, receiver) = (self.indirection(&receiver.ty), self.peel(receiver));
         let usize = Ty::Scalar(Scalar::Usize);
-        match (self.inference.shallow(&receiver.ty), name.as_str()) {
+        let args = Vec::from_iter(&written.args);
+        match (self.inference.shallow(&receiver.ty).clone(), name.as_str()) {
+            (Ty::Option(payload), _) => self.option_method(receiver, &payload, written),
+            (Ty::Iterator(item), _) => self.iterator_method(receiver, *item, written),
             (Ty::Thread, _) => match Query::ALL.into_iter().find(|query| query.name() == name) {
                 Some(query) => Ok(Expr { kind: Kind::Thread(query, Box::new(receiver)), ty: usize, span }),
                 None => Err(Stop::Invalid(span)),
             },
-            (Ty::Slice(_), "len") => Ok(Expr { kind: Kind::Len(Box::new(receiver)), ty: usize, span }),
-            (Ty::Slice(_), "is_empty") => {
-                let len = Expr { kind: Kind::Len(Box::new(receiver)), ty: usize, span };
-                let zero = Expr::constant(Const::from_int(Scalar::Usize, 0), span);
-                let kind =
-                    Kind::Binary(Operator { prim: Prim::Eq, swapped: false }, Box::new(len), Box::new(zero));
-                Ok(Expr { kind, ty: Ty::Scalar(Scalar::Bool), span })
+            (Ty::Slice(_), "len") => Ok(receiver.len()),
+            (Ty::Slice(_), "is_empty") => Ok(Expr::binary(
+                Prim::Eq,
+                receiver.len(),
+                Expr::constant(Const::from_int(Scalar::Usize, 0), span),
+            )),
+            (Ty::Slice(element), "iter" | "iter_mut") => {
+                Ok(self.elements(receiver, element, name == "iter_mut"))
+            }
+            (Ty::Slice(element), "get") if args.len() == 1 && !matches!(args[0], syn::Expr::Range(_)) => {
+                let index = self.expr_as(args[0], &usize)?;
+                self.get(receiver, element, index)
+            }
+            (Ty::Slice(element), "swap") if args.len() == 2 => {
+                let indices = [self.expr_as(args[0], &usize)?, self.expr_as(args[1], &usize)?];
+                Ok(self.swap(receiver, element, indices))
             }
             (Ty::Slice(_), _) => Err(not_yet(
                 &written.method,
@@ -103,8 +129,11 @@ impl Checker<'_> {
                 let (intrinsic, ty) = (intrinsic(&written.method, &name)?, receiver.ty.clone());
                 // On a reference to an integer these are `Ord`'s methods, which take and give references.
                 let is_float = matches!(self.inference.finish(&ty), Ty::Scalar(ty) if ty.is_float());
-                let references =
-                    if matches!(intrinsic.name, "min" | "max") && !is_float { indirection } else { 0 };
+                let references = if matches!(intrinsic.name, "min" | "max" | "clamp") && !is_float {
+                    indirection
+                } else {
+                    0
+                };
                 let mut args = vec![receiver];
                 for arg in &written.args {
                     args.push(self.expr(arg).map(|arg| self.peel(arg))?);
@@ -113,6 +142,27 @@ impl Checker<'_> {
                 Ok((0..references).fold(result, |result, _| result.borrowed(false)))
             }
         }
+    }
+
+    /// `(slice[a], slice[b]) = (slice[b], slice[a])`.
+    fn swap(&mut self, slice: Expr, element: Scalar, indices: [Expr; 2]) -> Expr {
+        let (span, (first, slice)) = (slice.span, self.hold(slice, Binding::Alias));
+        let [(second, a), (third, b)] = indices.map(|index| self.hold(index, Binding::Move));
+        let at = |index: &Temporary| Expr {
+            kind: Kind::Index(Box::new(slice.expr()), Box::new(index.expr())),
+            ty: Ty::Scalar(element),
+            span,
+        };
+        let targets = Assignee::Tuple([&b, &a].map(|index| Assignee::Place(Box::new(at(index)))).into());
+        let values = Expr {
+            kind: Kind::Tuple(vec![at(&a), at(&b)]),
+            ty: Ty::Tuple(vec![Ty::Scalar(element); 2]),
+            span,
+        };
+        Expr::sequence(
+            vec![first, second, third],
+            Expr { kind: Kind::Assign(targets, Box::new(values)), ty: Ty::UNIT, span },
+        )
     }
 
     fn intrinsic(
@@ -125,6 +175,7 @@ impl Checker<'_> {
         let known = self.inference.shallow(&owner).clone();
         let type_of = |role: Role| match (role, &known) {
             (Role::Same, _) => Ok(owner.clone()),
+            (Role::Optional, _) => Ok(Ty::Option(Box::new(owner.clone()))),
             (Role::Fixed(ty), _) => Ok(Ty::Scalar(ty)),
             (_, Ty::Scalar(ty)) => Ok(Ty::Scalar(ty.with_sign(role == Role::Signed))),
             _ => Err(Stop::Invalid(span)),

@@ -7,7 +7,7 @@ use crate::front::operators::Operator;
 use crate::front::refusal::{self, not_yet, refuse};
 use crate::ir::{Const, Prim, Scalar};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr as Written, Lit, UnOp};
+use syn::{Expr as Written, Lit, UnOp};
 
 /// The deepest that expressions may nest. It keeps the compiler's own recursion within its stack.
 const MOST_DEPTH: usize = 256;
@@ -19,6 +19,10 @@ pub(super) fn bare(expr: &Written) -> &Written {
         Written::Group(inner) if inner.attrs.is_empty() => bare(&inner.expr),
         _ => expr,
     }
+}
+
+pub(super) fn names(path: &syn::Path) -> Vec<String> {
+    path.segments.iter().map(|segment| segment.ident.to_string()).collect()
 }
 
 impl Checker<'_> {
@@ -65,6 +69,11 @@ impl Checker<'_> {
                 None => self.block(&e.block),
             },
             If(e) => self.conditional(e),
+            Match(e) => self.choice(e),
+            Try(e) => self.question_mark(e),
+            Macro(e) => self.macro_call(&e.mac),
+            Closure(e) => self.closure(e, None),
+            Range(e) => self.range(e),
             Loop(e) => self.repetition(e.label.as_ref(), None, &e.body, e.loop_token.span),
             While(e) => self.repetition(e.label.as_ref(), Some(&e.cond), &e.body, e.while_token.span),
             ForLoop(e) => self.for_loop(e),
@@ -74,7 +83,7 @@ impl Checker<'_> {
         }
     }
 
-    fn literal(&mut self, literal: &Lit) -> Result<Expr> {
+    pub(super) fn literal(&mut self, literal: &Lit) -> Result<Expr> {
         let span = literal.span();
         let (kind, class) = match literal {
             Lit::Bool(truth) => return Ok(Expr::constant(truth.value.into(), span)),
@@ -111,10 +120,21 @@ impl Checker<'_> {
         self.scope.iter().rfind(|(known, _)| *known == name).map(|(_, local)| *local)
     }
 
-    fn path(&mut self, written: &syn::ExprPath) -> Result<Expr> {
+    pub(super) fn path(&mut self, written: &syn::ExprPath) -> Result<Expr> {
         let (path, span) = (&written.path, written.span());
         if let Some(local) = self.local(path).filter(|_| written.qself.is_none()) {
             return Ok(Expr { kind: Kind::Local(local), ty: self.locals[local.0].ty.clone(), span });
+        }
+        if self.variant(path) == Some(false) {
+            return Ok(Expr::none(self.payload_type(path)?, span));
+        }
+        if let [.., ty, consts, name] = &names(path)[..]
+            && let Some(constant) = Scalar::named(ty)
+                .filter(|_| consts == "consts")
+                .and_then(|ty| intrinsics::mathematical(ty, name))
+        {
+            self.assumptions.constants.push((path.clone(), constant));
+            return Ok(Expr::constant(constant, span));
         }
         match self.primitive_item(written)? {
             Some((Scalar::Usize, name)) if name == "MAX" || name == "BITS" => {
@@ -161,7 +181,7 @@ impl Checker<'_> {
         Ok(Expr { kind: Kind::Tuple(fields), ty, span: written.paren_token.span.open() })
     }
 
-    fn peeled(&mut self, written: &Written) -> Result<Expr> {
+    pub(super) fn peeled(&mut self, written: &Written) -> Result<Expr> {
         self.expr(written).map(|expr| self.peel(expr))
     }
 
@@ -202,11 +222,7 @@ impl Checker<'_> {
     fn binary(&mut self, written: &syn::ExprBinary) -> Result<Expr> {
         let span = written.op.span();
         let Some((operator, assigns)) = Operator::of(written.op) else {
-            let (left, right) = (self.condition(&written.left)?, self.condition(&written.right)?);
-            return match written.op {
-                BinOp::And(_) => self.branch(left, right, Expr::constant(false.into(), span), span),
-                _ => self.branch(left, Expr::constant(true.into(), span), right, span),
-            };
+            return self.short_circuit(written, span);
         };
         let (left, right) = (self.peeled(&written.left)?, self.expr(&written.right)?);
         let value_first = self.indirection(&right.ty) == 0;

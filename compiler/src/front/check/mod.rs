@@ -1,9 +1,16 @@
 //! Resolves names and infers types, turning syn's tree into the typed one.
 
 mod calls;
+mod closures;
 mod control;
 mod expressions;
+mod iterators;
+mod macros;
+mod matching;
+mod options;
 mod patterns;
+
+pub(super) use options::without_arguments;
 
 use super::infer::{Class, Inference};
 use super::refusal::{Result, Stop};
@@ -17,10 +24,20 @@ use syn::ext::IdentExt;
 pub(super) fn function(item: &syn::ItemFn, imports: &[Callee]) -> Result<(Tree, Assumptions)> {
     let mut assumptions = Assumptions::default();
     let signature = Signature::read(&item.sig, &mut assumptions)?;
-    let (inference, locals, scope, exits) = Default::default();
+    let (inference, locals, closures, scope, exits) = Default::default();
     let name = &item.sig.ident;
-    let mut checker =
-        Checker { name, imports, assumptions, inference, locals, scope, exits, targets: 0, depth: 0 };
+    let mut checker = Checker {
+        name,
+        imports,
+        assumptions,
+        inference,
+        locals,
+        closures,
+        scope,
+        exits,
+        targets: 0,
+        depth: 0,
+    };
 
     let mut params = Vec::new();
     for (position, (input, ty)) in item.sig.inputs.iter().zip(&signature.params).enumerate() {
@@ -30,9 +47,12 @@ pub(super) fn function(item: &syn::ItemFn, imports: &[Callee]) -> Result<(Tree, 
             params.push((name, checker.pattern(&param.pat, ty, Binding::Move)?));
         }
     }
-    let body = checker.function_body(&item.block, &signature.result)?;
-    let Checker { locals, inference, assumptions, .. } = checker;
-    Ok((Tree { name: name.unraw().to_string(), signature, params, body, locals, inference }, assumptions))
+    let body = checker.function_body(&signature.result, |checker| checker.block(&item.block))?;
+    let Checker { locals, closures, inference, assumptions, .. } = checker;
+    Ok((
+        Tree { name: name.unraw().to_string(), signature, params, body, locals, closures, inference },
+        assumptions,
+    ))
 }
 
 struct Checker<'a> {
@@ -41,6 +61,7 @@ struct Checker<'a> {
     assumptions: Assumptions,
     inference: Inference,
     locals: Vec<Local>,
+    closures: Vec<Closure>,
     /// The variables in scope, innermost last.
     scope: Vec<(syn::Ident, LocalId)>,
     /// What can be left from here, innermost last.
@@ -49,7 +70,35 @@ struct Checker<'a> {
     depth: usize,
 }
 
+/// A variable that the checker made for its own use.
+struct Temporary {
+    id: LocalId,
+    ty: Ty,
+    span: Span,
+}
+
+impl Temporary {
+    fn expr(&self) -> Expr {
+        Expr { kind: Kind::Local(self.id), ty: self.ty.clone(), span: self.span }
+    }
+}
+
 impl Checker<'_> {
+    fn target(&mut self) -> Target {
+        self.targets += 1;
+        Target(self.targets)
+    }
+
+    fn temporary(&mut self, ty: Ty, span: Span) -> Temporary {
+        self.locals.push(Local { ty: ty.clone(), mutable: false, span });
+        Temporary { id: LocalId(self.locals.len() - 1), ty, span }
+    }
+
+    /// A statement that evaluates an expression once, and the variable that then stands for it.
+    fn hold(&mut self, value: Expr, binding: Binding) -> (Expr, Temporary) {
+        let held = self.temporary(value.ty.clone(), value.span);
+        (Expr::bind(Pattern::Bind(held.id, binding), value), held)
+    }
     fn read_type(&mut self, ty: &syn::Type) -> Result<Ty> {
         TypeReader { assumptions: &mut self.assumptions, inference: Some(&mut self.inference) }.read(ty)
     }

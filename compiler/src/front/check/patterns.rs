@@ -1,7 +1,9 @@
 //! Patterns, and the left sides of assignments.
 
 use super::*;
+use crate::front::operators::Operator;
 use crate::front::refusal::{self, not_yet};
+use crate::ir::Prim;
 use syn::Pat;
 use syn::spanned::Spanned;
 
@@ -22,30 +24,100 @@ impl Checker<'_> {
         Ok(match pattern {
             Pat::Wild(_) => Pattern::Wild,
             Pat::Paren(inner) => self.pattern(&inner.pat, ty, default)?,
-            Pat::Ident(binding) if binding.subpat.is_none() => self.binding(binding, ty, default)?,
+            Pat::Ident(binding) if binding.ident != "None" => {
+                let whole = self.binding(binding, ty, default)?;
+                match &binding.subpat {
+                    Some((_, parts)) => {
+                        Pattern::Both(Box::new(whole), Box::new(self.pattern(parts, ty, default)?))
+                    }
+                    None => whole,
+                }
+            }
+            Pat::Or(either) => {
+                let names = self.scope.len();
+                let cases =
+                    either.cases.iter().map(|case| self.pattern(case, ty, default)).collect::<Result<_>>()?;
+                if self.scope.len() > names {
+                    return Err(not_yet(
+                        pattern,
+                        "names inside `|`",
+                        "write an arm for each case, or `name @ (… | …)`",
+                    ));
+                }
+                Pattern::Either(cases)
+            }
             Pat::Reference(reference) => {
                 let (target, mutable) = (self.unknown(), reference.mutability.is_some());
                 self.unify(ty, &target.clone().reference(mutable), reference.and_token.span)?;
                 through(mutable, self.pattern(&reference.pat, &target, Binding::Move)?)
             }
-            Pat::Tuple(tuple) => match self.inference.shallow(ty).clone() {
+            // Any other pattern looks through references, and its names then bind by reference.
+            _ => match self.inference.shallow(ty).clone() {
                 Ty::Ref(to) => self.pattern(pattern, &to, Binding::Ref)?,
                 Ty::Mut(to) => through(
                     true,
                     self.pattern(pattern, &to, if default == Binding::Ref { default } else { Binding::Mut })?,
                 ),
-                _ => {
-                    let is_rest = |field: &Pat| matches!(field, Pat::Rest(_));
-                    let fields = self.fields(tuple.elems.iter().collect(), is_rest, ty, tuple.span())?;
-                    let fields = fields.into_iter().map(|(field, ty)| match field {
-                        Some(field) => self.pattern(field, &ty, default),
-                        None => Ok(Pattern::Wild),
-                    });
-                    Pattern::Tuple(fields.collect::<Result<_>>()?)
-                }
+                _ => self.structure(pattern, ty, default)?,
             },
-            _ => return Err(not_yet(pattern, "this kind of pattern", "use names, `_`, `&` and tuples")),
         })
+    }
+
+    /// A pattern that says something about the value itself.
+    fn structure(&mut self, pattern: &Pat, ty: &Ty, default: Binding) -> Result<Pattern> {
+        let span = pattern.span();
+        let (path, fields) = match pattern {
+            Pat::Ident(name) => (Some(name.ident.clone().into()), Vec::new()),
+            Pat::Path(variant) => (Some(variant.path.clone()), Vec::new()),
+            Pat::TupleStruct(variant) => (Some(variant.path.clone()), Vec::from_iter(&variant.elems)),
+            _ => (None, Vec::new()),
+        };
+        if let Some(is_some) = path.and_then(|path| self.variant(&path)) {
+            let payload = self.unknown();
+            self.unify(ty, &Ty::Option(Box::new(payload.clone())), span)?;
+            return Ok(match fields[..] {
+                [] if !is_some => Pattern::None,
+                [Pat::Rest(_)] => Pattern::Some(Box::new(Pattern::Wild)),
+                [inner] => Pattern::Some(Box::new(self.pattern(inner, &payload, default)?)),
+                _ => return Err(Stop::Invalid(span)),
+            });
+        }
+        let bounds = match pattern {
+            Pat::Tuple(tuple) => {
+                let fields = self.fields(
+                    tuple.elems.iter().collect(),
+                    |field| matches!(field, Pat::Rest(_)),
+                    ty,
+                    span,
+                )?;
+                let fields = fields.into_iter().map(|(field, ty)| {
+                    field.map_or(Ok(Pattern::Wild), |field| self.pattern(field, &ty, default))
+                });
+                return fields.collect::<Result<_>>().map(Pattern::Tuple);
+            }
+            Pat::Lit(literal) => vec![(Prim::Eq, false, self.literal(&literal.lit)?)],
+            Pat::Path(constant) => vec![(Prim::Eq, false, self.path(constant)?)],
+            Pat::Range(range) => {
+                let upper =
+                    if matches!(range.limits, syn::RangeLimits::Closed(_)) { Prim::Le } else { Prim::Lt };
+                let ends = [(Prim::Le, true, &range.start), (upper, false, &range.end)].into_iter();
+                let ends = ends.filter_map(|(prim, swapped, end)| {
+                    Some(self.expr(end.as_ref()?).map(|end| (prim, swapped, end)))
+                });
+                ends.collect::<Result<_>>()?
+            }
+            _ => {
+                return Err(not_yet(
+                    pattern,
+                    "this kind of pattern",
+                    "use names, literals, ranges, tuples and `Option`s",
+                ));
+            }
+        };
+        bounds.iter().try_for_each(|(.., bound)| self.unify(&bound.ty, ty, span))?;
+        Ok(Pattern::Compare(
+            bounds.into_iter().map(|(prim, swapped, bound)| (Operator { prim, swapped }, bound)).collect(),
+        ))
     }
 
     fn binding(&mut self, written: &syn::PatIdent, ty: &Ty, default: Binding) -> Result<Pattern> {

@@ -1,7 +1,8 @@
-//! The code of blocks, branches and loops.
+//! The code of blocks, branches, loops and calls of closures.
 
 use super::*;
-use crate::ir::{Prim, Stmt};
+use crate::front::refusal::refuse_at;
+use crate::ir::Stmt;
 
 impl Emitter<'_> {
     pub(super) fn block(&mut self, stmts: &[Expr], tail: Option<&Expr>) -> Flow<Operand> {
@@ -44,37 +45,29 @@ impl Emitter<'_> {
         Err(Halt::Diverged)
     }
 
-    /// The counter is tested before it grows, so it never overflows, even up to `..=MAX`.
-    pub(super) fn for_loop(&mut self, repeat: &ForLoop) -> Flow<()> {
-        let (start, end) = (self.scalar(&repeat.start)?, self.scalar(&repeat.end)?);
-        let ty = self.builder.ty(start);
-        if !ty.is_integer() {
-            return Err(Stop::Invalid(repeat.start.span).into());
+    /// A closure is only its number, so it can have no state of its own, nor give out what has.
+    pub(super) fn closure(&mut self, whole: &Expr) -> Flow<Operand> {
+        let Ty::Closure(number) = whole.ty else { return Err(Stop::Invalid(whole.span).into()) };
+        let Closure { copies, body, .. } = &self.tree.closures[number as usize];
+        if !self.tree.inference.finish(&body.ty).is_data() {
+            let problem = "a closure in a kernel cannot yet return a slice, a closure or an iterator";
+            return Err(refuse_at(whole.span, problem, "return numbers, tuples or `Option`s").into());
         }
-        let (label, counter) = (self.builder.label(), Place::Var(self.builder.var(ty)));
-        self.targets.insert(repeat.target, (label, Operand::UNIT));
-        self.builder.store(counter, start);
-        let entered = if repeat.inclusive {
-            self.builder.apply(Prim::Le, [start, end])
-        } else {
-            self.builder.constant(true)
-        };
+        for copy in copies.iter().filter_map(|copy| self.locals[copy.0].clone()) {
+            copy.map(&mut |part| {
+                if let Operand::Place(place) = part {
+                    self.moved.insert(place);
+                }
+                part
+            });
+        }
+        Ok(Operand::Closure(number))
+    }
 
-        self.builder.open();
-        let current = self.builder.load(counter);
-        let before_end = self.builder.apply(Prim::Lt, [current, end]);
-        if !repeat.inclusive {
-            self.builder.break_unless(before_end, label);
-        }
-        self.bind(&repeat.pattern, Operand::Value(current))?;
-        contain(self.operand(&repeat.body).map(drop))?;
-        if repeat.inclusive {
-            self.builder.break_unless(before_end, label);
-        }
-        let next = self.builder.apply_int(Prim::Add, current, 1);
-        self.builder.store(counter, next);
-        let then = vec![Stmt::Loop(label, self.builder.close())];
-        self.builder.push(Stmt::If { cond: entered, then, otherwise: Vec::new() });
-        Ok(())
+    pub(super) fn invoke(&mut self, closure: u32, args: Vec<Operand>) -> Flow<Operand> {
+        let Closure { params, body, .. } = &self.tree.closures[closure as usize];
+        self.require_room(0, body.span)?;
+        params.iter().zip(args).try_for_each(|((pattern, _), arg)| self.bind(pattern, arg))?;
+        self.value(body)
     }
 }

@@ -1,15 +1,12 @@
 //! The code of expressions, evaluated in Rust's order.
 
 use super::*;
-use crate::front::intrinsics::Intrinsic;
+use crate::front::intrinsics::{Built, Intrinsic};
 use crate::front::operators::{self, Operator};
 use crate::front::refusal::refuse_at;
 use crate::ir::{Const, Fault, ParamId, Prim, Value};
 use crate::passes::inline::{self, Argument};
 use proc_macro2::Span;
-
-/// The most values that a function may have with its callees inlined.
-const MOST_VALUES: usize = 100_000;
 
 impl Emitter<'_> {
     /// Evaluates an expression and reads its value.
@@ -80,9 +77,7 @@ impl Emitter<'_> {
             Kind::Update { operator, place, value, value_first } => {
                 self.update(operator.prim, place, value, *value_first, span).map(|()| Operand::UNIT)?
             }
-            Kind::Intrinsic(intrinsic, owner, args) => {
-                Operand::Value(self.intrinsic(intrinsic, owner, args, span)?)
-            }
+            Kind::Intrinsic(intrinsic, owner, args) => self.intrinsic(intrinsic, owner, args, span)?,
             Kind::Len(slice) => {
                 let slice = self.slice(slice)?;
                 Operand::Value(self.builder.value(Op::Len(slice), Scalar::Usize))
@@ -92,6 +87,25 @@ impl Emitter<'_> {
                 Operand::Value(self.builder.value(Op::Thread(*query), Scalar::Usize))
             }
             Kind::Call(import, args) => self.call(&self.imports[*import], args, span)?,
+            Kind::Closure => self.closure(expr)?,
+            Kind::Invoke(closure, args) => {
+                let Operand::Closure(closure) = self.operand(closure)? else { return Err(invalid()) };
+                let args = args.iter().map(|arg| self.value(arg)).collect::<Flow<_>>()?;
+                self.invoke(closure, args)?
+            }
+            Kind::Option(None) => self.zero(&expr.ty, span)?,
+            Kind::Option(Some(payload)) => {
+                Operand::Option(Box::new((Operand::Value(self.builder.constant(true)), self.value(payload)?)))
+            }
+            Kind::Iterator(adapter, parts) => self.iterator(*adapter, parts, span)?,
+            Kind::Panic(message) => {
+                let never = self.builder.constant(false);
+                self.builder.require(never, Fault::Panic(message.clone()));
+                return Err(Halt::Diverged);
+            }
+            Kind::Require(pattern, value, otherwise) => {
+                self.require(pattern, value, otherwise).map(|()| Operand::UNIT)?
+            }
             Kind::Let(pattern, Some(value)) => {
                 let source = self.operand(value)?;
                 self.bind(pattern, source).map(|()| Operand::UNIT)?
@@ -151,22 +165,26 @@ impl Emitter<'_> {
             );
         }
         let mut sides = [self.value(left)?, self.value(right)?];
+        if !self.tree.inference.finish(&left.ty).is_data() {
+            return Err(refuse_at(
+                span,
+                "a kernel cannot compare slices or ranges yet",
+                "compare their elements in a loop",
+            )
+            .into());
+        }
         if operator.swapped {
             sides.reverse();
         }
         let [a, b] = sides.map(|side| {
-            let scalars = side.leaves().into_iter().map(|leaf| match leaf {
-                Argument::Value(value) => Ok(value),
-                Argument::Place(place) => Ok(self.builder.load(place)),
-                Argument::Slice(_) => Err(refuse_at(
-                    span,
-                    "a kernel cannot compare slices yet",
-                    "compare their elements in a loop",
-                )),
+            let scalars = side.leaves().into_iter().filter_map(|leaf| match leaf {
+                Argument::Value(value) => Some(value),
+                Argument::Place(place) => Some(self.builder.load(place)),
+                Argument::Slice(_) => None,
             });
-            scalars.collect::<Result<Vec<_>, _>>()
+            scalars.collect::<Vec<_>>()
         });
-        Ok(operators::compare(&mut self.builder, operator.prim, &a?, &b?))
+        Ok(operators::compare(&mut self.builder, operator.prim, &a, &b))
     }
 
     fn cast(&mut self, operand: &Expr, ty: &Ty, span: Span) -> Flow<Value> {
@@ -204,7 +222,7 @@ impl Emitter<'_> {
         Ok(self.write(&target, &Operand::Value(result), span)?)
     }
 
-    fn intrinsic(&mut self, intrinsic: &Intrinsic, owner: &Ty, args: &[Expr], span: Span) -> Flow<Value> {
+    fn intrinsic(&mut self, intrinsic: &Intrinsic, owner: &Ty, args: &[Expr], span: Span) -> Flow<Operand> {
         let args = args.iter().map(|arg| self.scalar(arg)).collect::<Flow<Vec<_>>>()?;
         let ty = self.scalar_type(owner, span)?;
         if ty == Scalar::Usize && intrinsic.depends_on_width() {
@@ -217,7 +235,11 @@ impl Emitter<'_> {
         if !(intrinsic.on)(ty) {
             return Err(Stop::Invalid(span).into());
         }
-        Ok((intrinsic.build)(&mut self.builder, &args, ty))
+        let Built { value, missing } = (intrinsic.build)(&mut self.builder, &args, ty);
+        let Some(missing) = missing else { return Ok(Operand::Value(value)) };
+        let (present, zero) = (self.builder.apply(Prim::Not, [missing]), self.builder.int(ty, 0));
+        let payload = self.builder.apply(Prim::Select, [missing, zero, value]);
+        Ok(Operand::Option(Box::new((Operand::Value(present), Operand::Value(payload)))))
     }
 
     fn call(&mut self, callee: &Callee, args: &[Expr], span: Span) -> Flow<Operand> {
@@ -234,14 +256,15 @@ impl Emitter<'_> {
         if arguments.len() != params.len() || !arguments.iter().zip(params).all(fits) {
             return Err(Stop::Invalid(span).into());
         }
-        if self.builder.function().values.len() + callee.function.values.len() > MOST_VALUES {
-            let problem =
-                format!("with its calls inlined, this kernel has more than {MOST_VALUES} operations");
-            return Err(refuse_at(span, problem, "make repeated calls from a loop").into());
+        for argument in &arguments {
+            if let Argument::Place(place) = argument {
+                self.require_writable(*place, span)?;
+            }
         }
+        self.require_room(callee.function.values.len(), span)?;
         let mut results = inline::call(&mut self.builder, &callee.function, &arguments).into_iter();
-        let result = self.shaped(&callee.signature.result, &mut |_, _| {
-            results.next().expect("a variable for each scalar")
+        let result = operand::shaped(&callee.signature.result, &mut |_| {
+            Operand::Place(Place::Var(results.next().expect("a variable for each scalar")))
         });
         Ok(self.read(result.ok_or(Stop::Invalid(span))?))
     }

@@ -2,14 +2,16 @@
 
 mod control;
 mod expressions;
+mod iterators;
 mod operand;
+mod patterns;
 
 use super::refusal::Stop;
 use super::tree::*;
 use super::{Callee, Ty};
 use crate::ir::{Builder, Function, Label, Op, Param, ParamKind, Place, Scalar};
 use operand::Operand;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Why an expression gave no value.
 enum Halt {
@@ -31,9 +33,13 @@ fn contain(flow: Flow<()>) -> Result<(), Stop> {
     if let Err(Halt::Stop(stop)) = flow { Err(stop) } else { Ok(()) }
 }
 
+/// The most values that a function may have with its calls inlined.
+const MOST_VALUES: usize = 100_000;
+
 pub(super) fn function(tree: &Tree, imports: &[Callee]) -> Result<Function, Stop> {
     let (builder, locals) = (Builder::new(tree.name.clone(), Vec::new()), vec![None; tree.locals.len()]);
-    let mut emitter = Emitter { tree, imports, builder, locals, targets: HashMap::new() };
+    let mut emitter =
+        Emitter { tree, imports, builder, locals, targets: HashMap::new(), moved: HashSet::new() };
     emitter.move_to(tree.body.span);
     for ((name, pattern), ty) in tree.params.iter().zip(&tree.signature.params) {
         let argument = emitter.parameter(name, ty, ParamKind::Value);
@@ -51,11 +57,22 @@ struct Emitter<'a> {
     locals: Vec<Option<Operand>>,
     /// The label of each thing that can be left, and where its value goes.
     targets: HashMap<Target, (Label, Operand)>,
+    /// The places of what closures took by `move`.
+    moved: HashSet<Place>,
 }
 
 impl Emitter<'_> {
     fn move_to(&mut self, span: proc_macro2::Span) {
         self.builder.span = self.builder.span_at(&span.file(), span.start().line as u32);
+    }
+
+    /// Refuses to inline `more` values if that would be too many.
+    fn require_room(&self, more: usize, span: proc_macro2::Span) -> Result<(), Stop> {
+        if self.builder.function().values.len() + more <= MOST_VALUES {
+            return Ok(());
+        }
+        let problem = format!("with its calls inlined, this kernel has more than {MOST_VALUES} operations");
+        Err(super::refusal::refuse_at(span, problem, "make repeated calls from a loop"))
     }
 
     fn scalar_type(&self, ty: &Ty, span: proc_macro2::Span) -> Result<Scalar, Stop> {
@@ -88,46 +105,12 @@ impl Emitter<'_> {
             ),
             Ty::Ref(to) => self.parameter(name, to, if kind.is_output() { kind } else { ParamKind::Item }),
             Ty::Mut(to) => Operand::Mut(Box::new(self.parameter(name, to, ParamKind::ItemMut))),
-            Ty::Thread | Ty::Unknown(_) => Operand::UNIT,
+            Ty::Option(payload) => {
+                let present = self.parameter(name, &Ty::Scalar(Scalar::Bool), kind);
+                Operand::Option(Box::new((present, self.parameter(name, payload, kind))))
+            }
+            // No signature has the others.
+            _ => Operand::UNIT,
         }
-    }
-
-    fn bind(&mut self, pattern: &Pattern, source: Operand) -> Result<(), Stop> {
-        match (pattern, source) {
-            (Pattern::Bind(local, Binding::Mut), source) => {
-                self.locals[local.0] = Some(Operand::Mut(Box::new(self.addressable(source))));
-            }
-            (Pattern::Bind(local, _), source) => {
-                let value = self.read(source);
-                self.locals[local.0] =
-                    Some(if self.tree.locals[local.0].mutable { self.addressable(value) } else { value });
-            }
-            (Pattern::Tuple(patterns), Operand::Tuple(fields)) => {
-                patterns.iter().zip(fields).try_for_each(|(pattern, field)| self.bind(pattern, field))?;
-            }
-            (Pattern::ThroughMut(pattern), Operand::Mut(target)) => self.bind(pattern, *target)?,
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// Gives a place to each name of a `let` that has no value yet.
-    fn declare(&mut self, pattern: &Pattern) -> Result<(), Stop> {
-        match pattern {
-            Pattern::Bind(id, _) => {
-                let local = &self.tree.locals[id.0];
-                let places = self.allocate(&local.ty, local.span)?;
-                // rustc sees that it is assigned before it is read; a later pass may not.
-                for var in places.vars() {
-                    let zero = self.builder.int(self.builder.function()[var], 0);
-                    self.builder.store(Place::Var(var), zero);
-                }
-                self.locals[id.0] = Some(places);
-            }
-            Pattern::Tuple(patterns) => patterns.iter().try_for_each(|pattern| self.declare(pattern))?,
-            Pattern::ThroughMut(pattern) => self.declare(pattern)?,
-            Pattern::Wild => {}
-        }
-        Ok(())
     }
 }

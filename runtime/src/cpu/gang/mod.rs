@@ -169,7 +169,7 @@ lift!(Bitwise: and(b) -> T; or(b) -> T; xor(b) -> T; not() -> T;);
 lift!(Number: add(b) -> T; sub(b) -> T; mul(b) -> T; div(b) -> T; rem(b) -> T; min(b) -> T; max(b) -> T; abs() -> T;);
 lift!(Number: eq(b) -> bool; lt(b) -> bool; le(b) -> bool;);
 lift!(Integer: shl(b) -> T; shr(b) -> T;);
-lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; mul_add(b, c) -> T;);
+lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; round_ties_even() -> T; mul_add(b, c) -> T;);
 lift!(Float: ne(b) -> bool; is_nan() -> bool;);
 
 impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
@@ -211,6 +211,22 @@ impl<T: Integer, S: Level, const K: usize> Gang<T, S, K> {
 }
 
 impl<S: Level, const K: usize> Gang<u32, S, K> {
+    /// The primitive `count_ones` in each lane.
+    #[inline(always)]
+    pub fn count_ones(self) -> Self {
+        Gang(self.0, each!(k => [self.1[k][0].count_ones()]))
+    }
+
+    /// The primitive `leading_zeros` in each lane: the bits that stay clear when the highest is smeared down.
+    #[inline(always)]
+    pub fn leading_zeros(self) -> Self {
+        let mut smeared = self;
+        for by in [1, 2, 4, 8, 16] {
+            smeared = smeared.or(smeared.shr(self.lanes().splat(One(by))));
+        }
+        smeared.not().count_ones()
+    }
+
     /// The primitive `mul_high` in each lane.
     #[inline(always)]
     pub fn mul_high(self, b: Self) -> Self {

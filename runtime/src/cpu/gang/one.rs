@@ -37,7 +37,7 @@ primitives! {
 primitives! {
     /// Floats.
     Float: neg() -> Self, T; sqrt() -> Self, T; floor() -> Self, T; ceil() -> Self, T; trunc() -> Self, T;
-    mul_add(b, c) -> Self, T; ne(b) -> bool, bool; is_nan() -> bool, bool;
+    round_ties_even() -> Self, T; mul_add(b, c) -> Self, T; ne(b) -> bool, bool; is_nan() -> bool, bool;
 }
 
 /// `as`, for any pair of numbers.
@@ -99,6 +99,7 @@ implement!(Float for f32, f64 => {
     floor(a) -> Self = a.floor();
     ceil(a) -> Self = a.ceil();
     trunc(a) -> Self = a.trunc();
+    round_ties_even(a) -> Self = a.round_ties_even();
     mul_add(a, b, c) -> Self = a.mul_add(b, c);
     ne(a, b) -> bool = a != b;
     is_nan(a) -> bool = a.is_nan();
@@ -139,6 +140,18 @@ impl<T: bytemuck::Pod> One<T> {
 }
 
 impl One<u32> {
+    /// The primitive `count_ones`.
+    #[inline(always)]
+    pub fn count_ones(self) -> Self {
+        One(self.0.count_ones())
+    }
+
+    /// The primitive `leading_zeros`.
+    #[inline(always)]
+    pub fn leading_zeros(self) -> Self {
+        One(self.0.leading_zeros())
+    }
+
     /// The primitive `mul_high`.
     #[inline(always)]
     pub fn mul_high(self, b: Self) -> Self {

@@ -53,7 +53,7 @@ pub trait Integer: Number {
 /// Floats.
 pub trait Float: Number {
     declare! {
-        neg(a) sqrt(a) floor(a) ceil(a) trunc(a) mul_add(a, b, c) -> Self::Unit<S>;
+        neg(a) sqrt(a) floor(a) ceil(a) trunc(a) round_ties_even(a) mul_add(a, b, c) -> Self::Unit<S>;
         ne(a, b) is_nan(a) -> S::mask32s;
     }
 }
@@ -345,6 +345,7 @@ macro_rules! floats {
                 floor(a) = a.floor();
                 ceil(a) = a.ceil();
                 trunc(a) = a.trunc();
+                round_ties_even(a) = a.round_ties_even();
                 mul_add(a, b, c) = a.mul_add_precise(b, c);
             }
             define!(tests $n: ne(a, b) = !a.simd_eq(b); is_nan(a) = a.is_nan(););

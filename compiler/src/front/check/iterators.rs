@@ -1,0 +1,210 @@
+//! Iterators over ranges and slices. Adapters only describe a loop; what consumes one becomes a `for`.
+
+use super::*;
+use crate::front::refusal::{not_yet, refuse};
+use crate::ir::{Prim, Scalar};
+use syn::spanned::Spanned;
+
+const USIZE: Ty = Ty::Scalar(Scalar::Usize);
+const BOOL: Ty = Ty::Scalar(Scalar::Bool);
+
+fn iterator(adapter: Adapter, parts: Vec<Expr>, item: Ty, span: Span) -> Expr {
+    Expr { kind: Kind::Iterator(adapter, parts), ty: Ty::Iterator(Box::new(item)), span }
+}
+
+impl Checker<'_> {
+    pub(super) fn range(&mut self, written: &syn::ExprRange) -> Result<Expr> {
+        let (Some(start), Some(end)) = (&written.start, &written.end) else {
+            return Err(not_yet(written, "a range with an open end", "give it both ends"));
+        };
+        let start = self.expr(start)?;
+        let (end, item) = (self.expr_as(end, &start.ty)?, start.ty.clone());
+        let inclusive = matches!(written.limits, syn::RangeLimits::Closed(_));
+        Ok(iterator(Adapter::Range { inclusive }, vec![start, end], item, written.limits.span()))
+    }
+
+    /// `slice.iter()` or `slice.iter_mut()`.
+    pub(super) fn elements(&self, slice: Expr, element: Scalar, mutable: bool) -> Expr {
+        let span = slice.span;
+        iterator(Adapter::Elements { mutable }, vec![slice], Ty::Scalar(element).reference(mutable), span)
+    }
+
+    /// What `for` and `zip` make of an expression, and the type of its items.
+    pub(super) fn iterable(&mut self, written: &syn::Expr) -> Result<(Expr, Ty)> {
+        let mut source = self.expr(written)?;
+        if let reference @ (Ty::Ref(_) | Ty::Mut(_)) = self.inference.shallow(&source.ty) {
+            let mutable = matches!(reference, Ty::Mut(_));
+            source = self.peel(source);
+            let &Ty::Slice(element) = self.inference.shallow(&source.ty) else {
+                return Err(partly_consumed(written));
+            };
+            source = self.elements(source, element, mutable);
+        }
+        match self.inference.shallow(&source.ty).clone() {
+            Ty::Iterator(item) => Ok((source, *item)),
+            Ty::Option(_) => Err(not_yet(written, "an `Option` as an iterator", "use `if let`")),
+            _ => Err(Stop::Invalid(source.span)),
+        }
+    }
+
+    /// A function argument that must take `params` and give `result`.
+    fn function_of(&mut self, written: &syn::Expr, params: &[Ty], result: &Ty) -> Result<Expr> {
+        let function = self.function_argument(written, params).map(|function| self.peel(function))?;
+        let (taken, given) = self.closure_types(&function)?;
+        self.unify(&Ty::Tuple(taken), &Ty::Tuple(params.to_vec()), function.span)?;
+        self.unify(&given, result, function.span).map(|()| function)
+    }
+
+    pub(super) fn iterator_method(
+        &mut self,
+        source: Expr,
+        item: Ty,
+        written: &syn::ExprMethodCall,
+    ) -> Result<Expr> {
+        let (name, span, args) =
+            (written.method.to_string(), written.method.span(), Vec::from_iter(&written.args));
+        let (adapter, argument, item) = match (name.as_str(), &args[..]) {
+            // Nothing consumes part of an iterator, so a copy of one is the same one.
+            ("into_iter" | "clone", []) => return Ok(source),
+            ("contains", [value]) => return self.contains(source, value, written),
+            ("rev", []) => (Adapter::Rev, None, item),
+            ("enumerate", []) => (Adapter::Enumerate, None, Ty::Tuple(vec![USIZE, item])),
+            // A shared reference is held as its target, so only the type changes.
+            ("copied" | "cloned", []) => {
+                let target = self.unknown();
+                self.unify(&item, &target.clone().reference(false), span)?;
+                (Adapter::Copied, None, target)
+            }
+            ("step_by", [step]) => (Adapter::StepBy, Some(self.expr_as(step, &USIZE)?), item),
+            ("skip", [count]) => (Adapter::Skip, Some(self.expr_as(count, &USIZE)?), item),
+            ("take", [count]) => (Adapter::Take, Some(self.expr_as(count, &USIZE)?), item),
+            ("zip", [other]) => {
+                let (other, paired) = self.iterable(other)?;
+                (Adapter::Zip, Some(other), Ty::Tuple(vec![item, paired]))
+            }
+            ("map", [function]) => {
+                let mapped = self.unknown();
+                (Adapter::Map, Some(self.function_of(function, &[item], &mapped)?), mapped)
+            }
+            ("filter", [test]) => (
+                Adapter::Filter,
+                Some(self.function_of(test, &[item.clone().reference(false)], &BOOL)?),
+                item,
+            ),
+            _ => return self.consume(source, item, written),
+        };
+        Ok(iterator(adapter, [source].into_iter().chain(argument).collect(), item, span))
+    }
+
+    fn contains(&mut self, range: Expr, value: &syn::Expr, written: &syn::ExprMethodCall) -> Result<Expr> {
+        let Kind::Iterator(Adapter::Range { inclusive }, mut parts) = range.kind else {
+            return Err(not_yet(
+                &written.method,
+                "`contains` on a range in a variable",
+                "write the range out here",
+            ));
+        };
+        parts.push(self.peeled(value)?);
+        self.unify(&parts[0].ty, &parts[2].ty, range.span)?;
+        let (steps, held): (Vec<_>, Vec<_>) =
+            parts.into_iter().map(|part| self.hold(part, Binding::Move)).unzip();
+        let from_start = Expr::binary(Prim::Le, held[0].expr(), held[2].expr());
+        let to_end =
+            Expr::binary(if inclusive { Prim::Le } else { Prim::Lt }, held[2].expr(), held[1].expr());
+        Ok(Expr::sequence(steps, Expr::binary(Prim::And, from_start, to_end)))
+    }
+
+    /// `{ let mut state = start; for item in source { step }; state }`.
+    fn consume(&mut self, source: Expr, item: Ty, written: &syn::ExprMethodCall) -> Result<Expr> {
+        let (name, span, args) =
+            (written.method.to_string(), written.method.span(), Vec::from_iter(&written.args));
+        if matches!(name.as_str(), "any" | "all") && !matches!(source.kind, Kind::Iterator(..)) {
+            return Err(partly_consumed(&written.receiver));
+        }
+        let (target, current, (first, source)) =
+            (self.target(), self.temporary(item.clone(), span), self.hold(source, Binding::Move));
+        let (state, mut steps) = (self.unknown(), vec![first]);
+        let state = self.temporary(state, span);
+        self.locals[state.id.0].mutable = true;
+        let number = |value, ty: &Ty| Expr { kind: Kind::Integer(value), ty: ty.clone(), span };
+        let (start, function) = match (name.as_str(), &args[..]) {
+            ("sum" | "product", []) => {
+                (number((name == "product").into(), &self.peel(current.expr()).ty), None)
+            }
+            ("count", []) => (number(0, &USIZE), None),
+            ("fold", [start, function]) => {
+                let start = self.expr(start)?;
+                let function = self.function_of(function, &[start.ty.clone(), item], &start.ty)?;
+                (start, Some(function))
+            }
+            ("for_each", [function]) => {
+                (Expr::unit(span), Some(self.function_of(function, &[item], &Ty::UNIT)?))
+            }
+            ("any" | "all", [test]) => {
+                (Expr::constant((name == "all").into(), span), Some(self.function_of(test, &[item], &BOOL)?))
+            }
+            _ => {
+                return Err(not_yet(
+                    &written.method,
+                    format_args!("`{name}` on an iterator or a range"),
+                    "write a `for` loop",
+                ));
+            }
+        };
+        if let Some(ty) = written
+            .turbofish
+            .as_ref()
+            .and_then(|turbofish| crate::front::signature::only_type(&turbofish.args))
+        {
+            self.read_type(ty).and_then(|ty| self.unify(&ty, &start.ty, span))?;
+        }
+        self.unify(&state.ty, &start.ty, span)?;
+        // A sum of floats starts at -0, which adding leaves as it is.
+        let is_float = matches!(self.inference.finish(&start.ty), Ty::Scalar(ty) if ty.is_float());
+        let start = if name == "sum" && is_float {
+            Expr { ty: start.ty.clone(), kind: Kind::Unary(Prim::Neg, Box::new(start)), span }
+        } else {
+            start
+        };
+        steps.push(Expr::bind(Pattern::Bind(state.id, Binding::Move), start));
+
+        let next = match function.map(|function| self.hold(function, Binding::Move)) {
+            Some((step, function)) => {
+                steps.push(step);
+                let args = (name == "fold").then(|| state.expr()).into_iter().chain([current.expr()]);
+                self.invoke(function.expr(), args.collect())?
+            }
+            None if name == "count" => Expr::binary(Prim::Add, state.expr(), number(1, &USIZE)),
+            None => Expr::binary(
+                if name == "sum" { Prim::Add } else { Prim::Mul },
+                state.expr(),
+                self.peel(current.expr()),
+            ),
+        };
+        let mut body = vec![Expr {
+            kind: Kind::Assign(Assignee::Place(Box::new(state.expr())), Box::new(next)),
+            ty: Ty::UNIT,
+            span,
+        }];
+        if matches!(name.as_str(), "any" | "all") {
+            let decided = Expr::binary(Prim::Eq, state.expr(), Expr::constant((name == "any").into(), span));
+            body.push(self.branch(decided, Expr::leave(target, Expr::unit(span)), Expr::unit(span), span)?);
+        }
+        let (pattern, body) =
+            (Pattern::Bind(current.id, Binding::Move), Expr::sequence(body, Expr::unit(span)));
+        steps.push(Expr {
+            kind: Kind::For(Box::new(ForLoop { target, pattern, source: source.expr(), body })),
+            ty: Ty::UNIT,
+            span,
+        });
+        Ok(Expr::sequence(steps, state.expr()))
+    }
+}
+
+fn partly_consumed(at: &syn::Expr) -> Stop {
+    refuse(
+        at,
+        "a kernel cannot yet use part of an iterator and keep the rest",
+        "write the iterator out where it is used",
+    )
+}

@@ -1,0 +1,96 @@
+//! The standard macros that a kernel may use: assertions, panics and `matches!`.
+
+use super::*;
+use crate::front::refusal;
+use crate::ir::{Prim, Scalar};
+use quote::ToTokens;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Lit, Token};
+
+impl Checker<'_> {
+    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Result<Expr> {
+        let (names, span) = (expressions::names(&call.path), call.path.span());
+        let name = match &names[..] {
+            [name] => name.as_str(),
+            [library, name] if library == "std" || library == "core" => name.as_str(),
+            _ => return Err(refusal::macro_call(call)),
+        };
+        let (test, operands) = match name.strip_prefix("debug_").unwrap_or(name) {
+            "matches" => return self.matches(call, span),
+            "assert" => (None, 1),
+            "assert_eq" => (Some(Prim::Eq), 2),
+            "assert_ne" => (Some(Prim::Ne), 2),
+            "panic" | "unreachable" | "todo" | "unimplemented" => (None, 0),
+            _ => return Err(refusal::macro_call(call)),
+        };
+        // A launch means what a release build does.
+        if name.starts_with("debug_") {
+            return Ok(Expr::unit(span));
+        }
+        let args = call
+            .parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)
+            .map_err(|_| Stop::Invalid(span))?;
+        let args: Vec<&syn::Expr> = args.iter().collect();
+        let (operands, message) = args.split_at_checked(operands).ok_or(Stop::Invalid(span))?;
+        let text: Vec<String> = operands.iter().map(|operand| source_text(operand)).collect();
+        let message = match (message.first().map(|message| expressions::bare(message)), test) {
+            // No value leaves the device, so placeholders stay as they are written.
+            (Some(syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(message), .. })), _) => message.value(),
+            _ if operands.is_empty() => format!("`{name}!` was reached"),
+            (_, test) => format!(
+                "the assertion `{}` failed",
+                text.join(if test == Some(Prim::Eq) { " == " } else { " != " })
+            ),
+        };
+        let panic = self.panic(message, span);
+        let holds = match (operands, test) {
+            (&[left, right], Some(test)) => {
+                let (left, right) = (self.peeled(left)?, self.peeled(right)?);
+                self.unify(&left.ty, &right.ty, span)?;
+                Expr::binary(test, left, right)
+            }
+            (&[cond], _) => self.expr_as(cond, &Ty::Scalar(Scalar::Bool))?,
+            _ => return Ok(panic),
+        };
+        self.branch(holds, Expr::unit(span), panic, span)
+    }
+
+    pub(super) fn panic(&mut self, message: String, span: Span) -> Expr {
+        Expr { kind: Kind::Panic(message), ty: self.unknown(), span }
+    }
+
+    fn matches(&mut self, call: &syn::Macro, span: Span) -> Result<Expr> {
+        let parse = |input: ParseStream<'_>| {
+            let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
+            let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+            let guard =
+                input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+            input.parse::<Option<Token![,]>>().map(|_| (value, pattern, guard))
+        };
+        let (value, pattern, guard) = call.parse_body_with(parse).map_err(|_| Stop::Invalid(span))?;
+        let (value, outer) = (self.expr(&value)?, self.scope.len());
+        let (fail, mut tests) = self.arm_tests(&pattern, value, span)?;
+        tests.extend(guard.map(|guard| self.tests(&guard, fail, span)).transpose()?.unwrap_or_default());
+        self.scope.truncate(outer);
+        self.first_of(
+            vec![(fail, tests, Expr::constant(true.into(), span))],
+            Expr::constant(false.into(), span),
+        )
+    }
+}
+
+/// An expression as it was typed, unless a macro put it together.
+fn source_text(expr: &syn::Expr) -> String {
+    let tokens = expr.to_token_stream();
+    let (mut text, mut end) = (String::new(), None);
+    for token in tokens.clone() {
+        let Some(typed) = token.span().source_text().filter(|typed| !typed.contains(['$', '\n'])) else {
+            return tokens.to_string();
+        };
+        let spaced = end.replace(token.span().end()).is_some_and(|end| end != token.span().start());
+        text.extend([if spaced { " " } else { "" }, &typed]);
+    }
+    text
+}

@@ -1,0 +1,238 @@
+//! The methods and constants of the primitive types. Each is one row of a table.
+
+mod floats;
+mod integers;
+
+use super::operators::shift;
+use crate::ir::{Prim::*, *};
+use floats as f;
+use integers as i;
+
+/// A type in an intrinsic's signature, relative to the type that it belongs to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Same,
+    Fixed(Scalar),
+    /// The unsigned integer of the same width.
+    Unsigned,
+    /// The signed integer of the same width.
+    Signed,
+    /// An `Option` of the same type.
+    Optional,
+}
+
+pub(super) struct Intrinsic {
+    pub name: &'static str,
+    /// Whether a type has it.
+    pub on: fn(Scalar) -> bool,
+    pub params: &'static [Role],
+    pub result: Role,
+    pub build: fn(&mut Builder, &[Value], Scalar) -> Built,
+}
+
+/// An intrinsic's result and, for an optional one, whether it is missing.
+pub(super) struct Built {
+    pub value: Value,
+    pub missing: Option<Value>,
+}
+
+impl From<Value> for Built {
+    fn from(value: Value) -> Self {
+        Self { value, missing: None }
+    }
+}
+
+impl From<(Value, Value)> for Built {
+    fn from((value, missing): (Value, Value)) -> Self {
+        Self { value, missing: Some(missing) }
+    }
+}
+
+use Role::*;
+const BOOL: Role = Fixed(Scalar::Bool);
+const I32: Role = Fixed(Scalar::I32);
+const U32: Role = Fixed(Scalar::U32);
+const ANY: fn(Scalar) -> bool = |_| true;
+const NUMBER: fn(Scalar) -> bool = |ty| ty != Scalar::Bool;
+const FLOAT: fn(Scalar) -> bool = Scalar::is_float;
+const INTEGER: fn(Scalar) -> bool = Scalar::is_integer;
+const SIGNED: fn(Scalar) -> bool = Scalar::is_signed;
+const UNSIGNED: fn(Scalar) -> bool = Scalar::is_unsigned;
+const HAS_SIGN: fn(Scalar) -> bool = |ty| ty.is_signed() || ty.is_float();
+
+macro_rules! table {
+    (|$b:ident, $x:ident, $ty:ident| $($name:ident ($($param:expr),*) -> $result:expr, $on:expr, $build:expr;)*) => {
+        static INTRINSICS: &[Intrinsic] = &[$(Intrinsic {
+            name: stringify!($name),
+            on: $on,
+            params: &[$($param),*],
+            result: $result,
+            build: |$b, $x, #[allow(unused_variables, reason = "few rows need it")] $ty| $build.into(),
+        }),*];
+    };
+}
+
+table! { |b, x, ty|
+    min(Same, Same) -> Same, ANY, b.apply(Min, [x[0], x[1]]);
+    max(Same, Same) -> Same, ANY, b.apply(Max, [x[0], x[1]]);
+    clamp(Same, Same, Same) -> Same, ANY, clamp(b, x[0], x[1], x[2]);
+    abs(Same) -> Same, HAS_SIGN, b.apply(Abs, [x[0]]);
+    signum(Same) -> Same, HAS_SIGN, if ty.is_float() { f::signum(b, x[0]) } else { i::signum(b, x[0]) };
+    div_euclid(Same, Same) -> Same, NUMBER, euclidean(b, Div, x, false);
+    rem_euclid(Same, Same) -> Same, NUMBER, euclidean(b, Rem, x, false);
+
+    sqrt(Same) -> Same, FLOAT, b.apply(Sqrt, [x[0]]);
+    mul_add(Same, Same, Same) -> Same, FLOAT, b.apply(MulAdd, [x[0], x[1], x[2]]);
+    recip(Same) -> Same, FLOAT, f::reciprocal(b, x[0]);
+    powi(Same, I32) -> Same, FLOAT, f::power(b, x[0], x[1]);
+    floor(Same) -> Same, FLOAT, b.apply(Floor, [x[0]]);
+    ceil(Same) -> Same, FLOAT, b.apply(Ceil, [x[0]]);
+    trunc(Same) -> Same, FLOAT, b.apply(Trunc, [x[0]]);
+    round(Same) -> Same, FLOAT, f::round(b, x[0]);
+    round_ties_even(Same) -> Same, FLOAT, b.apply(RoundTiesEven, [x[0]]);
+    fract(Same) -> Same, FLOAT, f::fraction(b, x[0]);
+    copysign(Same, Same) -> Same, FLOAT, f::copy_sign(b, x[0], x[1]);
+    is_nan(Same) -> BOOL, FLOAT, b.apply(IsNan, [x[0]]);
+    is_finite(Same) -> BOOL, FLOAT, f::against_infinity(b, Lt, x[0]);
+    is_infinite(Same) -> BOOL, FLOAT, f::against_infinity(b, Eq, x[0]);
+    is_sign_negative(Same) -> BOOL, FLOAT, f::sign_is(b, true, x[0]);
+    is_sign_positive(Same) -> BOOL, FLOAT, f::sign_is(b, false, x[0]);
+    to_bits(Same) -> Unsigned, FLOAT, b.bitcast(x[0], ty.with_sign(false));
+    from_bits(Unsigned) -> Same, FLOAT, b.bitcast(x[0], ty);
+
+    pow(Same, U32) -> Same, INTEGER, power(b, x[0], x[1]);
+    abs_diff(Same, Same) -> Unsigned, INTEGER, i::distance(b, x[0], x[1]);
+    unsigned_abs(Same) -> Unsigned, SIGNED, i::magnitude(b, x[0]);
+    div_ceil(Same, Same) -> Same, UNSIGNED, i::quotient_up(b, x[0], x[1]);
+    is_multiple_of(Same, Same) -> BOOL, UNSIGNED, i::is_multiple(b, x[0], x[1]);
+    is_power_of_two(Same) -> BOOL, UNSIGNED, i::is_power_of_two(b, x[0]);
+    count_ones(Same) -> U32, INTEGER, i::count_ones(b, x[0]);
+    leading_zeros(Same) -> U32, INTEGER, i::leading_zeros(b, x[0]);
+    trailing_zeros(Same) -> U32, INTEGER, i::trailing_zeros(b, x[0]);
+    rotate_left(Same, U32) -> Same, INTEGER, i::rotate(b, [Shl, Shr], x[0], x[1]);
+    rotate_right(Same, U32) -> Same, INTEGER, i::rotate(b, [Shr, Shl], x[0], x[1]);
+    reverse_bits(Same) -> Same, INTEGER, i::reverse(b, x[0], 1);
+    swap_bytes(Same) -> Same, INTEGER, i::reverse(b, x[0], 8);
+
+    wrapping_add(Same, Same) -> Same, INTEGER, b.apply(Add, [x[0], x[1]]);
+    wrapping_sub(Same, Same) -> Same, INTEGER, b.apply(Sub, [x[0], x[1]]);
+    wrapping_mul(Same, Same) -> Same, INTEGER, b.apply(Mul, [x[0], x[1]]);
+    wrapping_neg(Same) -> Same, INTEGER, b.apply(Neg, [x[0]]);
+    wrapping_abs(Same) -> Same, SIGNED, b.apply(Abs, [x[0]]);
+    wrapping_shl(Same, U32) -> Same, INTEGER, shift(b, Shl, x[0], x[1]);
+    wrapping_shr(Same, U32) -> Same, INTEGER, shift(b, Shr, x[0], x[1]);
+    wrapping_pow(Same, U32) -> Same, INTEGER, power(b, x[0], x[1]);
+    wrapping_div(Same, Same) -> Same, INTEGER, i::division(b, Div, x, true);
+    wrapping_rem(Same, Same) -> Same, INTEGER, i::division(b, Rem, x, true);
+    wrapping_div_euclid(Same, Same) -> Same, INTEGER, euclidean(b, Div, x, true);
+    wrapping_rem_euclid(Same, Same) -> Same, INTEGER, euclidean(b, Rem, x, true);
+    wrapping_add_signed(Same, Signed) -> Same, UNSIGNED, i::mixed(b, Add, x);
+    wrapping_sub_signed(Same, Signed) -> Same, UNSIGNED, i::mixed(b, Sub, x);
+    wrapping_add_unsigned(Same, Unsigned) -> Same, SIGNED, i::mixed(b, Add, x);
+    wrapping_sub_unsigned(Same, Unsigned) -> Same, SIGNED, i::mixed(b, Sub, x);
+    saturating_add(Same, Same) -> Same, INTEGER, i::saturating(b, Add, x[0], x[1]);
+    saturating_sub(Same, Same) -> Same, INTEGER, i::saturating(b, Sub, x[0], x[1]);
+    saturating_mul(Same, Same) -> Same, INTEGER, i::saturating(b, Mul, x[0], x[1]);
+    checked_add(Same, Same) -> Optional, INTEGER, i::overflowing(b, Add, x[0], x[1]);
+    checked_sub(Same, Same) -> Optional, INTEGER, i::overflowing(b, Sub, x[0], x[1]);
+    checked_mul(Same, Same) -> Optional, INTEGER, i::overflowing(b, Mul, x[0], x[1]);
+    checked_div(Same, Same) -> Optional, INTEGER, i::overflowing(b, Div, x[0], x[1]);
+    checked_rem(Same, Same) -> Optional, INTEGER, i::overflowing(b, Rem, x[0], x[1]);
+    checked_neg(Same) -> Optional, INTEGER, { let zero = b.int(ty, 0); i::overflowing(b, Sub, zero, x[0]) };
+    checked_shl(Same, U32) -> Optional, INTEGER, i::overflowing(b, Shl, x[0], x[1]);
+    checked_shr(Same, U32) -> Optional, INTEGER, i::overflowing(b, Shr, x[0], x[1]);
+}
+
+impl Intrinsic {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        INTRINSICS.iter().find(|intrinsic| intrinsic.name == name)
+    }
+
+    /// Whether it is about the high bits, which for a `usize` would depend on the device.
+    pub fn depends_on_width(&self) -> bool {
+        let exact =
+            ["count_ones", "leading_zeros", "trailing_zeros", "reverse_bits", "swap_bytes", "wrapping_pow"];
+        exact.contains(&self.name)
+            || self.name.starts_with("rotate")
+            || ["_mul", "_shl"].iter().any(|end| self.name.ends_with(end))
+    }
+}
+
+/// An associated constant, such as `f32::MAX`.
+pub(super) fn constant(ty: Scalar, name: &str) -> Option<Const> {
+    Some(match name {
+        _ if ty.is_float() => return floats::associated(ty, name),
+        "MIN" if ty.is_integer() => Const::from_int(ty, ty.min()),
+        "MAX" if ty.is_integer() => Const::from_int(ty, ty.max()),
+        "BITS" if ty.is_integer() => Const::from_int(Scalar::U32, ty.bits().into()),
+        _ => return None,
+    })
+}
+
+pub(super) use floats::mathematical;
+
+/// A NaN fails both comparisons, and so is kept.
+fn clamp(b: &mut Builder, x: Value, least: Value, greatest: Value) -> Value {
+    let ordered = b.apply(Le, [least, greatest]);
+    b.require(ordered, Fault::Panic("the bounds of `clamp` are out of order".into()));
+    if !b.ty(x).is_float() {
+        let raised = b.apply(Max, [x, least]);
+        return b.apply(Min, [raised, greatest]);
+    }
+    let (below, above) = (b.apply(Lt, [x, least]), b.apply(Lt, [greatest, x]));
+    let raised = b.apply(Select, [below, least, x]);
+    b.apply(Select, [above, greatest, raised])
+}
+
+fn euclidean(b: &mut Builder, prim: Prim, x: &[Value], wraps: bool) -> Value {
+    let ty = b.ty(x[0]);
+    let [mut truncated, rest] = [prim, Rem]
+        .map(|prim| if ty.is_float() { b.apply(prim, [x[0], x[1]]) } else { i::division(b, prim, x, wraps) });
+    if ty.is_unsigned() {
+        return truncated;
+    }
+    let step = if prim == Rem {
+        b.apply(Abs, [x[1]])
+    } else {
+        truncated = if ty.is_float() { b.apply(Trunc, [truncated]) } else { truncated };
+        let (negative, up, down) = (b.apply_int(Lt, x[1], 0), b.int(ty, 1), b.int(ty, -1));
+        b.apply(Select, [negative, up, down])
+    };
+    let (short, adjusted) = (b.apply_int(Lt, rest, 0), b.apply(Add, [truncated, step]));
+    b.apply(Select, [short, adjusted, truncated])
+}
+
+/// By repeated squaring, from the exponent's lowest bit. A constant exponent needs no loop.
+fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
+    let one = b.int(b.ty(base), 1);
+    if let Some(exponent) = b.function().constant(exponent) {
+        let (mut product, mut square) = (one, base);
+        for bit in 0..u64::BITS - exponent.bits.leading_zeros() {
+            square = if bit == 0 { square } else { b.apply(Mul, [square, square]) };
+            product = if exponent.bits >> bit & 1 == 1 { b.apply(Mul, [product, square]) } else { product };
+        }
+        return product;
+    }
+    let places = [one, base, exponent].map(|start| {
+        let place = Place::Var(b.var(b.ty(start)));
+        b.store(place, start);
+        place
+    });
+    let label = b.label();
+    b.open();
+    let [product, square, bits] = places.map(|place| b.load(place));
+    let lowest = b.apply_int(And, bits, 1);
+    let (even, one) = (b.apply_int(Eq, lowest, 0), b.int(b.ty(base), 1));
+    // No product is formed that the result does not need, since for a `usize` it could be a fault.
+    let factor = b.apply(Select, [even, one, square]);
+    let (product, bits) = (b.apply(Mul, [product, factor]), b.apply_int(Shr, bits, 1));
+    b.store(places[0], product);
+    let more = b.apply_int(Ne, bits, 0);
+    b.break_unless(more, label);
+    let square = b.apply(Mul, [square, square]);
+    b.store(places[1], square);
+    b.store(places[2], bits);
+    let body = b.close();
+    b.push(Stmt::Loop(label, body));
+    b.load(places[0])
+}
