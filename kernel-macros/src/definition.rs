@@ -13,6 +13,7 @@ pub fn expand(
     item: &ItemFn,
     Options { runtime, tuning, .. }: &Options,
     callee: &Callee,
+    has_callees: bool,
 ) -> syn::Result<TokenStream> {
     let ident = &item.sig.ident;
     let failed = |reason: String| {
@@ -52,7 +53,7 @@ pub fn expand(
             record: &__RECORD,
             shaders: #shaders,
             cpu: __cpu::Program::of::<__Code>(),
-            shadowed_callee: #ident::__shadowed_callee,
+            shadowed_callee: if #has_callees { ::core::option::Option::Some(#ident::__shadowed_callee) } else { ::core::option::Option::None },
         });
     })
 }

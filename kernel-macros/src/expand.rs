@@ -89,8 +89,10 @@ fn compile(state: &State, options: &Options) -> Result<TokenStream, Failure> {
     let (declaration, carrier) = (declaration(item, options), carrier::define(item, &callee.encode()));
     let assertions = assertions::expand(item, options, &assumptions);
     let kernel = launched.then(|| {
-        let (definition, launchers) =
-            (definition::expand(item, options, &callee)?, launcher::expand(item, options, &callee));
+        let (definition, launchers) = (
+            definition::expand(item, options, &callee, !state.imports.is_empty())?,
+            launcher::expand(item, options, &callee),
+        );
         syn::Result::Ok(quote!(#definition #launchers))
     });
     let kernel = kernel.transpose()?;

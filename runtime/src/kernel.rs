@@ -35,8 +35,8 @@ pub struct Definition {
     pub shaders: Option<(&'static str, &'static [u8])>,
     /// Its code for the CPU.
     pub cpu: cpu::Program,
-    /// Finds a callee that rustc took to be another function than the macro did.
-    pub shadowed_callee: fn() -> Option<&'static str>,
+    /// If it has callees: finds one that rustc took to be another function than the macro did.
+    pub shadowed_callee: Option<fn() -> Option<&'static str>>,
 }
 
 /// What a launch needs to know of a parameter without decoding the IR.
@@ -99,7 +99,7 @@ impl Kernel {
     /// Stable Rust cannot compare two functions at compile time, so it is done here.
     #[inline]
     pub(crate) fn require_callees(&self) -> Result<()> {
-        (self.0.shadowed_callee)().map_or(Ok(()), |callee| {
+        self.0.shadowed_callee.and_then(|find| find()).map_or(Ok(()), |callee| {
             Err(error!(
                 Unsupported,
                 "kernel `{}` calls `{callee}`, where a function without `#[kernel]` hides one with it; mark it or rename it",

@@ -4,6 +4,10 @@ pub mod geometry;
 
 use striate::{Device, Error};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 /// How a test ends.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 

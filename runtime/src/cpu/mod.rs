@@ -15,6 +15,10 @@ pub use level::Level;
 pub use program::{Code, Program, Traits};
 pub use tiles::{Progress, tile_len};
 
+/// Whether every level runs on the scalar lane. SIMD code is slower than that if it is not optimised,
+/// and no faster with debug assertions, which check each move of a vector.
+const DEBUG_BUILD: bool = cfg!(any(unoptimized, debug_assertions));
+
 /// How a batch, or a launch, ended.
 type Outcome = Result<(), crate::fault::Trap>;
 
@@ -50,11 +54,7 @@ impl Cpu {
     }
 
     pub fn name(self) -> &'static str {
-        if cfg!(unoptimized) {
-            "CPU (one scalar lane, since this build is not optimised)"
-        } else {
-            self.words().1
-        }
+        if DEBUG_BUILD { "CPU (one scalar lane, since this is a debug build)" } else { self.words().1 }
     }
 
     fn words(self) -> (&'static str, &'static str) {

@@ -145,7 +145,7 @@ fn instance<C: Code, S: Level, const FULL: bool>(
 ) -> Progress {
     // Knowing that full tiles run to the batch's end, the optimiser drops the items' bounds tests.
     let end = (!FULL).then_some(end);
-    if const { cfg!(unoptimized) } {
+    if const { super::DEBUG_BUILD } {
         return C::lane(batch, start, end);
     }
     simd.vectorize(

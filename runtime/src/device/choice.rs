@@ -26,10 +26,8 @@ impl Device {
     ///
     /// It fails only if `STRIATE_DEVICE` cannot be opened. Why a GPU was passed over goes to [`log`].
     pub fn best() -> Result<Self> {
-        let named = std::env::var_os("STRIATE_DEVICE").unwrap_or_default();
-        if let spec = named.to_string_lossy()
-            && !spec.trim().is_empty()
-        {
+        let spec = std::env::var_os("STRIATE_DEVICE").unwrap_or_default().to_string_lossy().into_owned();
+        if !spec.trim().is_empty() {
             return Self::open(&spec).map_err(|error| error!(NoDevice, "STRIATE_DEVICE: {error}"));
         }
         let device =

@@ -83,7 +83,7 @@ pub fn run(selection: &Selection, format: Format) -> Result<()> {
         match validator.as_ref().map(|validator| validator.check(&out.join(&file), &record.kernel)) {
             Ok(Ok(verdict)) => println!("{file}: {verdict}"),
             Ok(Err(reason)) => {
-                println!("{file}: {reason:#}");
+                eprintln!("{file}: {reason:#}");
                 refused += 1;
             }
             Err(_) => println!("{file}"),

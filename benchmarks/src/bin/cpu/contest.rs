@@ -8,8 +8,6 @@ use std::ops::{Deref, DerefMut};
 use striate::Device;
 use striate_benchmarks::timing::race;
 
-pub const ROUNDS: usize = 30;
-
 pub struct Contest {
     pub device: Device,
     pub targets: Vec<Ispc>,
@@ -55,7 +53,7 @@ impl Contest {
         let mut rivals: Vec<&mut dyn FnMut()> = vec![&mut ours, &mut looped];
         rivals.extend(theirs.iter_mut().map(|rival| rival as &mut dyn FnMut()));
         let times: Vec<f64> =
-            race(&mut rivals, ROUNDS).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
+            race(&mut rivals).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
         let by_target = self.targets.iter().map(|target| target.target).zip(times[2..].iter().copied());
         Ok(Row {
             name,

@@ -7,7 +7,7 @@ mod contest;
 mod ispc;
 
 use anyhow::{Result, ensure};
-use contest::{Contest, ROUNDS, Row};
+use contest::{Contest, Row};
 use rayon::ThreadPoolBuilder;
 use std::hint::black_box;
 use striate::Device;
@@ -72,7 +72,7 @@ fn print_scaling(device: &Device) -> Result<()> {
             )
         })
     };
-    let times = race(&mut [&mut on_threads(1)?, &mut on_threads(2)?], ROUNDS);
+    let times = race(&mut [&mut on_threads(1)?, &mut on_threads(2)?]);
     println!("mandelbrot on two threads: {:.2}x one thread", times[0] / times[1]);
     Ok(())
 }
@@ -81,7 +81,7 @@ fn print_overhead(device: &Device) {
     let (x, mut launched, mut looped) = (vec![1.0; 16], vec![0.0; 16], vec![0.0; 16]);
     let mut launch = || assert!(saxpy::launch(device, 0.5, black_box(&x), black_box(&mut launched)).is_ok());
     let mut plain = || black_box(&x).iter().zip(black_box(&mut looped)).for_each(|(x, y)| saxpy(0.5, x, y));
-    let times = race(&mut [&mut launch, &mut plain], ROUNDS);
+    let times = race(&mut [&mut launch, &mut plain]);
     println!(
         "saxpy on 16 elements: {:.1} ns a launch, {:.1} ns a plain loop",
         times[0] * 1e9,
