@@ -71,7 +71,7 @@ fn any_and_all_stop_at_the_deciding_item() {
         let (mut calls, numbers) = (0, 2..x % 30);
         let composite = (2..x % 30).any(|d| {
             calls += 1;
-            x % 30 % d == 0
+            (x % 30).is_multiple_of(d)
         });
         let small = (0..x % 7).all(|i| {
             calls += 100;

@@ -4,6 +4,7 @@ use striate::prelude::*;
 use striate_tests::*;
 
 #[test]
+#[expect(clippy::manual_is_multiple_of, reason = "the remainder is part of the case")]
 fn patterns_options_and_labelled_breaks() {
     #[kernel]
     fn first_factor(n: u32) -> Option<u32> {
@@ -109,6 +110,7 @@ fn a_match_on_a_reference_can_write_through_it() {
 }
 
 #[test]
+#[expect(clippy::partialeq_to_none, reason = "the comparison is part of the case")]
 fn options_have_their_methods_and_compare() {
     #[kernel]
     fn halve_twice(x: u32) -> Option<u32> {
