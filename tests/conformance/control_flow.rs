@@ -261,3 +261,28 @@ fn a_counter_is_read_inside_its_loop_and_after_it() {
     }
     agree!(counters);
 }
+
+#[test]
+fn nothing_runs_once_the_last_lane_has_returned() {
+    #[kernel]
+    fn survivors(last: u32, x: &u32, flag: &mut [u32]) {
+        for round in 0..9 {
+            if round == last {
+                if *x > 0 {
+                    return;
+                }
+                break;
+            }
+        }
+        flag[0] = 1;
+    }
+    on_every_device(|device| {
+        let (mut x, mut flag) = ([5; 200], [0]);
+        survivors::launch(device, 3, &x, &mut flag)?;
+        assert_eq!(flag, [0]);
+        x[77] = 0;
+        survivors::launch(device, 3, &x, &mut flag)?;
+        assert_eq!(flag, [1]);
+        Ok(())
+    });
+}

@@ -124,3 +124,14 @@ fn the_expansion_is_not_confused_by_the_users_names() {
     });
     assert_eq!(hostile::r#match::kernel().name(), "match");
 }
+
+#[test]
+#[expect(clippy::useless_conversion, reason = "the conversions decide the types")]
+fn a_conversion_with_one_possible_source_types_it() {
+    #[kernel]
+    fn converted(x: &u32, out: &mut u32) {
+        let byte = 200;
+        *out = (byte + byte) as u32 + u8::from(byte) as u32 + *x;
+    }
+    check!(converted, [0] => [344]);
+}

@@ -117,8 +117,10 @@ impl Emitter<'_> {
                     }
                     _ => self.function.can_speculate(*value),
                 },
+                // A uniform break would go on within the region, past the test that was put off.
+                Stmt::Break(label) => self.uniformity.diverges(*label),
                 // A check fails only in active lanes.
-                stmt => matches!(stmt, Stmt::Store(Place::Var(_), _) | Stmt::Check { .. } | Stmt::Break(_)),
+                stmt => matches!(stmt, Stmt::Store(Place::Var(_), _) | Stmt::Check { .. }),
             })
     }
 

@@ -28,7 +28,12 @@ impl Checker<'_> {
         if let Some((ty, name)) = self.primitive_item(callee)? {
             // rustc allows only the conversions that lose nothing, and those are casts.
             if let ("from", Some(source)) = (name.as_str(), sole) {
-                return Ok(Expr { kind: Kind::Cast(Box::new(self.expr(source)?)), ty: Ty::Scalar(ty), span });
+                let source = self.expr(source)?;
+                // These come from no narrower number of their kind, so rustc gives an open literal their type.
+                if matches!(ty, Scalar::F32 | Scalar::I8 | Scalar::U8) {
+                    let _ = self.inference.unify(&source.ty, &Ty::Scalar(ty));
+                }
+                return Ok(Expr { kind: Kind::Cast(Box::new(source)), ty: Ty::Scalar(ty), span });
             }
             let intrinsic = intrinsic(callee, &name)?;
             let args = written.args.iter().map(|arg| self.expr(arg)).collect::<Result<_>>()?;
