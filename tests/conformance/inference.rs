@@ -131,7 +131,7 @@ fn a_conversion_with_one_possible_source_types_it() {
     #[kernel]
     fn converted(x: &u32, out: &mut u32) {
         let byte = 200;
-        *out = (byte + byte) as u32 + u8::from(byte) as u32 + *x;
+        *out = !byte as u32 + u8::from(byte) as u32 + *x;
     }
-    check!(converted, [0] => [344]);
+    check!(converted, [0] => [255]);
 }
