@@ -1,5 +1,6 @@
 //! The table of instructions that compute one value from up to three others.
 
+use crate::approximation;
 use crate::types::Type::{self, B32, B64, F32, F64, Pred, S32, S64, U32, U64};
 use crate::types::Value;
 
@@ -59,11 +60,12 @@ pub(crate) fn function(name: &str, ty: Type) -> Option<Function> {
         ("selp", B32 | B64 | U32 | U64 | S32 | S64 | F32 | F64) => {
             Some(Function::Ternary(|a, b, condition| if condition != 0 { a } else { b }))
         }
-        // Global memory is the only kind here, so generic and global addresses are the same.
+        // A generic address of global memory is the same as its global address.
         ("cvta.to.global", U64) => Some(Function::Unary(|address| address)),
         (_, Pred | B32 | B64) => bitwise(name, ty),
         (_, U32 | U64 | S32 | S64) => integer(name, ty),
-        (_, F32 | F64) => float(name, ty),
+        (_, F32) => float(name, ty).or_else(|| approximation::function(name)),
+        (_, F64) => float(name, ty),
         _ => None,
     }
 }

@@ -1,13 +1,17 @@
 //! Turns a parsed kernel into instructions, refusing every opcode and modifier that is not known.
 
+use std::sync::Arc;
+
 use crate::LoadError;
 use crate::arithmetic::{self, Function};
 use crate::comparison::Comparison;
 use crate::conversion::Conversion;
-use crate::parser::{Entry, Operand, Statement, Written};
-use crate::program::{Action, Instruction, Kernel, Slot, Transfer};
+use crate::lexer::Token;
+use crate::parser::{Array, Entry, Operand, Statement, Written};
+use crate::program::{Action, Instruction, Kernel, Slot, Space, Transfer};
 use crate::scope::{Scope, Width};
 use crate::types::{Kind, Type};
+use crate::variable::{Extent, MAX_LOCAL_BYTES, Table};
 
 /// The room for parameters that every driver offers.
 const MAX_PARAMETER_BYTES: usize = 4096;
@@ -17,14 +21,24 @@ const MAX_VECTOR_BYTES: usize = 16;
 
 const UNKNOWN: &str = "unknown instruction, modifier or type";
 
-pub(crate) fn kernel(entry: &Entry) -> Result<Kernel, LoadError> {
+pub(crate) fn kernel<'a>(
+    entry: &Entry<'a>,
+    table_names: impl Iterator<Item = Token<'a>>,
+    tables: &Arc<[Table]>,
+) -> Result<Kernel, LoadError> {
     let mut scope = Scope::new();
+    for (name, table) in table_names.zip(tables.iter()) {
+        scope
+            .declare_array(name.text, table.extent.address)
+            .map_err(|message| LoadError::new(name.line, message))?;
+    }
     declare_parameters(entry, &mut scope)?;
     declare_labels(entry, &mut scope)?;
-    let mut instructions = Vec::new();
+    let (mut instructions, mut locals) = (Vec::new(), Vec::new());
     for statement in &entry.body {
         match statement {
             Statement::Label(_) => {}
+            Statement::Local(array) => declare_local(array, &mut locals, &mut scope)?,
             &Statement::Registers { prefix, ty, count } => scope
                 .declare_registers(prefix.text, ty, count)
                 .map_err(|message| LoadError::new(prefix.line, message))?,
@@ -41,6 +55,8 @@ pub(crate) fn kernel(entry: &Entry) -> Result<Kernel, LoadError> {
         block_limit: entry.block_limit,
         slots: scope.into_slots(),
         instructions,
+        tables: tables.clone(),
+        locals,
     })
 }
 
@@ -56,6 +72,19 @@ fn declare_parameters<'a>(entry: &Entry<'a>, scope: &mut Scope<'a>) -> Result<()
     Ok(())
 }
 
+fn declare_local<'a>(
+    array: &Array<'a>,
+    locals: &mut Vec<Extent>,
+    scope: &mut Scope<'a>,
+) -> Result<(), LoadError> {
+    let (name, extent) = (array.name, Extent::new(array)?);
+    locals.push(extent);
+    if locals.iter().map(|local| local.size).sum::<usize>() > MAX_LOCAL_BYTES {
+        return Err(LoadError::new(name.line, format!("local arrays exceed {MAX_LOCAL_BYTES} bytes")));
+    }
+    scope.declare_array(name.text, extent.address).map_err(|message| LoadError::new(name.line, message))
+}
+
 /// Labels get a pass of their own because, unlike registers, they can be used before they appear.
 fn declare_labels<'a>(entry: &Entry<'a>, scope: &mut Scope<'a>) -> Result<(), LoadError> {
     let mut index = 0;
@@ -67,7 +96,7 @@ fn declare_labels<'a>(entry: &Entry<'a>, scope: &mut Scope<'a>) -> Result<(), Lo
                     .map_err(|message| LoadError::new(name.line, message))?;
             }
             Statement::Instruction(_) => index += 1,
-            Statement::Registers { .. } => {}
+            Statement::Registers { .. } | Statement::Local(_) => {}
         }
     }
     Ok(())
@@ -111,9 +140,11 @@ impl<'s, 'a> Decoder<'s, 'a> {
             ["cvt", to] => self.convert(None, to, ty),
             ["cvt", rounding, to] => self.convert(Some(rounding), to, ty),
             ["ld", "param"] if ty != Type::Pred => self.load_parameter(ty),
-            ["ld", "global", "nc", ref vector @ ..] => self.load(vector, ty, false),
-            ["ld", "global", ref vector @ ..] => self.load(vector, ty, true),
-            ["st", "global", ref vector @ ..] => self.store(vector, ty),
+            ["ld", "global", "nc", ref vector @ ..] => self.load(Space::Global, vector, ty, false),
+            ["ld", "global", ref vector @ ..] => self.load(Space::Global, vector, ty, true),
+            ["st", "global", ref vector @ ..] => self.store(Space::Global, vector, ty),
+            ["ld", "local", ref vector @ ..] => self.load(Space::Local, vector, ty, true),
+            ["st", "local", ref vector @ ..] => self.store(Space::Local, vector, ty),
             ["atom", "global", "cas"] if ty == Type::B32 => self.compare_and_swap(ty),
             ["add" | "sub" | "mul"] if matches!(ty, Type::F32 | Type::F64) => {
                 Err("without `.rn` the assembler may fuse this with another instruction".into())
@@ -140,7 +171,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
     fn copy(&mut self, ty: Type) -> Result<Action, String> {
         let [destination, source] = self.operands()?;
         let (destination, _) = self.scope.destination(destination, ty, Width::Exact)?;
-        let source = self.scope.source_or_special(source, ty, Width::Exact)?;
+        let source = self.scope.source_or_array(source, ty)?;
         Ok(Action::Unary(|bits| bits, destination, [source]))
     }
 
@@ -162,7 +193,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
         Ok(Action::Convert(Conversion::widening(ty, register), destination, [parameter]))
     }
 
-    fn load(&mut self, vector: &[&str], ty: Type, coherent: bool) -> Result<Action, String> {
+    fn load(&mut self, space: Space, vector: &[&str], ty: Type, coherent: bool) -> Result<Action, String> {
         let [destination, address] = self.operands()?;
         let destinations = elements(destination, vector, ty)?;
         self.scope.check_vector(destinations)?;
@@ -172,11 +203,11 @@ impl<'s, 'a> Decoder<'s, 'a> {
             .collect::<Result<Vec<_>, _>>()?;
         let (_, register) = registers[0];
         let elements = registers.iter().map(|&(slot, _)| slot).collect();
-        let transfer = Transfer { address: self.scope.address(address)?, ty, elements };
+        let transfer = Transfer { space, address: self.scope.address(address)?, ty, elements };
         Ok(Action::Load { transfer, register, coherent })
     }
 
-    fn store(&mut self, vector: &[&str], ty: Type) -> Result<Action, String> {
+    fn store(&mut self, space: Space, vector: &[&str], ty: Type) -> Result<Action, String> {
         let [address, source] = self.operands()?;
         let sources = elements(source, vector, ty)?;
         self.scope.check_vector(sources)?;
@@ -184,7 +215,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
             .iter()
             .map(|element| self.scope.source(element, ty, Width::AtLeast))
             .collect::<Result<_, _>>()?;
-        Ok(Action::Store(Transfer { address: self.scope.address(address)?, ty, elements }))
+        Ok(Action::Store(Transfer { space, address: self.scope.address(address)?, ty, elements }))
     }
 
     fn compare_and_swap(&mut self, ty: Type) -> Result<Action, String> {

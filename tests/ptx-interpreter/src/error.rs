@@ -56,6 +56,13 @@ pub enum Cause {
     Unspecified(&'static str),
     /// The named register was read before the thread wrote it.
     UnsetRegister(String),
+    /// Some bytes of a local array were read before the thread wrote them.
+    UnsetMemory {
+        /// The first byte of the access.
+        address: u64,
+        /// The number of bytes in the access.
+        size: usize,
+    },
     /// An address is not a multiple of the size of the access.
     Misaligned {
         /// The first byte.
@@ -63,12 +70,17 @@ pub enum Cause {
         /// The number of bytes, which for a vector is that of all its elements.
         size: usize,
     },
-    /// An access does not lie within one allocation.
+    /// An access does not lie within one allocation or array of the state space that it names.
     OutOfBounds {
         /// The first byte.
         address: u64,
         /// The number of bytes.
         size: usize,
+    },
+    /// A table was written. PTX allows that, but every later launch would see the change.
+    ReadOnly {
+        /// The first byte.
+        address: u64,
     },
     /// One launch both wrote an allocation and read it with `ld.global.nc`, in either order.
     Incoherent {
@@ -84,6 +96,10 @@ impl fmt::Display for Cause {
         match self {
             Self::Unspecified(operation) => write!(f, "the result of {operation} is unspecified"),
             Self::UnsetRegister(name) => write!(f, "`{name}` is read before it is written"),
+            Self::UnsetMemory { address, size } => {
+                write!(f, "the {size}-byte load at {address:#x} reads local memory before it is written")
+            }
+            Self::ReadOnly { address } => write!(f, "the write at {address:#x} is to a read-only table"),
             Self::Misaligned { address, size } => {
                 write!(f, "the {size}-byte access at {address:#x} is misaligned")
             }

@@ -21,7 +21,7 @@ pub(crate) fn tokenize(source: &str) -> Result<Vec<Token<'_>>, LoadError> {
         while let Some(first) = rest.chars().next() {
             let length = if is_in_word(first) {
                 rest.find(|c| !is_in_word(c)).unwrap_or(rest.len())
-            } else if "()[]{}<>,;:@!+-".contains(first) {
+            } else if "()[]{}<>,;:@!+-=".contains(first) {
                 1
             } else {
                 return Err(LoadError::new(line, format!("unexpected character {first:?}")));
@@ -37,7 +37,7 @@ fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '%' | '.')
 }
 
-/// Whether a word can name a kernel, a parameter, a register or a label.
+/// Whether a word can name a kernel, a parameter, a register, an array or a label.
 pub(crate) fn is_identifier(word: &str) -> bool {
     let Some((first, rest)) = word.as_bytes().split_first() else { return false };
     let starts_well = first.is_ascii_alphabetic() || (b"_$%".contains(first) && !rest.is_empty());

@@ -28,12 +28,13 @@
 //! ```
 //!
 //! Text goes through `lexer`, `parser` and `decode` (which checks operands in `scope`) to become a
-//! `program`, which `machine` runs against `memory`. What instructions compute is in `arithmetic`,
-//! `comparison` and `conversion`.
+//! `program`, which `machine` runs against `memory` and the arrays in `variable`. What instructions
+//! compute is in `arithmetic`, `approximation`, `comparison` and `conversion`.
 //!
 //! Threads run one after another, in order, so races go unnoticed, and so does a `bra.uni` that
 //! diverges. There are no barriers, shared memory or shuffles.
 
+mod approximation;
 mod arithmetic;
 mod comparison;
 mod conversion;
@@ -46,6 +47,7 @@ mod parser;
 mod program;
 mod scope;
 mod types;
+mod variable;
 
 pub use error::{Cause, Failure, LoadError};
 pub use machine::Launch;

@@ -1,9 +1,13 @@
 //! Runs a decoded kernel: the grid block by block, and each block thread by thread.
 
 use crate::memory::Access;
-use crate::program::{Action, Address, Content, Instruction, Slot, Special, Transfer};
+use crate::program::{Action, Address, Content, Instruction, Slot, Space, Special, Transfer};
 use crate::types::Type;
+use crate::variable::LocalMemory;
 use crate::{Cause, Failure, Kernel, Memory};
+
+/// The most elements that a load or a store moves.
+const MAX_ELEMENTS: usize = 4;
 
 /// The shape and the arguments of a launch.
 #[derive(Clone, Debug)]
@@ -77,6 +81,7 @@ struct Thread<'k> {
     /// Which of `values` can be read.
     set: Vec<bool>,
     set_at_start: Vec<bool>,
+    locals: LocalMemory,
 }
 
 impl<'k> Thread<'k> {
@@ -86,7 +91,8 @@ impl<'k> Thread<'k> {
         values[Special::SLOTS..][..launch.arguments.len()].copy_from_slice(&launch.arguments);
         let set: Vec<_> =
             kernel.slots.iter().map(|content| !matches!(content, Content::Register(_))).collect();
-        let mut thread = Self { kernel, counter: 0, values, set_at_start: set.clone(), set };
+        let locals = LocalMemory::new(&kernel.locals);
+        let mut thread = Self { kernel, counter: 0, values, set_at_start: set.clone(), set, locals };
         thread.write_special(Special::Nctaid, launch.grid);
         thread.write_special(Special::Ntid, launch.block);
         thread
@@ -95,6 +101,7 @@ impl<'k> Thread<'k> {
     fn restart(&mut self, block: [u32; 3], position: [u32; 3]) {
         self.counter = 0;
         self.set.copy_from_slice(&self.set_at_start);
+        self.locals.restart();
         self.write_special(Special::Ctaid, block);
         self.write_special(Special::Tid, position);
     }
@@ -132,7 +139,7 @@ impl<'k> Thread<'k> {
                 Action::Store(ref transfer) => self.store(transfer, memory)?,
                 Action::CompareAndSwap(address, to, [expected, new]) => {
                     let (expected, new) = (self.read(expected)?, self.read(new)?);
-                    let bytes = memory.access(Access::Write, self.resolve(address)?, 4)?;
+                    let bytes = self.writable(self.resolve(address, 4)?, 4, memory)?;
                     let old = from_bytes(bytes);
                     to_bytes(if old == expected { new } else { old }, bytes);
                     self.write(to, old);
@@ -155,29 +162,60 @@ impl<'k> Thread<'k> {
         coherent: bool,
         memory: &mut Memory,
     ) -> Result<(), Cause> {
-        let Transfer { address, ty, ref elements } = *transfer;
-        let access = if coherent { Access::Read } else { Access::CachedRead };
-        let size = ty.bytes();
-        let bytes = memory.access(access, self.resolve(address)?, size * elements.len())?;
-        for (index, &slot) in elements.iter().enumerate() {
-            self.write(slot, register.truncate(ty.extend(from_bytes(&bytes[index * size..][..size]))));
+        let Transfer { space, address, ty, ref elements } = *transfer;
+        let size = ty.bytes() * elements.len();
+        let address = self.resolve(address, size)?;
+        let bytes = match space {
+            Space::Local => self.locals.read(address, size)?,
+            Space::Global => match self.table_bytes(address, size) {
+                Some(bytes) => bytes,
+                None if coherent => memory.access(Access::Read, address, size)?,
+                None => memory.access(Access::CachedRead, address, size)?,
+            },
+        };
+        let mut values = [0; MAX_ELEMENTS];
+        for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(ty.bytes())) {
+            *value = register.truncate(ty.extend(from_bytes(bytes)));
         }
+        elements.iter().zip(values).for_each(|(&slot, value)| self.write(slot, value));
         Ok(())
     }
 
-    fn store(&self, transfer: &Transfer, memory: &mut Memory) -> Result<(), Cause> {
-        let Transfer { address, ty, ref elements } = *transfer;
-        let size = ty.bytes();
-        let bytes = memory.access(Access::Write, self.resolve(address)?, size * elements.len())?;
-        for (index, &slot) in elements.iter().enumerate() {
-            to_bytes(self.read(slot)?, &mut bytes[index * size..][..size]);
+    fn store(&mut self, transfer: &Transfer, memory: &mut Memory) -> Result<(), Cause> {
+        let Transfer { space, address, ty, ref elements } = *transfer;
+        let mut values = [0; MAX_ELEMENTS];
+        for (value, &slot) in values.iter_mut().zip(elements) {
+            *value = self.read(slot)?;
         }
+        let size = ty.bytes() * elements.len();
+        let address = self.resolve(address, size)?;
+        let bytes = match space {
+            Space::Local => self.locals.write(address, size)?,
+            Space::Global => self.writable(address, size, memory)?,
+        };
+        bytes.chunks_exact_mut(ty.bytes()).zip(values).for_each(|(bytes, value)| to_bytes(value, bytes));
         Ok(())
     }
 
     #[inline]
-    fn resolve(&self, address: Address) -> Result<u64, Cause> {
-        Ok(self.read(address.base)?.wrapping_add_signed(address.offset.into()))
+    fn table_bytes(&self, address: u64, size: usize) -> Option<&'k [u8]> {
+        self.kernel.tables.iter().find_map(|table| table.bytes(address, size))
+    }
+
+    /// Global memory that is no table.
+    #[inline]
+    fn writable<'m>(&self, address: u64, size: usize, memory: &'m mut Memory) -> Result<&'m mut [u8], Cause> {
+        match self.table_bytes(address, size) {
+            Some(_) => Err(Cause::ReadOnly { address }),
+            None => memory.access(Access::Write, address, size),
+        }
+    }
+
+    /// The first byte of an access, whose `size` is a power of two.
+    #[inline]
+    fn resolve(&self, address: Address, size: usize) -> Result<u64, Cause> {
+        let address = self.read(address.base)?.wrapping_add_signed(address.offset.into());
+        if address & (size as u64 - 1) == 0 { Ok(address) } else { Err(Cause::Misaligned { address, size }) }
     }
 
     #[inline(always)]

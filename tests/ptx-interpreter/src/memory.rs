@@ -9,10 +9,18 @@ use crate::Cause;
 /// so that a stray access never lands in a neighbour.
 const GAP: u64 = 1 << 36;
 
+/// The alignment of an allocation.
+pub(crate) const ALIGNMENT: u64 = 256;
+
 /// All memories draw on this, and no address is used twice, so a pointer that is stale or belongs to
 /// another device is always out of bounds. Every allocation starts 256 bytes short of a multiple of
 /// 4 GiB, which exposes code that counts on more alignment or loses a carry between the halves.
-static NEXT_ADDRESS: AtomicU64 = AtomicU64::new(GAP - 256);
+static NEXT_ADDRESS: AtomicU64 = AtomicU64::new(GAP - ALIGNMENT);
+
+/// The first of `size` addresses that nothing has had before.
+pub(crate) fn reserve(size: u64) -> u64 {
+    NEXT_ADDRESS.fetch_add(size.next_multiple_of(1 << 32) + GAP, Ordering::Relaxed)
+}
 
 /// The global memory of one device.
 #[derive(Debug, Default)]
@@ -49,8 +57,7 @@ impl Memory {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(size).ok()?;
         bytes.resize(size, Self::POISON);
-        let span = (size as u64).next_multiple_of(1 << 32) + GAP;
-        let address = NEXT_ADDRESS.fetch_add(span, Ordering::Relaxed);
+        let address = reserve(size as u64);
         self.allocations.push(Allocation { address, bytes, written: false, cached: false });
         Some(address)
     }
@@ -80,12 +87,9 @@ impl Memory {
         }
     }
 
-    /// The bytes that a thread accesses. `size` is a power of two.
+    /// The bytes that a thread accesses.
     #[inline]
     pub(crate) fn access(&mut self, access: Access, address: u64, size: usize) -> Result<&mut [u8], Cause> {
-        if address & (size as u64 - 1) != 0 {
-            return Err(Cause::Misaligned { address, size });
-        }
         let Some((index, range)) = self.locate(address, size) else {
             return Err(Cause::OutOfBounds { address, size });
         };

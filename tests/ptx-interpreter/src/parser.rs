@@ -3,13 +3,28 @@
 use crate::LoadError;
 use crate::lexer::{Token, is_identifier, tokenize};
 use crate::program::BlockLimit;
-use crate::types::Type;
+use crate::types::{Kind, Type};
 
 /// A whole file.
 pub(crate) struct Source<'a> {
     pub(crate) version: (u32, u32),
     pub(crate) target: u32,
+    pub(crate) tables: Vec<Initialized<'a>>,
     pub(crate) entries: Vec<Entry<'a>>,
+}
+
+/// `.align 8 .b32 name[4]`, after a state space.
+pub(crate) struct Array<'a> {
+    pub(crate) alignment: u32,
+    pub(crate) ty: Type,
+    pub(crate) name: Token<'a>,
+    pub(crate) length: u32,
+}
+
+/// An array, and the values in braces after it.
+pub(crate) struct Initialized<'a> {
+    pub(crate) array: Array<'a>,
+    pub(crate) values: Vec<u64>,
 }
 
 /// A kernel.
@@ -27,6 +42,7 @@ pub(crate) enum Statement<'a> {
         ty: Type,
         count: u32,
     },
+    Local(Array<'a>),
     Label(Token<'a>),
     Instruction(Written<'a>),
 }
@@ -70,11 +86,15 @@ pub(crate) fn parse(text: &str) -> Result<Source<'_>, LoadError> {
     })?;
     parser.expect(".address_size")?;
     parser.expect("64")?;
+    let mut tables = Vec::new();
+    while parser.eat(".global") {
+        tables.push(parser.initialized()?);
+    }
     let mut entries = Vec::new();
     while !parser.rest.is_empty() {
         entries.push(parser.entry()?);
     }
-    Ok(Source { version, target, entries })
+    Ok(Source { version, target, tables, entries })
 }
 
 /// The oldest version, of those accepted, in which a target exists.
@@ -126,6 +146,29 @@ impl<'a> Parser<'_, 'a> {
         Ok(Entry { name, parameters, block_limit, body })
     }
 
+    fn initialized(&mut self) -> Result<Initialized<'a>, LoadError> {
+        let array = self.array()?;
+        self.expect("=")?;
+        self.expect("{")?;
+        let values = self.list("}", |parser| parser.take("an unsigned integer", integer))?;
+        self.expect(";")?;
+        Ok(Initialized { array, values })
+    }
+
+    fn array(&mut self) -> Result<Array<'a>, LoadError> {
+        self.expect(".align")?;
+        let alignment = self.count()?;
+        let ty = self.ty("a bit type, such as `.b8`", |ty| ty.kind() == Kind::Bits)?;
+        let name = self.identifier()?;
+        self.expect("[")?;
+        let length = self.count()?;
+        self.expect("]")?;
+        if length == 0 {
+            return Err(LoadError::new(self.line, "an array cannot be empty"));
+        }
+        Ok(Array { alignment, ty, name, length })
+    }
+
     fn extents(&mut self) -> Result<[u32; 3], LoadError> {
         let mut extents = [self.count()?, 1, 1];
         for extent in &mut extents[1..] {
@@ -148,6 +191,11 @@ impl<'a> Parser<'_, 'a> {
             self.expect(">")?;
             self.expect(";")?;
             return Ok(Statement::Registers { prefix, ty, count });
+        }
+        if self.eat(".local") {
+            let array = self.array()?;
+            self.expect(";")?;
+            return Ok(Statement::Local(array));
         }
         if self.rest.get(1).is_some_and(|token| token.text == ":") {
             let label = self.identifier()?;

@@ -1,10 +1,12 @@
 //! The decoded form of a module, in which every operand is an index into a thread's slots.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::comparison::Comparison;
 use crate::conversion::Conversion;
 use crate::types::Type;
+use crate::variable::{Extent, Table};
 use crate::{LoadError, decode, parser};
 
 /// A PTX file that is ready to run.
@@ -20,12 +22,16 @@ impl Module {
     pub fn load(text: &str) -> Result<Self, LoadError> {
         let source = parser::parse(text)?;
         let mut module = Self { version: source.version, target: source.target, kernels: Vec::new() };
-        for entry in &source.entries {
-            let name = entry.name.text;
-            if module.kernel(name).is_some() {
-                return Err(LoadError::new(entry.name.line, format!("`{name}` is declared twice")));
+        let tables = source.tables.iter().map(Table::new).collect::<Result<Arc<[_]>, _>>()?;
+        let table_names = source.tables.iter().map(|table| table.array.name);
+        let mut names = HashSet::new();
+        for name in table_names.clone().chain(source.entries.iter().map(|entry| entry.name)) {
+            if !names.insert(name.text) {
+                return Err(LoadError::new(name.line, format!("`{}` is declared twice", name.text)));
             }
-            module.kernels.push(Arc::new(decode::kernel(entry)?));
+        }
+        for entry in &source.entries {
+            module.kernels.push(Arc::new(decode::kernel(entry, table_names.clone(), &tables)?));
         }
         Ok(module)
     }
@@ -55,6 +61,9 @@ pub struct Kernel {
     /// The special registers, then the parameters, then registers and immediates in order of use.
     pub(crate) slots: Vec<Content>,
     pub(crate) instructions: Vec<Instruction>,
+    /// Those of the whole module.
+    pub(crate) tables: Arc<[Table]>,
+    pub(crate) locals: Vec<Extent>,
 }
 
 impl Kernel {
@@ -143,9 +152,17 @@ pub(crate) struct Address {
     pub(crate) offset: i32,
 }
 
+/// The state spaces that loads and stores can name.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Space {
+    Global,
+    Local,
+}
+
 /// The operands of a load or a store.
 #[derive(Debug)]
 pub(crate) struct Transfer {
+    pub(crate) space: Space,
     pub(crate) address: Address,
     pub(crate) ty: Type,
     /// One slot for a scalar, and two or four for a vector.

@@ -20,6 +20,8 @@ enum Symbol {
     Registers(Type, u32),
     /// The index of the instruction that follows a label.
     Label(usize),
+    /// The address of a table or a local array.
+    Array(u64),
 }
 
 /// The names that a kernel declares, and the slots given out so far.
@@ -55,6 +57,10 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn declare_label(&mut self, name: &'a str, index: usize) -> Result<(), String> {
         self.declare(name, Symbol::Label(index))
+    }
+
+    pub(crate) fn declare_array(&mut self, name: &'a str, address: u64) -> Result<(), String> {
+        self.declare(name, Symbol::Array(address))
     }
 
     fn declare(&mut self, name: &'a str, symbol: Symbol) -> Result<(), String> {
@@ -124,6 +130,17 @@ impl<'a> Scope<'a> {
             return check(name, Type::U32, ty, width).map(|()| slot);
         }
         self.source(operand, ty, width)
+    }
+
+    /// Like [`Self::source_or_special`], for `mov`, which alone can take the address of an array.
+    pub(crate) fn source_or_array(&mut self, operand: &Operand<'a>, ty: Type) -> Result<Slot, String> {
+        if let Operand::Name(name) = operand
+            && let Some(&Symbol::Array(address)) = self.symbols.get(name)
+        {
+            check(name, Type::U64, ty, Width::Exact)?;
+            return self.immediate(Literal::Integer(address), ty);
+        }
+        self.source_or_special(operand, ty, Width::Exact)
     }
 
     /// The slot and the declared type of a register that is used as a `ty`.

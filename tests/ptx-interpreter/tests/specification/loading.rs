@@ -19,7 +19,9 @@ fn unknown_instructions_modifiers_and_types_are_refused() {
         "unknown",
         &[
             "bar.sync 0;",
-            "sin.approx.f32 %f1, %f1;",
+            "sin.f32 %f1, %f1;",
+            "ex2.approx.f64 %fd1, %fd1;",
+            "ld.local.nc.u32 %r1, [%rd0];",
             "add.rz.f32 %f1, %f1, %f1;",
             "add.rn.ftz.f32 %f1, %f1, %f1;",
             "div.f32 %f1, %f1, %f1;",
@@ -115,6 +117,46 @@ fn names_must_be_declared_once() {
     assert_refused("not a label", &["bra $L1;"]);
     assert_refused("not a parameter", &["ld.param.u32 %r1, [missing];"]);
     assert_refused("twice", &["$L1: $L1:", ".reg .b32 %r<2>;"]);
+}
+
+#[test]
+fn a_local_array_must_be_well_formed() {
+    assert_refused("power of two", &[".local .align 3 .b8 a[8];", ".local .align 512 .b8 a[8];"]);
+    assert_refused("empty", &[".local .align 8 .b8 a[0];"]);
+    assert_refused("exceed", &[".local .align 8 .b8 a[524288]; .local .align 8 .b8 b[1];"]);
+    assert_refused("twice", &[".local .align 8 .b8 buffer[8];"]);
+    assert_refused("expected", &[".local .b8 a[8];", ".local .align 8 .b8 a[1] = {1};"]);
+}
+
+#[test]
+fn only_a_64_bit_mov_takes_the_address_of_an_array() {
+    let array = ".local .align 8 .b8 a[8];";
+    assert_refused(
+        "cannot be used as",
+        &[&format!("{array} mov.u32 %r1, a;"), &format!("{array} mov.f64 %fd1, a;")],
+    );
+    assert_refused(
+        "not a declared register",
+        &[&format!("{array} add.u64 %rd1, a, 4;"), &format!("mov.u64 %rd1, a; {array}")],
+    );
+}
+
+#[test]
+fn a_table_must_give_each_element_a_value_that_fits() {
+    for (table, reason) in [
+        (".b32 t[3] = {1, 2};", "3 elements but 2 values"),
+        (".b32 t[1] = {1, 2};", "1 elements but 2 values"),
+        (".b8 t[1] = {256};", "too small for 0x100"),
+        (".b8 t[1] = {-1};", "expected an unsigned integer"),
+        (".b8 t[1];", "expected `=`"),
+        (".b8 t[0] = {};", "empty"),
+        (".b8 test[1] = {1};", "twice"),
+        (".b8 t[1] = {1}; .global .align 8 .b8 t[1] = {1};", "twice"),
+    ] {
+        let text = module("").replace(".visible", &format!(".global .align 8 {table} .visible"));
+        let error = Module::load(&text).expect_err(table);
+        assert!(error.message.contains(reason), "{table}: {error}");
+    }
 }
 
 #[test]

@@ -1,13 +1,21 @@
 //! Checks the interpreter against the PTX specification, above all where that differs from Rust.
 
+mod approximating;
+mod arrays;
 mod computing;
 mod loading;
 mod running;
 
-use ptx_interpreter::{Failure, Launch, Memory, Module};
+use ptx_interpreter::{Cause, Failure, Launch, Memory, Module};
 
 /// The line on which [`module`] puts the start of the body.
-const BODY_LINE: usize = 7;
+const BODY_LINE: usize = 8;
+
+/// The tables of every [`module`].
+const TABLES: &str = ".global .align 8 .b8 $bytes[3] = {0x1, 0x80, 0xFF}; \
+    .global .align 8 .b16 $halves[2] = {0x1234, 0x8001}; \
+    .global .align 8 .b32 $words[3] = {0x1, 0x2, 0x3F800000}; \
+    .global .align 8 .b64 $longs[2] = {0x1, 0xFFF0000000000000};";
 
 /// A module whose kernel `test` runs `body`, with the address of a buffer in `%rd0`.
 fn module(body: &str) -> String {
@@ -15,6 +23,7 @@ fn module(body: &str) -> String {
         ".version 6.0
         .target sm_50
         .address_size 64
+        {TABLES}
         .visible .entry test(.param .u64 buffer, .param .u8 byte) .maxntid 64, 1, 1 {{
             .reg .pred %p<4>; .reg .b32 %r<8>; .reg .b64 %rd<8>; .reg .f32 %f<4>; .reg .f64 %fd<4>;
             ld.param.u64 %rd0, [buffer];
@@ -38,6 +47,12 @@ fn run_on(grid: [u32; 3], block: [u32; 3], body: &str, buffer: &[u8]) -> Result<
 /// Runs `body` in one thread.
 fn run(body: &str, buffer: &[u8]) -> Result<Vec<u8>, Failure> {
     run_on([1; 3], [1; 3], body, buffer)
+}
+
+/// Why `body` fails on a buffer of `size` bytes.
+#[track_caller]
+fn cause(body: &str, size: usize) -> Cause {
+    run(body, &vec![0; size]).expect_err(body).cause
 }
 
 /// Checks the bits that each case leaves in the destination of its last instruction.

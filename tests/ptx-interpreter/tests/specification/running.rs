@@ -2,12 +2,7 @@
 
 use ptx_interpreter::{Cause, Launch, Memory, Module};
 
-use crate::{BODY_LINE, assert_results, module, run, run_on};
-
-#[track_caller]
-fn cause(body: &str, size: usize) -> Cause {
-    run(body, &vec![0; size]).unwrap_err().cause
-}
+use crate::{BODY_LINE, assert_results, cause, module, run, run_on};
 
 #[test]
 fn every_thread_of_the_grid_runs_once() {
@@ -80,6 +75,35 @@ fn stores_write_only_their_own_bytes() {
         mov.b32 %r5, -1;
         st.global.u8 [%rd0+1], %r5;";
     assert_eq!(run(body, &[1, 2, 3, 4, 9, 9, 9, 9, 9]).unwrap(), [1, 255, 3, 4, 4, 0, 0x34, 0x12, 9]);
+}
+
+#[test]
+fn vectors_of_every_type_keep_their_elements_in_order() {
+    let narrow = [("u8", "%r", 1), ("u16", "%r", 2), ("b32", "%r", 4), ("u32", "%r", 4), ("f32", "%f", 4)];
+    let wide = [("b64", "%rd", 8), ("u64", "%rd", 8), ("f64", "%fd", 8)];
+    let shapes = narrow.iter().chain(&wide).map(|ty| (ty, 2)).chain(narrow.iter().map(|ty| (ty, 4)));
+    for (&(ty, prefix, size), count) in shapes {
+        let mut registers: Vec<_> = (0..count).map(|index| format!("{prefix}{index}")).collect();
+        let load = format!("ld.global.v{count}.{ty} {{{}}}, [%rd7+12];", registers.join(", "));
+        registers.reverse();
+        let store = format!("st.global.v{count}.{ty} [%rd7+12], {{{}}};", registers.join(", "));
+        let body = format!("mov.u32 %r7, 4; cvt.u64.u32 %rd7, %r7; add.u64 %rd7, %rd0, %rd7; {load} {store}");
+
+        let buffer: Vec<u8> = (0..40).collect();
+        let mut expected = buffer.clone();
+        expected.splice(16..16 + count * size, buffer[16..][..count * size].rchunks(size).flatten().copied());
+        assert_eq!(run(&body, &buffer).unwrap(), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_move_between_float_and_integer_registers_keeps_every_bit() {
+    assert_results(&[
+        ("mov.u32 %r1, 0xFF800001; mov.b32 %f1, %r1", 0xff80_0001),
+        ("mov.f32 %f1, 0fFF800001; mov.b32 %r1, %f1", 0xff80_0001),
+        ("mov.u64 %rd1, 0xFFF0000000000001; mov.b64 %fd1, %rd1", 0xfff0_0000_0000_0001),
+        ("mov.f64 %fd1, 0dFFF0000000000001; mov.b64 %rd1, %fd1", 0xfff0_0000_0000_0001),
+    ]);
 }
 
 #[test]
