@@ -4,6 +4,7 @@ mod cargo;
 mod fuzz;
 mod generate;
 mod gpu_kit;
+mod neon;
 mod simulate;
 
 use anyhow::Result;
@@ -35,6 +36,12 @@ enum Task {
         #[arg(long, default_value = "cpu")]
         device: String,
     },
+    /// Measure the math functions against a higher-precision reference; `--exhaustive` tries every f32
+    Accuracy {
+        /// Arguments for the measuring program
+        #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Compare random kernels with the plain function on every device
     Fuzz {
         /// How long to go on starting batches
@@ -49,6 +56,15 @@ enum Task {
         /// The folder [default: target/gpu-kit]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+    },
+    /// Build the conformance suite for AArch64, and run it on `cpu:neon` and `cpu:scalar` under QEMU
+    Neon {
+        /// A folder with bin/cargo, bin/rustc and AArch64's standard library [default: the current toolchain]
+        #[arg(long, value_name = "DIR")]
+        toolchain: Option<PathBuf>,
+        /// Arguments for the test program, such as a part of a test's name
+        #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
     },
     /// Run a command on a stand-in for NVIDIA's driver, which interprets PTX
     Simulate {
@@ -75,8 +91,13 @@ fn run(task: Task) -> Result<()> {
                 &device,
             ]))
         }
+        Task::Accuracy { arguments } => {
+            let mut command = cargo::command("run", &cargo::own_manifest());
+            cargo::succeed(command.args(["--release", "--package", "striate-accuracy", "--"]).args(arguments))
+        }
         Task::Fuzz { minutes, seed } => fuzz::run(minutes, seed),
         Task::GpuKit { out } => gpu_kit::build(out),
+        Task::Neon { toolchain, arguments } => neon::run(toolchain.as_deref(), &arguments),
         Task::Simulate { command } => simulate::run(&command),
     }
 }
