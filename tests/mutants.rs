@@ -2,11 +2,17 @@
 //!
 //! Each of the suite's kernels is changed one token at a time, as a slip of the hand would change it.
 
+mod compile;
+
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use striate_compiler::back::{ptx, rust, shader};
-use striate_compiler::{Kernel, Tuning, front};
+use striate_compiler::front::Instance;
 
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 11] = [
+    include_str!("conformance/arrays.rs"),
+    include_str!("conformance/generics.rs"),
+    include_str!("conformance/halves.rs"),
+    include_str!("conformance/references.rs"),
     include_str!("conformance/control_flow.rs"),
     include_str!("conformance/faults.rs"),
     include_str!("conformance/inference.rs"),
@@ -17,7 +23,7 @@ const SOURCES: [&str; 7] = [
 ];
 
 /// What a token may become, besides nothing or another token of its kernel.
-const STRANGERS: &str = "1.5 true None () (1, 2) (0..2) (|x| x) (&mut 1) (Some(1)) (return) (loop {}) f32 u64 bool usize _ & * - !";
+const STRANGERS: &str = "1.5 true None () (1, 2) (0..2) (|x| x) (&mut 1) (Some(1)) (return) (loop {}) [1, 2] [0; 0] [..] f32 isize u64 bool usize _ & * - !";
 
 /// Adds the functions that follow a `#[kernel]`, at any depth.
 fn find_kernels(tokens: TokenStream, found: &mut Vec<TokenStream>) {
@@ -61,14 +67,16 @@ fn replace(tokens: TokenStream, countdown: &mut isize, with: Option<&TokenTree>)
 
 /// Whether the function got through every back end.
 fn compiles(item: &syn::ItemFn, with_shaders: bool) -> bool {
-    let Ok((callee, _)) = front::compile(item, &[]) else { return false };
-    if callee.signature.result != front::Ty::UNIT || callee.signature.require_launchable(&item.sig).is_err() {
-        return false;
-    }
-    let kernel = Kernel::new(&callee.function, Tuning::default()).unwrap();
-    assert!(
-        !rust::code(&kernel).is_empty() && ptx::module(&kernel, "sm_80".parse().unwrap()).contains(".entry")
-    );
+    let Some(template) = compile::launchable(item) else { return false };
+    let close = |instance: Instance, watched| {
+        let kernel = instance.kernel(watched).map_err(|refusal| refusal.to_string());
+        kernel.inspect_err(|reason| assert!(!reason.contains("Striate could not"), "{reason}")).ok()
+    };
+    let Some(open) = close(template.clone().open(), false) else { return false };
+    assert!(!rust::code(&open).is_empty());
+    close(template.clone().sample(), true);
+    let Some(kernel) = close(template.sample(), false) else { return false };
+    assert!(ptx::module(&kernel, "sm_80".parse().unwrap()).contains(".entry"));
     assert_eq!(with_shaders.then(|| shader::compile(&kernel).err()).flatten(), None);
     true
 }

@@ -1,4 +1,5 @@
-// The CPU benchmark's kernels in ISPC. They compute the same bits as the Rust, but check no index.
+// The CPU benchmark's kernels in ISPC. They check no index. They compute the same bits as the Rust, except
+// where they call `exp` or `log`, which come from ISPC's default math library.
 
 export void saxpy(uniform int len, uniform float a, const uniform float x[], uniform float y[]) {
     foreach (i = 0 ... len) {
@@ -57,5 +58,104 @@ export void hash(uniform int len, const uniform uint32 keys[], uniform uint32 ou
 export void lookup(uniform int len, const uniform float table[], const uniform int indices[], uniform float out[]) {
     foreach (i = 0 ... len) {
         out[i] = table[indices[i]];
+    }
+}
+
+export void silu(uniform int len, const uniform float x[], uniform float out[]) {
+    foreach (i = 0 ... len) {
+        out[i] = x[i] / (1.0f + exp(-x[i]));
+    }
+}
+
+static inline float normal_cdf(float x) {
+    float k = 1.0f / (1.0f + 0.2316419f * abs(x));
+    float series = k * (0.31938153f + k * (-0.35656378f + k * (1.7814779f + k * (-1.8212559f + k * 1.3302745f))));
+    float tail = 0.3989423f * exp(-0.5f * x * x) * series;
+    return x < 0.0f ? tail : 1.0f - tail;
+}
+
+export void black_scholes(uniform int len, uniform float rate, uniform float volatility, const uniform float spot[],
+                          const uniform float strike[], const uniform float years[], uniform float call[]) {
+    foreach (i = 0 ... len) {
+        float deviation = volatility * sqrt(years[i]);
+        float d1 = (log(spot[i] / strike[i]) + rate * years[i]) / deviation + 0.5f * deviation;
+        call[i] = spot[i] * normal_cdf(d1) - strike[i] * exp(-rate * years[i]) * normal_cdf(d1 - deviation);
+    }
+}
+
+// ISPC's own `float<3>` is padded to four elements when uniform, which is not the layout of the Rust.
+struct Vec3 {
+    float x, y, z;
+};
+
+struct Sphere {
+    Vec3 centre;
+    float radius;
+    Vec3 colour;
+    float shine;
+};
+
+static inline Vec3 vec3(float x, float y, float z) {
+    Vec3 v = {x, y, z};
+    return v;
+}
+
+static inline Vec3 operator+(Vec3 a, Vec3 b) { return vec3(a.x + b.x, a.y + b.y, a.z + b.z); }
+static inline Vec3 operator-(Vec3 a, Vec3 b) { return vec3(a.x - b.x, a.y - b.y, a.z - b.z); }
+static inline Vec3 operator*(Vec3 a, float scale) { return vec3(a.x * scale, a.y * scale, a.z * scale); }
+static inline float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline Vec3 normalized(Vec3 a) { return a * (1.0f / sqrt(dot(a, a))); }
+static inline int to_byte(float channel) { return (int)(min(channel, 1.0f) * 255.0f); }
+
+static inline float distance_to(const uniform Sphere &sphere, Vec3 origin, Vec3 direction) {
+    Vec3 to_centre = vec3(sphere.centre.x, sphere.centre.y, sphere.centre.z) - origin;
+    float along = dot(to_centre, direction);
+    float discriminant = along * along - dot(to_centre, to_centre) + sphere.radius * sphere.radius;
+    // Most gangs miss most spheres, and then skip the square root.
+    if (!any(discriminant > 0.0f)) {
+        return 0.0f;
+    }
+    return discriminant > 0.0f ? along - sqrt(discriminant) : 0.0f;
+}
+
+export void ray_trace(uniform int width, uniform int height, uniform int count, const uniform Sphere spheres[],
+                      uniform int bounces, uniform int out[]) {
+    const uniform float far = 3.4028235e38f;
+    const Vec3 sun = vec3(-0.48f, 0.64f, -0.6f);
+    // The rays of a tile stay together for longer than those of a row.
+    foreach_tiled (row = 0 ... height, column = 0 ... width) {
+        Vec3 origin = vec3(0.0f, 0.0f, 0.0f), light = vec3(0.0f, 0.0f, 0.0f);
+        Vec3 direction = normalized(vec3(column - 0.5f * width, 0.5f * height - row, width));
+        float share = 1.0f;
+        for (uniform int bounce = 0; bounce < bounces; bounce++) {
+            int nearest = 0;
+            float least = far;
+            for (uniform int index = 0; index < count; index++) {
+                float distance = distance_to(spheres[index], origin, direction);
+                if (and(distance > 0.0f, distance < least)) {
+                    nearest = index;
+                    least = distance;
+                }
+            }
+            if (least == far) {
+                light = light + vec3(0.5f, 0.7f, 1.0f) * share;
+                break;
+            }
+            Sphere sphere = spheres[nearest];
+            Vec3 point = origin + direction * least;
+            Vec3 normal = normalized(point - sphere.centre);
+            origin = point + normal * 1e-3f;
+            float sunlight = max(dot(normal, sun), 0.0f);
+            for (uniform int index = 0; index < count; index++) {
+                if (distance_to(spheres[index], origin, sun) > 0.0f) {
+                    sunlight = 0.0f;
+                    break;
+                }
+            }
+            light = light + sphere.colour * (share * (1.0f - sphere.shine) * (0.2f + sunlight));
+            share *= sphere.shine;
+            direction = direction - normal * (2.0f * dot(direction, normal));
+        }
+        out[row * width + column] = to_byte(light.x) | to_byte(light.y) << 8 | to_byte(light.z) << 16;
     }
 }

@@ -31,6 +31,30 @@ pub fn lookup(table: &[f32], index: &u32, out: &mut f32) {
     *out = table[*index as usize];
 }
 
+/// The SiLU activation function.
+#[kernel]
+pub fn silu(x: &f32, out: &mut f32) {
+    *out = *x / (1.0 + (-*x).exp());
+}
+
+/// The chance that a standard normal variable is below `x`, by Abramowitz and Stegun's formula 26.2.17.
+#[kernel]
+fn normal_cdf(x: f32) -> f32 {
+    let k = 1.0 / (1.0 + 0.231_641_9 * x.abs());
+    let series =
+        k * (0.319_381_53 + k * (-0.356_563_78 + k * (1.781_477_9 + k * (-1.821_255_9 + k * 1.330_274_5))));
+    let tail = 0.398_942_3 * (-0.5 * x * x).exp() * series;
+    if x < 0.0 { tail } else { 1.0 - tail }
+}
+
+/// The Black-Scholes price of a European call option.
+#[kernel]
+pub fn black_scholes(rate: f32, volatility: f32, spot: &f32, strike: &f32, years: &f32, call: &mut f32) {
+    let deviation = volatility * years.sqrt();
+    let d1 = ((*spot / *strike).ln() + rate * *years) / deviation + 0.5 * deviation;
+    *call = *spot * normal_cdf(d1) - *strike * (-rate * *years).exp() * normal_cdf(d1 - deviation);
+}
+
 /// Well-mixed numbers below `limit`, the same in every run.
 pub fn scattered(len: usize, limit: u32) -> Vec<u32> {
     let number = |i| {

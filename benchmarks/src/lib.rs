@@ -1,4 +1,5 @@
 //! The kernels that the benchmarks time, and how they are timed.
 
 pub mod kernels;
+pub mod ray_tracer;
 pub mod timing;

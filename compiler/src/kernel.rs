@@ -23,7 +23,7 @@ pub struct Needs {
 }
 
 /// A verified function in the form that [`passes::close`] gives.
-#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     function: Function,
     tuning: Tuning,
@@ -31,7 +31,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// Closes a function from the front end. An error is a bug in the compiler.
-    pub fn new(function: &Function, tuning: Tuning) -> Result<Self, String> {
+    pub fn new(function: Function, tuning: Tuning) -> Result<Self, String> {
         function.verify()?;
         let function = passes::close(function);
         function.verify()?;
@@ -53,6 +53,12 @@ impl Kernel {
         !self.function.sites.is_empty()
     }
 
+    /// How many scalars its arrays hold, tables and those of generic length aside.
+    pub fn cells(&self) -> u64 {
+        let arrays = self.function.arrays.iter().filter(|array| array.table.is_empty());
+        arrays.filter_map(Array::cells).fold(0, u64::saturating_add)
+    }
+
     /// Whether it has a loop, so that an item's cost is unknown.
     pub fn has_loop(&self) -> bool {
         contains(&self.function.body, &|stmt| matches!(stmt, Stmt::Loop(..)))
@@ -70,23 +76,41 @@ impl Kernel {
         self.function.computes(|op| matches!(op, Op::Thread(query) if queries.contains(query)))
     }
 
-    /// Whether it can depend on what this buffer held before the launch.
+    /// Whether its results can depend on what this buffer held before the launch.
     pub fn reads(&self, param: ParamId) -> bool {
-        self.function.computes(
-            |op| matches!(op, Op::Param(read) | Op::Load(Place::Element(read, _)) if *read == param),
-        )
+        let function = &self.function;
+        let lies_in_it = |place: Place| place.in_param().is_some_and(|(within, _)| within == param);
+        function.computes(|op| matches!(op, Op::Load(place) if lies_in_it(*place)))
+            || (function[param].kind == ParamKind::ItemMut && !self.overwrites(param))
+    }
+
+    /// Whether every scalar of a `&mut T` is surely written.
+    fn overwrites(&self, param: ParamId) -> bool {
+        let stored = self.function.body.iter().filter_map(|stmt| match stmt {
+            Stmt::Store(Place::Argument(to, part), _) if *to == param => Some(part.ty.bytes()),
+            _ => None,
+        });
+        let form = &self.function[param].form;
+        form.scalars().is_some() && stored.sum::<u32>() == form.bytes()
     }
 
     /// The optional GPU features that it uses.
     pub fn needs(&self) -> Needs {
         let function = &self.function;
+        let holds = |form: &Form, ty: Scalar| form.has(&|part| *part == Form::Scalar(ty));
         let uses = |ty: Scalar| {
-            function.params.iter().any(|param| param.ty == ty)
-                || contains(
-                    &function.body,
-                    &|stmt| matches!(stmt, Stmt::Let(value) if function[*value].ty == ty),
-                )
+            let involves =
+                |stmt: &Stmt| stmt.operands(function).into_iter().any(|value| function[value].ty == ty);
+            function.params.iter().any(|param| holds(&param.form, ty)) || contains(&function.body, &involves)
         };
-        Needs { f64: uses(Scalar::F64), int64: uses(Scalar::I64) || uses(Scalar::U64) }
+        // Shaders get at these `f64`s by way of their bits.
+        let by_bits =
+            function.params.iter().any(|Param { kind, form, .. }| {
+                kind.is_buffer() && holds(form, Scalar::F64) && form.sole_type().is_none()
+            }) || function.arrays.iter().any(|array| array.ty == Scalar::F64 && !array.table.is_empty())
+                || function.computes(
+                    |op| matches!(op, Op::Apply(Prim::Opaque, of) if function[of[0]].ty == Scalar::F64),
+                );
+        Needs { f64: uses(Scalar::F64), int64: by_bits || uses(Scalar::I64) || uses(Scalar::U64) }
     }
 }

@@ -6,7 +6,6 @@
 //! [`Kernel`], and each of the [`back`] ends writes that in its own language.
 
 pub mod back;
-#[cfg(feature = "syntax")]
 pub mod front;
 pub mod ir;
 mod kernel;

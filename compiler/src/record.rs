@@ -2,9 +2,10 @@
 //!
 //! The runtime decodes a record to compile for a device, and `cargo xtask gen-ptx` finds records in
 //! build outputs by their first bytes. A record is [`MARK`], the length and checksum of the rest (four
-//! and eight bytes, little-endian), the compiler's version, and the fields of [`Record`].
+//! and eight bytes, little-endian), the compiler's version, and the fields of [`Record`]. The values of
+//! the host's constants follow it, eight little-endian bytes to a scalar.
 
-use crate::Kernel;
+use crate::front::Template;
 use nanoserde::{DeBin, SerBin};
 
 /// What every record starts with.
@@ -13,16 +14,16 @@ pub const MARK: &[u8] = b"\0striate kernel\0";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// A kernel and where it was written.
-#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+#[derive(Clone, SerBin, DeBin)]
 pub struct Record {
-    /// The Cargo package that holds it.
+    /// The Cargo package that holds it. A function value has none, since it is never written out alone.
     pub package: String,
     /// The source file.
     pub file: String,
     /// The line of its name.
     pub line: u32,
     /// The kernel.
-    pub kernel: Kernel,
+    pub template: Template,
 }
 
 /// Why bytes were not decoded.
@@ -51,6 +52,13 @@ impl Record {
         }
         Self::de_bin(&mut at, rest).map_err(|_| Unreadable::OtherVersion(version))
     }
+    /// The values of the host's constants, from the bytes that this record was read from.
+    pub fn constants(&self, bytes: &[u8]) -> Option<Vec<u64>> {
+        let words = bytes.get(MARK.len() + 12 + checked_rest(bytes)?.len()..)?.as_chunks().0;
+        Some(
+            words.get(..self.template.host_scalars())?.iter().map(|&word| u64::from_le_bytes(word)).collect(),
+        )
+    }
 }
 
 fn checked_rest(bytes: &[u8]) -> Option<&[u8]> {
@@ -60,7 +68,7 @@ fn checked_rest(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 /// FNV-1a, which unlike the standard hasher is the same in every Rust release.
-fn checksum(bytes: &[u8]) -> u64 {
+pub(crate) fn checksum(bytes: &[u8]) -> u64 {
     bytes
         .iter()
         .fold(0xcbf2_9ce4_8422_2325, |sum, &byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
@@ -69,19 +77,24 @@ fn checksum(bytes: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Tuning, ir::Function};
+    use crate::Tuning;
+    use crate::front::{Id, Library};
 
     #[test]
     fn a_record_is_read_whole_or_not_at_all() {
-        let kernel = Kernel::new(&Function::default(), Tuning { block: Some(64), items: None }).unwrap();
-        let record = Record { package: "demo".into(), file: "src/größe.rs".into(), line: 7, kernel };
-        let bytes = record.encode();
-        assert_eq!(Record::decode(&[&bytes[..], b"what follows"].concat()), Ok(record));
+        let mut library = Library::default();
+        library.constants.insert(Id(5), 1);
+        let template = Template { library, entry: Id(3), tuning: Tuning { block: Some(64), items: None } };
+        let bytes =
+            Record { package: "demo".into(), file: "src/größe.rs".into(), line: 7, template }.encode();
+        let embedded = [&bytes[..], &9u64.to_le_bytes(), b"what follows"].concat();
+        let read = Record::decode(&embedded).unwrap();
+        assert_eq!((read.encode(), read.constants(&embedded)), (bytes.clone(), Some(vec![9])));
         for at in 0..bytes.len() {
             let mut damaged = bytes.clone();
             damaged[at] ^= 0x10;
-            assert_eq!(Record::decode(&damaged), Err(Unreadable::NoRecord));
-            assert_eq!(Record::decode(&bytes[..at]), Err(Unreadable::NoRecord));
+            assert_eq!(Record::decode(&damaged).err(), Some(Unreadable::NoRecord));
+            assert_eq!(Record::decode(&bytes[..at]).err(), Some(Unreadable::NoRecord));
         }
     }
 }

@@ -1,61 +1,170 @@
 //! Has rustc confirm what the front end took names to mean, so that a wrong guess is an error.
 
-use crate::options::Options;
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use striate_compiler::back::rust::rust_type;
-use striate_compiler::front::{Assumptions, Ty};
-use syn::ItemFn;
+use crate::{constants, generics};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use striate_compiler::back::rust::{parts_type, rust_type};
+use striate_compiler::front::check::{Assumptions, Import, Unit, import_name, is_data};
+use striate_compiler::front::{Argument, Generic, GenericKind, Item, Signature, Ty};
+use striate_compiler::ir::{Count, Form};
 use syn::spanned::Spanned;
 
-pub fn expand(item: &ItemFn, Options { runtime, .. }: &Options, assumptions: &Assumptions) -> TokenStream {
-    let (name, Assumptions { bindings, variants, constants, types, callees }) =
-        (&item.sig.ident, assumptions);
-    let types = types.iter().map(|(path, ty)| {
-        let (meant, argument) = match ty {
-            Ty::Scalar(ty) => (rust_type(*ty), quote!()),
-            Ty::Option(_) => (quote!(::core::option::Option<()>), quote!(<()>)),
-            _ => (quote!(#runtime::Thread), quote!()),
-        };
-        quote_spanned!(path.span()=> let _: ::core::marker::PhantomData<#meant> = ::core::marker::PhantomData::<#path #argument>;)
-    });
+/// What the items of a unit share: `__cpu`, `__constant`, `__shadowed_callee`, and the assertions.
+pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> TokenStream {
+    let Assumptions { bindings, variants, constants, types, bounds, .. } = &unit.assumptions;
+    let types = types.iter().map(|(written, meant)| same_type(written, meant));
     let variants = variants.iter().map(|(path, is_some)| {
         let (variant, payload) = if *is_some { (quote!(Some), quote!((()))) } else { (quote!(None), quote!()) };
         quote_spanned!(path.span()=> const _: () = ::core::assert!(::core::matches!(#path #payload, ::core::option::Option::<()>::#variant #payload));)
     });
     let constants = constants.iter().map(|(path, constant)| {
-        let (ty, bits) = (rust_type(constant.ty), proc_macro2::Literal::u64_unsuffixed(constant.bits));
+        let (ty, bits) = (rust_type(constant.ty), Literal::u64_unsuffixed(constant.bits));
         quote_spanned!(path.span()=> const _: () = ::core::assert!(#ty::to_bits(#path) == #bits, "this is not the standard constant");)
     });
-    let written = callees.iter().map(|path| path.to_token_stream().to_string().replace(' ', ""));
+    let bounds = bounds.iter().map(|(path, bound)| {
+        let meant = format_ident!("{}", format!("{bound:?}"));
+        quote_spanned!(path.span()=> { fn meant<__T: #runtime::#meant>() {} fn written<__T: #path>() { meant::<__T>() } })
+    });
+    let (imported, provider) =
+        (imports.iter().map(|import| confirm(import, runtime)), constants::provider(unit, imports, runtime));
+    let (callees, holders) = (
+        imports.iter().filter_map(|import| same_function(import, runtime)),
+        imports.iter().filter_map(holder),
+    );
+    quote! {
+        use #runtime::__private::cpu as __cpu;
+
+        fn __assertions() {
+            #(#types)*
+            #(#variants)*
+            #(#constants)*
+            #(#bounds)*
+            #(#imported)*
+            // This pattern is an error if the name is that of a constant or a unit struct.
+            #({ let #bindings @ _ = (); })*
+        }
+
+        #provider
+
+        #[inline]
+        fn __shadowed_callee() -> ::core::option::Option<&'static str> {
+            #(#callees)*
+            #(if let __found @ ::core::option::Option::Some(_) = #holders::__shadowed_callee() { return __found; })*
+            ::core::option::Option::None
+        }
+    }
+}
+
+fn same_type(written: &TokenStream, meant: &TokenStream) -> TokenStream {
+    quote_spanned!(written.span()=> let _: ::core::marker::PhantomData<#meant> = ::core::marker::PhantomData::<#written>;)
+}
+
+/// The type whose hidden functions stand for an import's unit.
+pub fn holder(Import { path, export }: &Import) -> Option<TokenStream> {
+    match &export.item {
+        Item::Function(_) => Some(quote!(#path)),
+        Item::Type(Ty::Named(..), own) => Some([quote!(#path), generics::samples(own)].into_iter().collect()),
+        _ => None,
+    }
+}
+
+/// An item without `#[kernel]` may hide one with it, while the macro still finds the old carrier.
+fn confirm(import @ Import { path, export }: &Import, runtime: &syn::Path) -> TokenStream {
+    match &export.item {
+        Item::Constant(ty, Some(value)) => constants::confirm(path, ty, value, &export.library, runtime),
+        Item::Type(Ty::Scalar(ty), own) if own.is_empty() => same_type(&quote!(#path), &rust_type(*ty)),
+        Item::Type(ty, own) if is_data(ty) => {
+            let sample = |generic: &Generic| match generic.kind {
+                GenericKind::Type(bound) => Argument::Type(Form::Scalar(bound.sample())),
+                _ => Argument::Const(Count::Fixed(1)),
+            };
+            let (samples, form) =
+                (generics::samples(own), export.library.form(ty, &Vec::from_iter(own.iter().map(sample))));
+            let same_parts = same_type(
+                &quote_spanned!(path.span()=> <#path #samples as #runtime::__private::Data>::Parts),
+                &parts_type(&form),
+            );
+            let (Ty::Named(id, _), Some(holder)) = (ty, holder(import)) else { return same_parts };
+            let (id, message) = (id.0, "a type without `#[kernel]` hides one with it; mark it or rename it");
+            quote_spanned!(path.span()=> #same_parts const _: () = ::core::assert!(#holder::__ID == #id, #message);)
+        }
+        _ => TokenStream::new(),
+    }
+}
+
+/// Stable Rust cannot compare two functions at compile time, so a launch runs this.
+fn same_function(Import { path, export }: &Import, runtime: &syn::Path) -> Option<TokenStream> {
+    let Item::Function(id) = export.item else { return None };
+    let (found, written) =
+        (identity(&quote!(#path), export.library.signature(id), runtime), import_name(path).replace(' ', ""));
+    Some(quote!(if #path::__identity() != #found { return ::core::option::Option::Some(#written); }))
+}
+
+/// The `TypeId` of a function, or of one instance of it if it is generic.
+fn identity(function: &TokenStream, signature: &Signature, runtime: &syn::Path) -> TokenStream {
+    /// A type that leaves to inference all but a function pointer for each closure, and its references.
+    fn sketch(ty: &Ty) -> TokenStream {
+        let parts: Vec<TokenStream> = ty.parts().into_iter().map(sketch).collect();
+        match (ty, &parts[..]) {
+            (Ty::Function(..), [params @ .., result]) => quote!(fn(#(#params),*) -> #result),
+            (Ty::Ref(_), [target]) => quote!(&#target),
+            (Ty::Mut(_), [target]) => quote!(&mut #target),
+            (Ty::Option(_), [payload]) => quote!(::core::option::Option<#payload>),
+            (Ty::Tuple(_), _) => quote!((#(#parts,)*)),
+            _ => quote!(_),
+        }
+    }
+    let (samples, params) = (generics::samples(&signature.generics), signature.params.iter().map(sketch));
+    let takes_function =
+        signature.params.iter().any(|param| param.has(&|part| matches!(part, Ty::Function(..))));
+    let call = takes_function
+        .then(|| quote!(if false { __function(#(#runtime::__private::never::<#params>()),*); }));
+    quote!({ let __function = #function #samples; #call #runtime::__private::identity(&__function) })
+}
+
+/// The hidden functions by which other units reach this one.
+fn forwarders() -> TokenStream {
+    quote! {
+        #[doc(hidden)]
+        pub const fn __constant(__id: ::core::primitive::u64) -> &'static [::core::primitive::u64] {
+            __constant(__id)
+        }
+
+        /// A callee, at any depth, whose name rustc resolves to a function other than the one that was inlined.
+        #[doc(hidden)]
+        #[inline]
+        pub fn __shadowed_callee() -> ::core::option::Option<&'static str> {
+            __shadowed_callee()
+        }
+    }
+}
+
+pub fn for_function(name: &syn::Ident, signature: &Signature, runtime: &syn::Path) -> TokenStream {
+    let (forwarders, identity) = (forwarders(), identity(&quote!(#name), signature, runtime));
     quote! {
         impl #name {
-            /// Whether `function` is the one that this struct was made for.
-            #[doc(hidden)]
-            #[inline]
-            pub fn __is(__function: ::core::any::TypeId) -> bool {
-                #(#types)*
-                #(#variants)*
-                #(#constants)*
-                // This pattern is an error if the name is that of a constant or a unit struct.
-                #({ let #bindings @ _ = (); })*
-                __function == #runtime::__private::identity(&#name)
-            }
+            #forwarders
 
-            /// A callee, at any depth, whose name rustc resolves to a function other than the one that was inlined.
             #[doc(hidden)]
             #[inline]
-            pub fn __shadowed_callee() -> ::core::option::Option<&'static str> {
-                #(
-                    if !#callees::__is(#runtime::__private::identity(&#callees)) {
-                        return ::core::option::Option::Some(#written);
-                    }
-                    if let __found @ ::core::option::Option::Some(_) = #callees::__shadowed_callee() {
-                        return __found;
-                    }
-                )*
-                ::core::option::Option::None
-            }
+            pub fn __identity() -> ::core::any::TypeId #identity
+        }
+    }
+}
+
+pub fn for_type(item: &syn::Item, meaning: &Item) -> TokenStream {
+    let (name, generics, id) = match (item, meaning) {
+        (syn::Item::Struct(item), Item::Type(Ty::Named(id, _), _)) => (&item.ident, &item.generics, id.0),
+        (syn::Item::Enum(item), Item::Type(Ty::Named(id, _), _)) => (&item.ident, &item.generics, id.0),
+        _ => return TokenStream::new(),
+    };
+    let (forwarders, (params, arguments, bounds)) = (forwarders(), generics.split_for_impl());
+    quote! {
+        impl #params #name #arguments #bounds {
+            #forwarders
+
+            #[doc(hidden)]
+            pub const __ID: ::core::primitive::u64 = #id;
         }
     }
 }

@@ -1,110 +1,161 @@
-//! How one `#[kernel]` gets the code of another, though a macro sees only its own item.
+//! How one `#[kernel]` item gets another, though a macro sees only its own.
 //!
-//! Each function also defines a `macro_rules!` of its own name, its *carrier*, which holds its IR. A
-//! caller expands to `callee! { [resume] state }`, and the carrier calls `resume` with the state and
-//! that IR. Macros follow `use`, so the name resolves just as the function's does.
+//! Each item also defines a `macro_rules!` of its own name, its *carrier*, which holds it as bytes. A user
+//! expands to `name! { [resume] state }`, and the carrier calls `resume` with the state and those bytes.
+//! Macros follow `use`, so the name resolves just as the item's does.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use striate_compiler::front::check::{Import, Stop};
+use striate_compiler::front::{Export, Id};
+use syn::LitByteStr;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{ItemFn, LitByteStr};
 
 /// Macros and attributes that are usually in scope. A carrier of the same name would make every use
 /// of them in its module ambiguous.
-const TAKEN: &[&str] = &[
-    "allow",
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "bench",
-    "cfg",
-    "cold",
-    "column",
-    "concat",
-    "dbg",
-    "debug_assert",
-    "deny",
-    "derive",
-    "doc",
-    "env",
-    "eprint",
-    "eprintln",
-    "expect",
-    "file",
-    "format",
-    "ignore",
-    "include",
-    "inline",
-    "kernel",
-    "line",
-    "link",
-    "matches",
-    "op",
-    "panic",
-    "path",
-    "print",
-    "println",
-    "repr",
-    "stringify",
-    "test",
-    "todo",
-    "unimplemented",
-    "unreachable",
-    "used",
-    "vec",
-    "warn",
-    "write",
-    "writeln",
-];
+const TAKEN: &str = "allow assert assert_eq assert_ne bench cfg cold column concat dbg debug_assert deny derive doc env eprint \
+    eprintln expect file format ignore include inline kernel line link matches op panic path print println repr \
+    stringify test todo unimplemented unreachable used vec warn write writeln \
+    Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
 
-/// Whether a function of this name can have a carrier, and so be called from kernels.
-pub fn is_possible(name: &syn::Ident) -> bool {
-    !TAKEN.contains(&name.unraw().to_string().as_str())
+/// Whether an item of this name can have a carrier, and so be used by kernels.
+fn is_possible(name: &syn::Ident) -> bool {
+    !TAKEN.split(' ').any(|taken| name.unraw() == taken)
 }
 
 /// An expansion in progress.
 pub struct State {
+    pub is_function_value: bool,
+    /// The attribute's arguments, or for `op!` the path of the runtime.
     pub options: TokenStream,
-    pub item: ItemFn,
-    /// The encoded callees so far. An empty one failed to compile.
-    pub imports: Vec<LitByteStr>,
+    /// The item, or the function.
+    pub written: TokenStream,
+    /// The items that have been fetched. An empty one failed to compile.
+    pub imports: Vec<(syn::Path, LitByteStr)>,
 }
 
 impl Parse for State {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let options;
-        syn::parenthesized!(options in input);
-        let (options, item, mut imports) = (options.parse()?, input.parse()?, Vec::new());
+        let is_function_value = input.parse::<syn::LitBool>()?.value;
+        let (options, written) =
+            (input.parse::<proc_macro2::Group>()?.stream(), input.parse::<proc_macro2::Group>()?.stream());
+        let mut imports = Vec::new();
         while !input.is_empty() {
-            imports.push(input.parse()?);
+            imports.push((input.call(syn::Path::parse_mod_style)?, input.parse()?));
         }
-        Ok(Self { options, item, imports })
+        Ok(Self { is_function_value, options, written, imports })
     }
 }
 
-/// Asks a callee's carrier for its code.
-pub fn request(
-    callee: &syn::Path,
-    runtime: &syn::Path,
-    State { options, item, imports }: &State,
-) -> TokenStream {
-    quote!(#callee! { [#runtime::__private::resume] (#options) #item #(#imports)* })
+/// Why an expansion has no code.
+pub enum Failure {
+    Stopped(Stop),
+    /// An item that it uses has failed, and has said why.
+    Inherited,
 }
 
-/// The carrier of a function.
-pub fn define(item: &ItemFn, encoded: &[u8]) -> TokenStream {
-    let (vis, name) = (&item.vis, &item.sig.ident);
+impl<T: Into<Stop>> From<T> for Failure {
+    fn from(stop: T) -> Self {
+        Self::Stopped(stop.into())
+    }
+}
+
+impl State {
+    /// What tells these tokens from any others, even the same ones from another use of a `macro_rules!`.
+    pub fn id(&self) -> Id {
+        let mut hasher = DefaultHasher::new();
+        ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(std::env::var_os).hash(&mut hasher);
+        for token in self.written.clone() {
+            // A span's debug form has its expansion too.
+            let span = token.span();
+            (token.to_string(), format!("{span:?}"), span.file(), span.start().line, span.start().column)
+                .hash(&mut hasher);
+        }
+        Id(hasher.finish())
+    }
+
+    /// The imports that can be read, and the failure if there are others.
+    pub fn decode(&self) -> (Vec<Import>, Option<Failure>) {
+        let (mut imports, mut failure) = (Vec::new(), None);
+        for (path, bytes) in &self.imports {
+            let bytes = bytes.value();
+            match Export::decode(&bytes) {
+                Some(export) => imports.push(Import { path: path.clone(), export }),
+                None if bytes.is_empty() => failure = Some(Failure::Inherited),
+                None => {
+                    failure =
+                        Some(syn::Error::new_spanned(path, "this is from another version of Striate").into())
+                }
+            }
+        }
+        (imports, failure)
+    }
+
+    /// What a failure expands to: a request to a carrier, or else a message if one is needed.
+    pub fn answer(&self, failure: Failure, runtime: &syn::Path) -> Result<TokenStream, TokenStream> {
+        Err(match failure {
+            Failure::Stopped(Stop::Import(path)) => match path.segments.last().map(|last| &last.ident) {
+                Some(name) if !is_possible(name) => {
+                    let problem = format!(
+                        "a kernel cannot use an item that has the name of the macro `{name}`\nhelp: rename it"
+                    );
+                    syn::Error::new_spanned(&path, problem).into_compile_error()
+                }
+                _ => return Ok(self.request(&path, runtime)),
+            },
+            Failure::Stopped(Stop::Refused(error)) => error.into_compile_error(),
+            Failure::Stopped(Stop::Invalid(span)) => unless_rustc_objects(span.token()),
+            Failure::Inherited => TokenStream::new(),
+        })
+    }
+
+    /// If there is no carrier, rustc says that it cannot find the macro. The alias makes that say why.
+    fn request(&self, path: &syn::Path, runtime: &syn::Path) -> TokenStream {
+        let Self { is_function_value, options, written, imports } = self;
+        let (name, unique) = (
+            path.segments.last().map(|last| last.ident.clone()),
+            self.id().child(&imports.len().to_string()),
+        );
+        let alias = name.map(|name| {
+            format_ident!("put_the_kernel_attribute_on_{}_{:x}", name, unique.0 as u32, span = name.span())
+        });
+        let imports = imports.iter().map(|(path, bytes)| quote!(#path #bytes));
+        let request = quote! {
+        #[allow(unused_imports)]
+        use #path as #alias;
+        #alias! { [#runtime::__private::resume] #is_function_value (#options) (#written) #(#imports)* #path }
+        };
+        if *is_function_value { quote!({ #request }) } else { request }
+    }
+}
+
+/// An error that shows only once rustc has accepted the crate.
+///
+/// The front end thinks that the code is invalid. If it is right, rustc's message is the only one. If it
+/// is wrong, this still keeps the program from being built.
+fn unless_rustc_objects(span: Span) -> TokenStream {
+    let message = "`#[kernel]` could not infer the types here, though rustc could; add a type annotation";
+    let refusal = quote_spanned!(span=> ::core::panic!(#message));
+    quote! {
+        const _: () = {
+            fn refuse<const NOW: bool>() {
+                const { if NOW { #refusal } }
+            }
+            #[used]
+            static REFUSAL: fn() = refuse::<true>;
+        };
+    }
+}
+
+/// The carrier of an item.
+pub fn define(unit: Id, vis: &syn::Visibility, name: &syn::Ident, encoded: &[u8]) -> TokenStream {
     if !is_possible(name) {
         return TokenStream::new();
     }
     // A `pub` carrier lives at the crate's root, so its name has to be unique in the crate.
-    let mut hasher = DefaultHasher::new();
-    encoded.hash(&mut hasher);
-    hash_positions(item.to_token_stream(), &mut hasher);
-    let (unique, encoded) =
-        (format_ident!("__striate_{}_{:x}", name, hasher.finish()), Literal::byte_string(encoded));
+    let (unique, encoded) = (format_ident!("__striate_{}_{:x}", name, unit.0), Literal::byte_string(encoded));
     let export = matches!(vis, syn::Visibility::Public(_)).then(|| quote!(#[macro_export]));
     quote! {
         #export
@@ -116,13 +167,5 @@ pub fn define(item: &ItemFn, encoded: &[u8]) -> TokenStream {
         #[doc(hidden)]
         #[allow(unused_imports)]
         #vis use #unique as #name;
-    }
-}
-
-/// A span's debug form has its expansion too, which tells apart two uses of one `macro_rules!`.
-fn hash_positions(tokens: TokenStream, hasher: &mut DefaultHasher) {
-    for token in tokens {
-        let span = token.span();
-        (format!("{span:?}"), span.start().line, span.start().column).hash(hasher);
     }
 }

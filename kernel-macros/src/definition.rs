@@ -1,72 +1,138 @@
-//! Runs the back ends, and embeds what they write as the static `__KERNEL`.
+//! Runs the back ends, and embeds what they write.
 
+use crate::carrier::Failure;
 use crate::options::Options;
-use proc_macro2::{Literal, TokenStream};
+use crate::{constants, generics, launcher};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 use striate_compiler::Kernel;
 use striate_compiler::back::rust;
-use striate_compiler::front::{Callee, Ty};
+use striate_compiler::front::{Instance, Template, Ty};
+use striate_compiler::ir::ParamKind;
 use striate_compiler::record::Record;
 use syn::ItemFn;
 
-pub fn expand(
-    item: &ItemFn,
-    Options { runtime, tuning, .. }: &Options,
-    callee: &Callee,
-    has_callees: bool,
-) -> syn::Result<TokenStream> {
-    let ident = &item.sig.ident;
-    let failed = |reason: String| {
-        syn::Error::new(ident.span(), format!("Striate could not compile this kernel: {reason}"))
-    };
-    let kernel = Kernel::new(&callee.function, *tuning).map_err(failed)?;
-    let (shaders, code) = (shaders(&kernel).map_err(failed)?, rust::code(&kernel));
+/// The type `__Code`, whose constant `KERNEL` is the kernel, and the launchers.
+pub fn kernel(
+    function: &ItemFn,
+    Options { runtime, .. }: &Options,
+    template: Template,
+    has_imports: bool,
+) -> Result<TokenStream, Failure> {
+    let (at, is_closed) = (function.sig.ident.span(), !template.is_generic() && template.host_scalars() == 0);
+    let (record, instance) =
+        (encode(std::env::var("CARGO_PKG_NAME").unwrap_or_default(), at, &template), template.open());
+    let (kernel, template) = (instance.kernel(false)?, &instance.template);
+    let shaders = shaders(&kernel, &instance, is_closed, at)?;
 
-    let (name, takes_thread) = (&callee.function.name, callee.signature.params.contains(&Ty::Thread));
+    let (name, signature) = (template.name(), template.signature());
     let parameters = kernel.function().params().map(|(id, param)| {
         let (name, is_read) = (&param.name, kernel.reads(id));
         quote!(#runtime::__private::Parameter { name: #name, is_read: #is_read })
     });
-    let parameters: Vec<TokenStream> = parameters.collect();
-    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
-    let record =
-        Record { package, file: ident.span().file(), line: ident.span().start().line as u32, kernel }
-            .encode();
-    let (len, record) = (record.len(), Literal::byte_string(&record));
+    let functions = kernel.function().params().filter(|(_, param)| param.kind == ParamKind::Function);
+    let (functions, bounds): (Vec<_>, Vec<_>) =
+        functions.map(|(id, param)| (rust::function_name(id), rust::function_bound(param))).unzip();
+    let (params, names, types) = (
+        generics::params(&signature.generics),
+        generics::names(&signature.generics),
+        generics::type_names(&signature.generics),
+    );
+    let (params, code_type) =
+        (quote!(<#(#params,)* #(#functions: #bounds),*>), quote!(__Code<#(#names,)* #(#functions),*>));
+    let (sites, code, constants) =
+        (rust::sites(&kernel), rust::code(&kernel), constants::gathered(template, runtime));
+    let (len, scalars, record) = (record.len(), template.host_scalars(), Literal::byte_string(&record));
+    let (takes_thread, source_generics) =
+        (signature.params.contains(&Ty::Thread), generics::for_source(&signature.generics, runtime));
+    let launchers = launcher::expand(function, signature, &kernel, runtime);
     Ok(quote! {
-        use #runtime::__private::cpu as __cpu;
-
-        struct __Code;
-
-        impl __cpu::Code for __Code {
-            #code
-        }
+        #sites
+        #constants
 
         // Kept even if nothing launches the kernel, since `gen-ptx` finds kernels by their records.
         #[used]
-        static __RECORD: [::core::primitive::u8; #len] = *#record;
+        static __RECORD: #runtime::__private::Embedded<#len, #scalars> = #runtime::__private::Embedded::new(*#record, &__CONSTANTS);
 
-        static __KERNEL: #runtime::Kernel = #runtime::__private::define(#runtime::__private::Definition {
-            name: #name,
-            parameters: &[#(#parameters),*],
-            takes_thread: #takes_thread,
-            record: &__RECORD,
-            shaders: #shaders,
-            cpu: __cpu::Program::of::<__Code>(),
-            shadowed_callee: if #has_callees { ::core::option::Option::Some(#ident::__shadowed_callee) } else { ::core::option::Option::None },
-        });
+        struct __Code #params (::core::marker::PhantomData<(#(#types,)* #(#functions,)*)>);
+
+        impl #params __cpu::Code for #code_type {
+            #code
+        }
+
+        impl #params #code_type {
+            const KERNEL: #runtime::Kernel = #runtime::__private::define(#runtime::__private::Definition {
+                name: #name,
+                parameters: &[#(#parameters),*],
+                takes_thread: #takes_thread,
+                source: #runtime::__private::Source {
+                    record: &__RECORD.0,
+                    constants: &__CONSTANTS,
+                    generics: #source_generics,
+                    functions: &[#(#functions::SOURCE),*],
+                    shadowed_callee: if #has_imports { ::core::option::Option::Some(__shadowed_callee) } else { ::core::option::Option::None },
+                },
+                shaders: #shaders,
+                cpu: __cpu::Program::of::<Self>(),
+            });
+        }
+
+        #launchers
     })
 }
 
+/// The type `__Code` of a function value.
+pub fn function_value(template: Template, runtime: &syn::Path) -> Result<TokenStream, Failure> {
+    let (record, instance) =
+        (Literal::byte_string(&encode(String::new(), Span::call_site(), &template)), template.open());
+    let (kernel, own) = (instance.function_value()?, &instance.template.signature().generics);
+    let (params, names, types, source_generics) = (
+        generics::params(own),
+        generics::names(own),
+        generics::type_names(own),
+        generics::for_source(own, runtime),
+    );
+    let (sites, code, constants) = (
+        rust::sites(&kernel),
+        rust::function_value(&kernel),
+        constants::gathered(&instance.template, runtime),
+    );
+    Ok(quote! {
+        #sites
+        #constants
+
+        struct __Code<#(#params),*>(::core::marker::PhantomData<(#(#types,)*)>);
+
+        impl<#(#params),*> __cpu::Function for __Code<#(#names),*> {
+            const SOURCE: #runtime::__private::Source =
+                #runtime::__private::Source { record: #record, constants: &__CONSTANTS, generics: #source_generics, functions: &[], shadowed_callee: ::core::option::Option::Some(__shadowed_callee) };
+            #code
+        }
+    })
+}
+
+fn encode(package: String, at: Span, template: &Template) -> Vec<u8> {
+    Record { package, file: at.file(), line: at.start().line as u32, template: template.clone() }.encode()
+}
+
+/// A kernel that is not closed gets its shaders at run time, but a sample must have some.
 #[cfg(feature = "shaders")]
-fn shaders(kernel: &Kernel) -> Result<TokenStream, String> {
-    let shaders = striate_compiler::back::shader::compile(kernel)?;
+fn shaders(kernel: &Kernel, open: &Instance, is_closed: bool, at: Span) -> Result<TokenStream, Failure> {
+    let compile = |kernel: &Kernel| {
+        let failed = |reason| syn::Error::new(at, format!("Striate could not compile this kernel: {reason}"));
+        striate_compiler::back::shader::compile(kernel).map_err(failed)
+    };
+    if !is_closed {
+        compile(&open.template.clone().sample().kernel(false)?)?;
+        return Ok(quote!(::core::option::Option::None));
+    }
+    let shaders = compile(kernel)?;
     let spirv: Vec<u8> = shaders.spirv.into_iter().flat_map(u32::to_le_bytes).collect();
     let (wgsl, spirv) = (shaders.wgsl, Literal::byte_string(&spirv));
     Ok(quote!(::core::option::Option::Some((#wgsl, #spirv))))
 }
 
 #[cfg(not(feature = "shaders"))]
-fn shaders(_: &Kernel) -> Result<TokenStream, String> {
+fn shaders(_: &Kernel, _: &Instance, _: bool, _: Span) -> Result<TokenStream, Failure> {
     Ok(quote!(::core::option::Option::None))
 }

@@ -1,142 +1,241 @@
-//! The steps of an expansion: fetch each callee, compile, and write the results beside the function.
+//! The steps of a `#[kernel]`: fetch what it uses, check it, and write the results beside it.
 
-use crate::carrier::{self, State};
-use crate::options::Options;
-use crate::{assertions, definition, launcher};
+use crate::carrier::{self, Failure, State};
+use crate::options::{self, Options};
+use crate::{assertions, definition, launcher, types};
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
-use striate_compiler::front::{self, Callee, Signature, Stop, Ty};
+use quote::{ToTokens, quote};
+use striate_compiler::front::check::{Import, Unit, require_launchable};
+use striate_compiler::front::{Item, Signature, Ty};
 use syn::ext::IdentExt;
-use syn::{ItemFn, ReturnType};
+use syn::{Attribute, ItemFn, Visibility};
+
+/// The lints that generated code is excused from.
+pub fn allow_all() -> TokenStream {
+    quote!(#[allow(warnings, unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
+}
 
 /// Keeps the item as it was written, and adds what the rest of the expansion gives.
 pub fn start(options: TokenStream, written: TokenStream) -> TokenStream {
+    let state = State { is_function_value: false, options, written, imports: Vec::new() };
+    let (written, refusal) =
+        (&state.written, |at: Span, message: &str| syn::Error::new(at, message).into_compile_error());
     let added = match syn::parse2(written.clone()) {
-        Ok(syn::Item::Fn(item)) => step(&State { options, item, imports: Vec::new() }),
-        Ok(_) => syn::Error::new(Span::call_site(), "`#[kernel]` can only go on a function so far")
-            .into_compile_error(),
+        Ok(syn::Item::Mod(mut module)) if module.content.is_some() => {
+            let (options, added) = (&state.options, step(&state));
+            let items = &mut module.content.get_or_insert_default().1;
+            items.iter_mut().filter(|item| is_included(item)).for_each(|item| prepare_member(item, options));
+            items.push(syn::Item::Verbatim(added));
+            return module.into_token_stream();
+        }
+        Ok(syn::Item::Struct(mut item)) => {
+            types::fix_layout(&mut item);
+            return [item.into_token_stream(), step(&state)].into_iter().collect();
+        }
+        Ok(item) if Unit::name_of(&item).is_some() => step(&state),
+        Ok(syn::Item::Impl(_)) => refusal(
+            Span::call_site(),
+            "`#[kernel]` cannot go on an `impl`\nhelp: put the type and its `impl` in a `#[kernel] mod`",
+        ),
+        Ok(_) => refusal(
+            Span::call_site(),
+            "`#[kernel]` can go on a function, a struct, an enum, a type alias, a `const` or an inline `mod`",
+        ),
         Err(error) => error.into_compile_error(),
     };
     quote!(#written #added)
 }
 
-pub fn resume(state: TokenStream) -> TokenStream {
-    syn::parse2(state).map_or_else(syn::Error::into_compile_error, |state| step(&state))
-}
-
-/// Why there is no code for a function.
-enum Failure {
-    Stopped(Stop),
-    /// A callee has failed, and has said why.
-    Inherited,
-}
-
-impl From<Stop> for Failure {
-    fn from(stop: Stop) -> Self {
-        Self::Stopped(stop)
-    }
-}
-
-impl From<syn::Error> for Failure {
-    fn from(error: syn::Error) -> Self {
-        Self::Stopped(Stop::Refused(error))
-    }
-}
-
-fn step(state: &State) -> TokenStream {
-    let (item, (options, error)) = (&state.item, Options::parse(state.options.clone()));
-    let message = match error.map_or_else(|| compile(state, &options), |error| Err(error.into())) {
-        Ok(expansion) => return expansion,
-        Err(Failure::Stopped(Stop::Import(callee))) => match callee.segments.last().map(|last| &last.ident) {
-            Some(name) if !carrier::is_possible(name) => {
-                let problem = format!(
-                    "a kernel cannot call a function that has the name of the macro `{name}`\nhelp: rename it"
-                );
-                syn::Error::new_spanned(&callee, problem).into_compile_error()
-            }
-            _ => return carrier::request(&callee, &options.runtime, state),
-        },
-        Err(Failure::Stopped(Stop::Refused(error))) => error.into_compile_error(),
-        Err(Failure::Stopped(Stop::Invalid(span))) => unless_rustc_objects(span),
-        Err(Failure::Inherited) => TokenStream::new(),
-    };
-    // Stand-ins for all that the function would have had, so that one mistake gives one message.
-    let (declaration, carrier) = (declaration(item, &options), carrier::define(item, &[]));
-    let launchers = is_launched(item, &options).then(|| launcher::stand_ins(item, &options));
-    quote!(#message #declaration #carrier #launchers)
-}
-
-fn compile(state: &State, options: &Options) -> Result<TokenStream, Failure> {
-    let (item, launched) = (&state.item, is_launched(&state.item, options));
-    if launched {
-        Signature::of(&item.sig)?.require_launchable(&item.sig)?;
-    } else if options.tuning != Default::default() {
-        return Err(syn::Error::new_spanned(
-            &item.sig.ident,
-            "a helper is not launched, so it has no `block` or `items`",
-        )
-        .into());
-    }
-    let imports = state.imports.iter().map(|encoded| match encoded.value() {
-        encoded if encoded.is_empty() => Err(Failure::Inherited),
-        encoded => Callee::decode(&encoded).ok_or_else(|| {
-            syn::Error::new_spanned(&item.sig.ident, "this calls a function from another version of Striate")
-                .into()
-        }),
-    });
-    let (callee, assumptions) = front::compile(item, &imports.collect::<Result<Vec<_>, _>>()?)?;
-
-    let (declaration, carrier) = (declaration(item, options), carrier::define(item, &callee.encode()));
-    let assertions = assertions::expand(item, options, &assumptions);
-    let kernel = launched.then(|| {
-        let (definition, launchers) = (
-            definition::expand(item, options, &callee, !state.imports.is_empty())?,
-            launcher::expand(item, options, &callee),
-        );
-        syn::Result::Ok(quote!(#definition #launchers))
-    });
-    let kernel = kernel.transpose()?;
-    Ok(quote! {
-        #declaration
-        #carrier
-        #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
-        const _: () = { #assertions #kernel };
+/// The attributes and the visibility of an item that kernels may use.
+fn heading(item: &mut syn::Item) -> Option<(&mut Vec<Attribute>, &Visibility)> {
+    Some(match item {
+        syn::Item::Fn(item) => (&mut item.attrs, &item.vis),
+        syn::Item::Struct(item) => (&mut item.attrs, &item.vis),
+        syn::Item::Enum(item) => (&mut item.attrs, &item.vis),
+        syn::Item::Type(item) => (&mut item.attrs, &item.vis),
+        syn::Item::Const(item) => (&mut item.attrs, &item.vis),
+        syn::Item::Mod(item) => (&mut item.attrs, &item.vis),
+        syn::Item::Impl(item) => (&mut item.attrs, &Visibility::Inherited),
+        _ => return None,
     })
 }
 
-/// A function that returns a value, or is marked as a helper, is only called.
-fn is_launched(item: &ItemFn, options: &Options) -> bool {
-    let returns_nothing = matches!(item.sig.output, ReturnType::Default)
-        || Signature::of(&item.sig).is_ok_and(|s| s.result == Ty::UNIT);
-    returns_nothing && !options.helper
+/// What may not be there, such as a test, is left to the host.
+fn is_included(item: &syn::Item) -> bool {
+    let is_conditional =
+        |attribute: &Attribute| attribute.path().is_ident("cfg") || attribute.path().is_ident("test");
+    heading(&mut item.clone()).is_some_and(|(attributes, _)| !attributes.iter().any(is_conditional))
 }
 
-/// The struct that shares the function's name. Unlike a module, it sees items local to a function.
-fn declaration(item: &ItemFn, options: &Options) -> TokenStream {
-    let (vis, name) = (&item.vis, &item.sig.ident);
+/// An item of a `#[kernel] mod` is compiled with the rest, but an inner `mod` on its own.
+fn prepare_member(item: &mut syn::Item, options: &TokenStream) {
+    match item {
+        syn::Item::Mod(inner) if inner.content.is_none() || inner.attrs.iter().any(options::is_kernel) => {
+            return;
+        }
+        syn::Item::Mod(inner) => {
+            let runtime = Options::parse(options.clone()).0.runtime;
+            return inner.attrs.push(syn::parse_quote!(#[#runtime::kernel(#options)]));
+        }
+        syn::Item::Struct(item) => types::fix_layout(item),
+        _ => {}
+    }
+    heading(item)
+        .into_iter()
+        .for_each(|(attributes, _)| attributes.retain(|attribute| !options::is_kernel(attribute)));
+}
+
+/// What is under one `#[kernel]`.
+struct Expansion<'a> {
+    state: &'a State,
+    options: Options,
+    is_module: bool,
+}
+
+pub fn step(state: &State) -> TokenStream {
+    let ((options, error), (imports, failure)) = (Options::parse(state.options.clone()), state.decode());
+    let (items, is_module) = match syn::parse2(state.written.clone()) {
+        Ok(syn::Item::Mod(module)) => {
+            (module.content.unwrap_or_default().1.into_iter().filter(is_included).collect(), true)
+        }
+        Ok(item) => (vec![item], false),
+        Err(error) => return error.into_compile_error(),
+    };
+    let expansion = Expansion { state, options, is_module };
+    let has_fast_math = |name: Option<&syn::Ident>| {
+        let own =
+            items.iter().find_map(|item| function(item).filter(|function| Some(&function.sig.ident) == name));
+        own.map_or(expansion.options.fast_math, |own| {
+            expansion.options_of(own).is_ok_and(|options| options.fast_math)
+        })
+    };
+    let mut unit = Unit::new(state.id(), &items, &imports).with_fast_math(has_fast_math);
+    let failure = match error
+        .map(Failure::from)
+        .or(failure)
+        .map_or_else(|| expansion.compile(&mut unit, &imports), Err)
+    {
+        Ok(compiled) => return compiled,
+        Err(failure) => failure,
+    };
+    state.answer(failure, &expansion.options.runtime).unwrap_or_else(|message| {
+        // Stand-ins for all that the items would have had, so that one mistake gives one message.
+        let stand_ins = items.iter().map(|item| expansion.stand_in(&mut unit, item));
+        stand_ins.chain([message]).collect()
+    })
+}
+
+fn function(item: &syn::Item) -> Option<&ItemFn> {
+    if let syn::Item::Fn(function) = item { Some(function) } else { None }
+}
+
+impl Expansion<'_> {
+    fn options_of(&self, function: &ItemFn) -> syn::Result<Options> {
+        self.options.within(if self.is_module { &function.attrs } else { &[] })
+    }
+
+    /// A function that returns a value, or is marked as a helper, is only called. So is one in a `mod`
+    /// that has no attribute of its own and could not be launched.
+    fn is_launched(&self, function: &ItemFn, signature: Option<&Signature>, unit: &Unit<'_>) -> bool {
+        let returns_nothing = signature
+            .map_or(matches!(function.sig.output, syn::ReturnType::Default), |known| {
+                known.result == Ty::UNIT
+            });
+        let is_meant = !self.is_module || function.attrs.iter().any(options::is_kernel);
+        returns_nothing
+            && !self.options_of(function).is_ok_and(|options| options.helper)
+            && (is_meant
+                || signature
+                    .is_some_and(|known| require_launchable(known, &function.sig, &unit.library).is_ok()))
+    }
+
+    fn carrier(&self, item: &syn::Item, encoded: &[u8]) -> Option<TokenStream> {
+        Some(carrier::define(self.state.id(), heading(&mut item.clone())?.1, Unit::name_of(item)?, encoded))
+    }
+
+    fn compile(&self, unit: &mut Unit<'_>, imports: &[Import]) -> Result<TokenStream, Failure> {
+        let (runtime, mut visible, mut hidden) =
+            (&self.options.runtime, TokenStream::new(), TokenStream::new());
+        for (item, meaning) in unit.check()? {
+            let (Some(function), &Item::Function(id)) = (function(item), &meaning) else {
+                if !self.is_module
+                    && (self.options.helper
+                        || self.options.fast_math
+                        || self.options.tuning != Default::default())
+                {
+                    return Err(syn::Error::new_spanned(
+                        &self.state.options,
+                        "these options are for a function",
+                    )
+                    .into());
+                }
+                hidden.extend([
+                    types::expand(item, &meaning, &unit.library, runtime),
+                    assertions::for_type(item, &meaning),
+                ]);
+                visible.extend(self.carrier(item, &unit.export(meaning).encode()));
+                continue;
+            };
+            let (options, signature) = (self.options_of(function)?, unit.library.signature(id));
+            let is_launched = self.is_launched(function, Some(signature), unit);
+            if is_launched {
+                require_launchable(signature, &function.sig, &unit.library)?;
+                let kernel = definition::kernel(
+                    function,
+                    &options,
+                    unit.template(id, options.tuning),
+                    !imports.is_empty(),
+                )?;
+                hidden.extend(quote!(const _: () = { #kernel };));
+            } else if options.tuning != Default::default()
+                && (!self.is_module || options.tuning != self.options.tuning)
+            {
+                let problem = "a helper is not launched, so it has no `block` or `items`";
+                return Err(syn::Error::new_spanned(&function.sig.ident, problem).into());
+            } else {
+                unit.try_helper(id)?;
+            }
+            hidden.extend(assertions::for_function(&function.sig.ident, signature, runtime));
+            visible.extend(
+                [declaration(function, is_launched)]
+                    .into_iter()
+                    .chain(self.carrier(item, &unit.export(meaning).encode())),
+            );
+        }
+        let (allow, shared) = (allow_all(), assertions::expand(unit, imports, runtime));
+        Ok(quote!(#visible #allow const _: () = { #shared #hidden };))
+    }
+
+    fn stand_in(&self, unit: &mut Unit<'_>, item: &syn::Item) -> TokenStream {
+        let (runtime, carrier, allow) = (&self.options.runtime, self.carrier(item, &[]), allow_all());
+        let (declaration, hidden) = match function(item) {
+            Some(function) => {
+                let signature = unit.signature_of(&function.sig.ident);
+                let is_launched = self.is_launched(function, signature.as_ref(), unit);
+                let usable =
+                    signature.filter(|known| require_launchable(known, &function.sig, &unit.library).is_ok());
+                (
+                    Some(declaration(function, is_launched)),
+                    is_launched.then(|| launcher::stand_ins(function, usable.as_ref(), runtime)),
+                )
+            }
+            None => {
+                let meaning = Unit::name_of(item).and_then(|name| unit.meaning_of(name));
+                (None, meaning.map(|meaning| types::expand(item, &meaning, &unit.library, runtime)))
+            }
+        };
+        quote!(#declaration #carrier #allow const _: () = { use #runtime::__private::cpu as __cpu; #hidden };)
+    }
+}
+
+/// The struct that shares a function's name. Unlike a module, it sees items local to a function.
+fn declaration(function: &ItemFn, is_launched: bool) -> TokenStream {
+    let (vis, name) = (&function.vis, &function.sig.ident);
     let summary = format!("The launchers of the kernel [`{}()`].", name.unraw());
-    let doc = if is_launched(item, options) { quote!(#[doc = #summary]) } else { quote!(#[doc(hidden)]) };
+    let doc = if is_launched { quote!(#[doc = #summary]) } else { quote!(#[doc(hidden)]) };
     quote! {
         #doc
         #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations)]
         #vis struct #name {}
-    }
-}
-
-/// An error that shows only once rustc has accepted the crate.
-///
-/// The front end thinks that the function is invalid. If it is right, rustc's message is the only
-/// one. If it is wrong, this still keeps the program from being built.
-fn unless_rustc_objects(span: Span) -> TokenStream {
-    let message = "`#[kernel]` could not infer the types here, though rustc could; add a type annotation";
-    let refusal = quote_spanned!(span=> ::core::panic!(#message));
-    quote! {
-        const _: () = {
-            fn refuse<const NOW: bool>() {
-                const { if NOW { #refusal } }
-            }
-            #[used]
-            static REFUSAL: fn() = refuse::<true>;
-        };
     }
 }

@@ -1,100 +1,210 @@
 //! The functions that launch a kernel: `launch`, `over(…).launch` and `kernel`.
 
-use crate::options::Options;
+use crate::generics;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
-use striate_compiler::back::rust::rust_type;
-use striate_compiler::front::{Callee, Signature, Ty};
-use striate_compiler::ir::{Op, Query, Scalar};
-use syn::{FnArg, ItemFn, Pat};
+use quote::{ToTokens, format_ident, quote};
+use striate_compiler::Kernel;
+use striate_compiler::front::check::function_bound;
+use striate_compiler::front::{Signature, Ty};
+use striate_compiler::ir::Query;
+use syn::{FnArg, ItemFn, Pat, Type, WherePredicate, parse_quote};
 
-/// The launchers of a kernel whose definition is in scope as `__KERNEL`.
-pub fn expand(item: &ItemFn, options: &Options, Callee { signature, function }: &Callee) -> TokenStream {
-    let (runtime, (device, extent)) = (&options.runtime, own_names());
-    let (mut params, mut arguments) = (Vec::new(), Vec::new());
-    for (name, ty) in names(item).zip(&signature.params).filter(|(_, ty)| **ty != Ty::Thread) {
-        let passed = passed_type(ty, runtime);
-        params.push(quote!(#name: #passed));
-        add_arguments(quote!(#name), ty, &quote!(#runtime::__private::Argument), &mut arguments);
-    }
-    let asks_shape = function.computes(
-        |op| matches!(op, Op::Thread(query) if !matches!(query, Query::Index | Query::X | Query::Count)),
+/// What the launchers of a kernel take.
+#[derive(Default)]
+struct Interface {
+    generics: syn::Generics,
+    params: Vec<TokenStream>,
+    /// The function values among them: each one's name, and its trait's arguments.
+    functions: Vec<(Ident, TokenStream)>,
+    function_params: Vec<TokenStream>,
+    /// The erased argument that each becomes.
+    arguments: Vec<TokenStream>,
+}
+
+/// The launchers of a kernel whose definition is in scope as `__Code`.
+pub fn expand(function: &ItemFn, signature: &Signature, kernel: &Kernel, runtime: &syn::Path) -> TokenStream {
+    let (interface, (device, extent)) = (Interface::of(function, signature, runtime), own_names());
+    let asks_shape = kernel.asks(&[Query::Y, Query::Z, Query::Width, Query::Height, Query::Depth]);
+    let knows_length = !asks_shape && kernel.function().params.iter().any(|param| param.kind.is_item());
+
+    let (written, mut own) = (generics::written_names(&function.sig.generics), interface.generics.clone());
+    let (names, types): (Vec<_>, Vec<_>) =
+        interface.functions.iter().enumerate().map(|(i, (name, _))| (name, format_ident!("__Op{i}"))).unzip();
+    let traits: Vec<_> = interface.functions.iter().map(|(_, arguments)| arguments).collect();
+    own.params.extend(
+        types
+            .iter()
+            .zip(&traits)
+            .map(|(ty, of)| -> syn::GenericParam { parse_quote!(#ty: #runtime::Op<#of>) }),
     );
-    let knows_length = !asks_shape && function.params.iter().any(|param| param.kind.is_item());
-    let launch = quote!(#runtime::__private::launch(#device, &__KERNEL, #extent, [#(#arguments),*]));
-    launchers(item, runtime, &params, knows_length, &launch, &quote!(&__KERNEL))
+    let (code_arguments, (params, _, bounds)) =
+        (generics::arguments(&signature.generics, &written, runtime), own.split_for_impl());
+    let instance = if own.params.is_empty() {
+        quote!(static __KERNEL: #runtime::Kernel = __Code::KERNEL; &__KERNEL)
+    } else {
+        quote!(const { &__Code::<#(#code_arguments,)* #(<#types as #runtime::__private::Op<#traits>>::Code),*>::KERNEL })
+    };
+    let (inferred, arguments) = (types.iter().map(|_| quote!(_)), &interface.arguments);
+    let kernel = quote!(__kernel::<#(#written,)* #(#inferred,)*>(#(&#names),*));
+    let launch = quote!(#runtime::__private::launch(#device, #kernel, #extent, [#(#arguments),*]));
+    let launchers = interface.launchers(function, runtime, knows_length, &launch, &kernel);
+    quote! {
+        #[inline(always)]
+        fn __kernel #params (#(_: &#types),*) -> &'static #runtime::Kernel #bounds {
+            #instance
+        }
+
+        #launchers
+    }
 }
 
 /// Launchers that accept what the real ones would, for a kernel that did not compile.
-pub fn stand_ins(item: &ItemFn, Options { runtime, .. }: &Options) -> TokenStream {
-    let params = names(item).zip(&item.sig.inputs).filter_map(|(name, input)| {
-        // Each parameter is read alone, since another may be the mistake.
-        let alone: syn::Signature = syn::parse_quote!(fn alone(#input));
-        let known =
-            Signature::of(&alone).ok().filter(|signature| signature.require_launchable(&alone).is_ok());
-        let passed = match known.as_ref().and_then(|signature| signature.params.first()) {
-            Some(Ty::Thread) => return None,
-            Some(ty) => passed_type(ty, runtime),
-            None => quote!(impl ::core::marker::Sized),
-        };
-        Some(quote!(#name: #passed))
-    });
+pub fn stand_ins(function: &ItemFn, signature: Option<&Signature>, runtime: &syn::Path) -> TokenStream {
+    let anything = || {
+        let is_thread = |input: &FnArg| matches!(input, FnArg::Typed(param) if param.ty.to_token_stream().to_string().ends_with("Thread"));
+        let params = function
+            .sig
+            .inputs
+            .iter()
+            .filter(|input| !is_thread(input))
+            .map(|_| quote!(_: impl ::core::marker::Sized));
+        Interface { params: params.collect(), ..Interface::default() }
+    };
     let never = quote!(::core::unreachable!("this kernel did not compile"));
-    let launchers = launchers(item, runtime, &params.collect::<Vec<_>>(), true, &never, &never);
-    quote! {
-        #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
-        const _: () = { #launchers };
-    }
+    let launchers = signature
+        .map_or_else(anything, |signature| Interface::of(function, signature, runtime))
+        .launchers(function, runtime, true, &never, &never);
+    quote!(const _: () = { #launchers };)
 }
 
-fn launchers(
-    item: &ItemFn,
-    runtime: &syn::Path,
-    params: &[TokenStream],
-    knows_length: bool,
-    launch: &TokenStream,
-    kernel: &TokenStream,
-) -> TokenStream {
-    let (vis, name, (device, extent)) = (&item.vis, &item.sig.ident, own_names());
-    // The `for` keeps rustc from testing the bound until someone calls the function.
-    let (hidden, refusal) = match knows_length {
-        true => Default::default(),
-        false => (quote!(#[doc(hidden)]), quote!(where for<'any> #name: #runtime::__private::KnowsItsLength)),
-    };
-    quote! {
-        impl #name {
-            /// Runs one item for each element of the `&T` and `&mut T` arguments, which must be equally long.
-            #hidden
-            #[inline]
-            #vis fn launch(#device: &#runtime::Device, #(#params),*) -> #runtime::Result<()> #refusal {
-                let #extent: ::core::option::Option<[::core::primitive::usize; 3]> = ::core::option::Option::None;
-                #launch
-            }
-
-            /// Sets the size of a launch: `n`, `[width, height]` or `[width, height, depth]` items.
-            /// Call `launch(&device, …)` on the result.
-            #[inline]
-            #vis fn over(#extent: impl #runtime::Extent) -> __Over {
-                __Over(#runtime::__private::dimensions(#extent))
-            }
-
-            /// The kernel's code.
-            #vis fn kernel() -> &'static #runtime::Kernel {
-                #kernel
-            }
+impl Interface {
+    fn of(function: &ItemFn, signature: &Signature, runtime: &syn::Path) -> Self {
+        let mut interface = Self { generics: function.sig.generics.clone(), ..Self::default() };
+        let (bounded, private) = (interface.bound_functions_by_op(runtime), quote!(#runtime::__private));
+        for (position, (input, ty)) in function.sig.inputs.iter().zip(&signature.params).enumerate() {
+            let FnArg::Typed(param) = input else { continue };
+            let name = match &*param.pat {
+                Pat::Ident(binding) => binding.ident.clone(),
+                _ => format_ident!("arg{}", position, span = Span::mixed_site()),
+            };
+            let written = bare(&param.ty);
+            let (passed, argument) = match ty {
+                Ty::Thread => continue,
+                Ty::Ref(target) | Ty::Mut(target) => {
+                    let whole = matches!(**target, Ty::Slice(_));
+                    let element = element_of(written, whole);
+                    match ty {
+                        Ty::Ref(_) => (
+                            quote!(&(impl #runtime::Input<#element> + ?::core::marker::Sized)),
+                            quote!(input::<#element>(#name, #whole)),
+                        ),
+                        _ => (
+                            quote!(&mut (impl #runtime::Output<#element> + ?::core::marker::Sized)),
+                            quote!(output::<#element>(#name, #whole)),
+                        ),
+                    }
+                }
+                Ty::Function(..) => {
+                    let (passed, of) = match written {
+                        Type::ImplTrait(any) => function_bound(&any.bounds)
+                            .map(op_arguments)
+                            .map(|of| (quote!(impl #runtime::Op<#of>), of)),
+                        _ => bounded
+                            .iter()
+                            .find(|(own, _)| written.to_token_stream().to_string() == own.to_string())
+                            .map(|(own, of)| (quote!(#own), of.clone())),
+                    }
+                    .unwrap_or_default();
+                    let argument = quote!(value(#private::Op::<#of>::captures(&#name)));
+                    interface.function_params.push(quote!(#name: #passed));
+                    interface.functions.push((name.clone(), of));
+                    (passed, argument)
+                }
+                _ => (
+                    quote!(#written),
+                    quote!(value((&#private::Data::split(&#name), #private::Data::misfit(&#name)))),
+                ),
+            };
+            interface.params.push(quote!(#name: #passed));
+            interface.arguments.push(quote!(#private::Argument::#argument));
         }
+        interface
+    }
 
-        /// A kernel and the size of its launch.
-        #[must_use = "nothing runs until `launch` is called"]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
-        pub struct __Over([::core::primitive::usize; 3]);
+    /// Makes each `F: Fn(…)` an `F: Op<…>`, and gives those parameters with the arguments of `Op`.
+    fn bound_functions_by_op(&mut self, runtime: &syn::Path) -> Vec<(Ident, TokenStream)> {
+        let (mut found, mut predicates) =
+            (Vec::new(), Vec::from_iter(std::mem::take(&mut self.generics.make_where_clause().predicates)));
+        for param in self.generics.type_params_mut() {
+            let is_about = |predicate: &WherePredicate| matches!(predicate, WherePredicate::Type(of) if param.ident == of.bounded_ty.to_token_stream().to_string());
+            let clauses = predicates.iter().filter(|predicate| is_about(predicate));
+            let clauses = clauses.filter_map(|predicate| {
+                if let WherePredicate::Type(of) = predicate { Some(&of.bounds) } else { None }
+            });
+            let Some(of) = function_bound(param.bounds.iter().chain(clauses.flatten())).map(op_arguments)
+            else {
+                continue;
+            };
+            predicates.retain(|predicate| !is_about(predicate));
+            param.bounds = parse_quote!(#runtime::Op<#of>);
+            found.push((param.ident.clone(), of));
+        }
+        self.generics.make_where_clause().predicates.extend(predicates);
+        found
+    }
 
-        impl __Over {
-            /// Runs that many items. Each `&T` and `&mut T` argument must have an element for each.
-            #[inline]
-            pub fn launch(self, #device: &#runtime::Device, #(#params),*) -> #runtime::Result<()> {
-                let #extent = ::core::option::Option::Some(self.0);
-                #launch
+    fn launchers(
+        &self,
+        function: &ItemFn,
+        runtime: &syn::Path,
+        knows_length: bool,
+        launch: &TokenStream,
+        kernel: &TokenStream,
+    ) -> TokenStream {
+        let (vis, name, (device, extent)) = (&function.vis, &function.sig.ident, own_names());
+        let (Self { params, function_params, .. }, (generics, _, bounds)) =
+            (self, self.generics.split_for_impl());
+        // The `for` keeps rustc from testing the bound until someone calls the function.
+        let (mut sized, hidden) = (self.generics.clone(), (!knows_length).then(|| quote!(#[doc(hidden)])));
+        let refusal: Option<WherePredicate> =
+            (!knows_length).then(|| parse_quote!(for<'any> #name: #runtime::__private::KnowsItsLength));
+        sized.make_where_clause().predicates.extend(refusal);
+        let sized = sized.where_clause;
+        quote! {
+            impl #name {
+                /// Runs one item for each element of the `&T` and `&mut T` arguments, which must be equally long.
+                #hidden
+                #[inline]
+                #vis fn launch #generics (#device: &#runtime::Device, #(#params),*) -> #runtime::Result<()> #sized {
+                    let #extent: ::core::option::Option<[::core::primitive::usize; 3]> = ::core::option::Option::None;
+                    #launch
+                }
+
+                /// Sets the size of a launch: `n`, `[width, height]` or `[width, height, depth]` items.
+                /// Call `launch(&device, …)` on the result.
+                #[inline]
+                #vis fn over(#extent: impl #runtime::Extent) -> __Over {
+                    __Over(#runtime::__private::dimensions(#extent))
+                }
+
+                /// The kernel's code.
+                #vis fn kernel #generics (#(#function_params),*) -> &'static #runtime::Kernel #bounds {
+                    #kernel
+                }
+            }
+
+            /// A kernel and the size of its launch.
+            #[must_use = "nothing runs until `launch` is called"]
+            #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+            pub struct __Over([::core::primitive::usize; 3]);
+
+            impl __Over {
+                /// Runs that many items. Each `&T` and `&mut T` argument must have an element for each.
+                #[inline]
+                pub fn launch #generics (self, #device: &#runtime::Device, #(#params),*) -> #runtime::Result<()> #bounds {
+                    let #extent = ::core::option::Option::Some(self.0);
+                    #launch
+                }
             }
         }
     }
@@ -105,60 +215,33 @@ fn own_names() -> (Ident, Ident) {
     (Ident::new("device", Span::mixed_site()), Ident::new("extent", Span::mixed_site()))
 }
 
-fn names(item: &ItemFn) -> impl Iterator<Item = Ident> {
-    item.sig.inputs.iter().enumerate().map(|(position, input)| {
-        if let FnArg::Typed(param) = input
-            && let Pat::Ident(binding) = &*param.pat
-        {
-            return binding.ident.clone();
-        }
-        format_ident!("arg{}", position, span = Span::mixed_site())
-    })
-}
-
-/// The element type behind a reference, and whether it is a whole slice of them.
-fn element(target: &Ty) -> (TokenStream, bool) {
-    match target {
-        Ty::Scalar(ty) => (rust_type(*ty), false),
-        Ty::Slice(ty) => (rust_type(*ty), true),
-        _ => unreachable!("a launchable kernel refers only to numbers and slices"),
-    }
-}
-
-/// What a launch takes for a parameter.
-fn passed_type(ty: &Ty, runtime: &syn::Path) -> TokenStream {
+fn bare(ty: &Type) -> &Type {
     match ty {
-        Ty::Ref(target) => {
-            let (element, _) = element(target);
-            quote!(&(impl #runtime::Input<#element> + ?::core::marker::Sized))
-        }
-        Ty::Mut(target) => {
-            let (element, _) = element(target);
-            quote!(&mut (impl #runtime::Output<#element> + ?::core::marker::Sized))
-        }
-        Ty::Tuple(fields) => {
-            let fields = fields.iter().map(|field| passed_type(field, runtime));
-            quote!((#(#fields,)*))
-        }
-        _ => element(ty).0,
+        Type::Paren(inner) => bare(&inner.elem),
+        Type::Group(inner) => bare(&inner.elem),
+        _ => ty,
     }
 }
 
-/// Adds an erased argument for each IR parameter that `value` stands for.
-fn add_arguments(value: TokenStream, ty: &Ty, argument: &TokenStream, arguments: &mut Vec<TokenStream>) {
-    match ty {
-        Ty::Ref(target) | Ty::Mut(target) => {
-            let (constructor, (element, whole)) =
-                (if matches!(ty, Ty::Mut(_)) { quote!(output) } else { quote!(input) }, element(target));
-            arguments.push(quote!(#argument::#constructor::<#element>(#value, #whole)));
-        }
-        Ty::Tuple(fields) => {
-            for (position, field) in fields.iter().enumerate() {
-                let position = syn::Index::from(position);
-                add_arguments(quote!(#value.#position), field, argument, arguments);
-            }
-        }
-        Ty::Scalar(Scalar::Usize) => arguments.push(quote!(#argument::usize(#value))),
-        _ => arguments.push(quote!(#argument::value(#value))),
+/// The element type of a buffer parameter, which is a `whole` slice or not. An alias may hide it.
+fn element_of(written: &Type, whole: bool) -> TokenStream {
+    let Type::Reference(reference) = bare(written) else {
+        return syn::Error::new_spanned(
+            written,
+            "a launch cannot see the reference in this alias\nhelp: write the `&` out",
+        )
+        .into_compile_error();
+    };
+    match bare(&reference.elem) {
+        Type::Slice(slice) => slice.elem.to_token_stream(),
+        alias if whole => quote!(<#alias as ::core::ops::Index<::core::primitive::usize>>::Output),
+        element => element.to_token_stream(),
     }
+}
+
+/// `(A, B), R` for `Fn(A, B) -> R`.
+fn op_arguments(bound: &syn::ParenthesizedGenericArguments) -> TokenStream {
+    let params = bound.inputs.iter().map(|input| &input.ty);
+    let result = if let syn::ReturnType::Type(_, ty) = &bound.output { quote!(#ty) } else { quote!(()) };
+    quote!((#(#params,)*), #result)
 }

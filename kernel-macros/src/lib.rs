@@ -1,11 +1,15 @@
-//! The `#[kernel]` macro of Striate. Depend on `striate`, which exports and documents it.
+//! The macros of Striate. Depend on `striate`, which exports and documents them.
 
 mod assertions;
 mod carrier;
+mod constants;
 mod definition;
 mod expand;
+mod function_value;
+mod generics;
 mod launcher;
 mod options;
+mod types;
 
 use proc_macro::TokenStream;
 
@@ -15,9 +19,21 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::start(options.into(), item.into()).into()
 }
 
-/// Internal: goes on with a `#[kernel]` once a callee's code has been fetched.
+/// Internal: `op!`, given the path of the runtime in brackets.
+#[doc(hidden)]
+#[proc_macro]
+pub fn function_value(input: TokenStream) -> TokenStream {
+    function_value::start(input.into()).into()
+}
+
+/// Internal: goes on with an expansion once another item has been fetched.
 #[doc(hidden)]
 #[proc_macro]
 pub fn resume(state: TokenStream) -> TokenStream {
-    expand::resume(state.into()).into()
+    match syn::parse::<carrier::State>(state) {
+        Ok(state) if state.is_function_value => function_value::step(&state),
+        Ok(state) => expand::step(&state),
+        Err(error) => error.into_compile_error(),
+    }
+    .into()
 }

@@ -5,9 +5,11 @@ use striate_compiler::Tuning;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 
+#[derive(Clone)]
 pub struct Options {
     /// Whether only other kernels call the function.
     pub helper: bool,
+    pub fast_math: bool,
     pub tuning: Tuning,
     /// The path of the `striate` crate.
     pub runtime: syn::Path,
@@ -16,20 +18,37 @@ pub struct Options {
 impl Options {
     /// The options, as far as they could be read, and the error if there is one.
     pub fn parse(tokens: TokenStream) -> (Self, Option<syn::Error>) {
-        let mut options =
-            Self { helper: false, tuning: Tuning::default(), runtime: syn::parse_quote!(::striate) };
+        let mut options = Self {
+            helper: false,
+            fast_math: false,
+            tuning: Tuning::default(),
+            runtime: syn::parse_quote!(::striate),
+        };
         let error = syn::meta::parser(|meta| options.read(&meta)).parse2(tokens).err();
         (options, error)
+    }
+
+    /// The options of an item in a `mod` that has these: its own attribute adds to them.
+    pub fn within(&self, attributes: &[syn::Attribute]) -> syn::Result<Self> {
+        let mut options = self.clone();
+        for attribute in attributes
+            .iter()
+            .filter(|attribute| is_kernel(attribute) && !matches!(attribute.meta, syn::Meta::Path(_)))
+        {
+            attribute.parse_nested_meta(|meta| options.read(&meta))?;
+        }
+        Ok(options)
     }
 
     fn read(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
         match meta.path.get_ident().map(ToString::to_string).as_deref() {
             Some("helper") => self.helper = true,
+            Some("fast_math") => self.fast_math = true,
             Some("block") => self.tuning.block = Some(count(meta, 1024, "threads in a block")?),
             Some("items") => self.tuning.items = Some(count(meta, 32, "items for each thread")?),
             Some("crate") => self.runtime = meta.value()?.call(syn::Path::parse_mod_style)?,
             _ => return Err(meta.error(
-                "unknown option\nhelp: the options are `helper`, `block = N`, `items = N` and `crate = path`",
+                "unknown option\nhelp: the options are `helper`, `fast_math`, `block = N`, `items = N` and `crate = path`",
             )),
         }
         Ok(())
@@ -40,4 +59,9 @@ fn count(meta: &ParseNestedMeta<'_>, most: u32, what: &str) -> syn::Result<u32> 
     let literal: syn::LitInt = meta.value()?.parse()?;
     let count = literal.base10_parse().ok().filter(|count| (1..=most).contains(count));
     count.ok_or_else(|| syn::Error::new(literal.span(), format!("there can be 1 to {most} {what}")))
+}
+
+/// Whether an attribute is this macro's, as far as its name says.
+pub fn is_kernel(attribute: &syn::Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == "kernel")
 }

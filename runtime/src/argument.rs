@@ -1,8 +1,10 @@
 //! A launch's arguments with their types erased, so that one copy of the launch code serves all kernels.
 
 use crate::buffer::{Memory, Storage};
+use crate::cpu::Stored;
 use crate::view::Source;
 use crate::{Element, Input, Output, element};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use striate_compiler::ir::ParamKind;
@@ -10,13 +12,11 @@ use striate_compiler::ir::ParamKind;
 /// One argument.
 pub struct Argument<'a> {
     pub(crate) kind: ParamKind,
-    /// A by-value argument's bits, extended to 64.
-    pub(crate) bits: u64,
-    /// The number of elements; or the value of a `usize`, which has the same limit as a length.
+    /// The number of elements; or, of a by-value argument, its [`misfit`](crate::data::Data::misfit).
     pub(crate) len: usize,
-    pub(crate) element_size: usize,
-    /// The elements if the host can reach them. They are borrowed for `'a`, exclusively if `kind` is
-    /// an output, and are `len` initialised numbers of `element_size` bytes.
+    pub(crate) element: Size,
+    /// The elements, or the one value, if the host can reach them. They are initialised and borrowed for
+    /// `'a`; an output's exclusively, and those are aligned to their grain.
     pub(crate) host: Option<NonNull<u8>>,
     /// The buffer that holds the elements, unless they are the caller's own memory.
     pub(crate) storage: Option<&'a Storage>,
@@ -27,48 +27,32 @@ pub struct Argument<'a> {
 // through it only by way of `Batch`, which gives them disjoint ranges or atomic access.
 unsafe impl Sync for Argument<'_> {}
 
-/// A type that is passed by value.
-pub trait ByValue: Copy {
-    /// The bits, extended to 64.
-    fn to_word(self) -> u64;
-    /// The reverse.
-    fn from_word(word: u64) -> Self;
-}
+/// An element's size and grain, in one number so that one comparison checks both.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Size(u64);
 
-macro_rules! by_value {
-    ($($($ty:ident)*: $value:ident => $to:expr, $word:ident => $from:expr;)*) => {$($(
-        impl ByValue for $ty {
-            #[inline]
-            fn to_word(self) -> u64 {
-                let $value = self;
-                $to
-            }
+impl Size {
+    #[inline(always)]
+    pub const fn of<T: Stored>() -> Self {
+        Self((size_of::<T>() as u64) << 4 | T::GRAIN as u64)
+    }
 
-            #[inline]
-            fn from_word($word: u64) -> Self {
-                $from
-            }
-        }
-    )*)*};
-}
-by_value! {
-    i8 i16 i32 i64 u8 u16 u32 u64: value => value as _, word => word as _;
-    f32 f64: value => value.to_bits() as _, word => Self::from_bits(word as _);
-    bool: value => value.into(), word => word != 0;
+    #[inline]
+    pub fn bytes(self) -> usize {
+        (self.0 >> 4) as usize
+    }
+
+    pub fn grain(self) -> usize {
+        self.0 as usize & 15
+    }
 }
 
 impl<'a> Argument<'a> {
-    /// For a by-value parameter.
-    #[inline]
-    pub fn value(value: impl ByValue) -> Self {
-        let (kind, bits) = (ParamKind::Value, value.to_word());
-        Self { kind, bits, len: 0, element_size: 0, host: None, storage: None, borrow: PhantomData }
-    }
-
-    /// For a `usize` parameter.
-    #[inline]
-    pub fn usize(value: usize) -> Self {
-        Self { len: value, ..Self::value(value as u64) }
+    /// For a by-value parameter, given its parts and its misfit.
+    #[inline(always)]
+    pub fn value<T: Stored>((parts, misfit): (&'a T, usize)) -> Self {
+        let (element, host) = (Size::of::<T>(), Some(NonNull::from(parts).cast()));
+        Self { kind: ParamKind::Value, len: misfit, element, host, storage: None, borrow: PhantomData }
     }
 
     /// For a `&T` parameter, or a `&[T]` if it is passed `whole`.
@@ -102,7 +86,7 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    fn buffer<T>(
+    fn buffer<T: Element>(
         kind: ParamKind,
         len: usize,
         host: Option<NonNull<[u8]>>,
@@ -110,9 +94,8 @@ impl<'a> Argument<'a> {
     ) -> Self {
         Self {
             kind,
-            bits: 0,
             len,
-            element_size: size_of::<T>(),
+            element: Size::of::<T::Parts>(),
             host: host.map(NonNull::cast),
             storage,
             borrow: PhantomData,
@@ -121,7 +104,18 @@ impl<'a> Argument<'a> {
 
     /// The size of the elements.
     pub(crate) fn bytes(&self) -> usize {
-        self.len * self.element_size
+        self.element.bytes() * if self.kind.is_buffer() { self.len } else { 1 }
+    }
+
+    /// The elements, or none if the host cannot reach them.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else may use them while the result lives, and only an output's may be written.
+    pub(crate) unsafe fn cells(&self) -> &[Cell<u8>] {
+        // SAFETY: by the invariant of `host`, and the caller's promise.
+        self.host
+            .map_or(&[], |host| unsafe { std::slice::from_raw_parts(host.as_ptr().cast(), self.bytes()) })
     }
 
     /// The elements, if the host can reach them.

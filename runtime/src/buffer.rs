@@ -95,7 +95,9 @@ impl<T: Element> Buffer<T> {
                 error!(TooLarge, "{len} elements of {size} bytes are more than the address space holds")
             })?;
         let memory = match &device.0 {
-            Backend::Cpu(_) => Memory::Host(HostMemory::zeros(bytes).ok_or_else(|| host_is_full(bytes))?),
+            Backend::Cpu(_) | Backend::Checked => {
+                Memory::Host(HostMemory::zeros(bytes).ok_or_else(|| host_is_full(bytes))?)
+            }
             Backend::Gpu(gpu) => Memory::Gpu(gpu.allocate(bytes)?),
         };
         Ok(Self {

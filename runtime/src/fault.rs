@@ -4,85 +4,112 @@
 //! holds the tickets of the launches that its contents depend on, and a read settles them.
 
 use crate::device::Backend;
+use crate::error::error;
 use crate::launch::Launch;
-use crate::{Device, Error, Kernel, Result};
+use crate::{Device, Error, Result};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use striate_compiler::ir::{Fault, Site};
+use striate_compiler::ir::{self, Fault, Function, SiteId};
 
-/// What a faulting item leaves behind.
+/// A place in the source that can fault.
+#[derive(Debug)]
+pub struct Site<'a> {
+    /// Its file.
+    pub file: &'a str,
+    /// Its line.
+    pub line: u32,
+    /// What goes wrong, with `{index}` and `{length}` standing for those numbers.
+    pub cause: &'a str,
+    /// Whether there is an index.
+    pub has_index: bool,
+    /// The argument whose length it is.
+    pub slice: Option<u32>,
+}
+
+impl Site<'_> {
+    fn error(&self, kernel: &str, lengths: &[usize], item: usize, index: u32) -> Error {
+        let mut cause = if self.has_index {
+            self.cause.replace("{index}", &index.to_string())
+        } else {
+            self.cause.to_owned()
+        };
+        if let Some(slice) = self.slice {
+            cause = cause.replace("{length}", &lengths[slice as usize].to_string());
+        }
+        Error::Fault { kernel: kernel.to_owned(), file: self.file.to_owned(), line: self.line, item, cause }
+    }
+}
+
+/// What an item that faults on the CPU leaves behind.
 #[derive(Clone, Copy, Debug)]
 pub struct Trap {
-    pub(crate) site: u32,
+    pub(crate) site: &'static Site<'static>,
     pub(crate) item: usize,
     pub(crate) detail: u32,
 }
 
+impl Trap {
+    #[cold]
+    pub(crate) fn error(self, launch: &Launch<'_>) -> Error {
+        self.site.error(launch.kernel.name(), &launch.lengths(), self.item, self.detail)
+    }
+}
+
+/// The error for a fault at one of a function's sites, given the length of each argument.
+pub(crate) fn describe(
+    function: &Function,
+    site: SiteId,
+    lengths: &[usize],
+    item: usize,
+    detail: u32,
+) -> Error {
+    let Some(ir::Site { fault, span }) = function.sites.get(site.index()) else {
+        return error!(Driver, "kernel `{}` left a damaged fault record", function.name);
+    };
+    let slice = if let Fault::OutOfBounds(slice) = fault { Some(slice.0) } else { None };
+    let (file, cause) = (&function.files[span.file as usize], &fault.describe(function));
+    Site { file, line: span.line, cause, has_index: fault.is_of_index(), slice }.error(
+        &function.name,
+        lengths,
+        item,
+        detail,
+    )
+}
+
 /// The fate of one launch.
+#[derive(Default)]
 pub(crate) struct Ticket {
-    kernel: &'static Kernel,
-    /// The length of each argument, for the message.
-    lengths: Vec<usize>,
-    outcome: OnceLock<Option<Trap>>,
+    outcome: OnceLock<Option<Error>>,
     reported: AtomicBool,
 }
 
 impl Ticket {
-    pub fn pending(launch: &Launch<'_>) -> Arc<Self> {
-        let lengths = launch.arguments.iter().map(|argument| argument.len).collect();
-        Arc::new(Self {
-            kernel: launch.kernel,
-            lengths,
-            outcome: OnceLock::new(),
-            reported: AtomicBool::new(false),
-        })
+    pub fn faulted(fault: Error) -> Arc<Self> {
+        Arc::new(Self { outcome: Some(fault).into(), ..Self::default() })
     }
 
-    pub fn faulted(launch: &Launch<'_>, trap: Trap) -> Arc<Self> {
-        let ticket = Self::pending(launch);
-        ticket.resolve(Some(trap));
-        ticket
-    }
-
-    pub fn resolve(&self, outcome: Option<Trap>) {
-        self.outcome.get_or_init(|| outcome);
+    pub fn resolve(&self, fault: Option<Error>) {
+        self.outcome.get_or_init(|| fault);
     }
 
     fn is_pending(&self) -> bool {
         self.outcome.get().is_none()
     }
 
-    fn trap(&self) -> Option<Trap> {
-        self.outcome.get().copied().flatten()
+    fn fault(&self) -> Option<&Error> {
+        self.outcome.get()?.as_ref()
     }
 
     /// Whether it is a fault that the program has not been told of.
     pub fn is_unreported(&self) -> bool {
-        self.trap().is_some() && !self.reported.load(Relaxed)
+        self.fault().is_some() && !self.reported.load(Relaxed)
     }
 
     /// The error, if the launch is known to have faulted.
     pub fn report(&self) -> Result<()> {
-        let Some(Trap { site, item, detail }) = self.trap() else { return Ok(()) };
+        let Some(fault) = self.fault() else { return Ok(()) };
         self.reported.store(true, Relaxed);
-        let (kernel, compiled) = (self.kernel.name().to_owned(), self.kernel.compiled()?);
-        let function = compiled.function();
-        let Some(Site { fault, span }) = function.sites.get(site as usize) else {
-            return Err(crate::error::error!(Driver, "kernel `{kernel}` left a damaged fault record"));
-        };
-        let mut cause = fault.describe(function);
-        if let Fault::OutOfBounds(slice) = fault {
-            cause = cause
-                .replace("{index}", &detail.to_string())
-                .replace("{length}", &self.lengths[slice.index()].to_string());
-        }
-        Err(Error::Fault {
-            kernel,
-            file: function.files[span.file as usize].clone(),
-            line: span.line,
-            item,
-            cause,
-        })
+        Err(fault.clone())
     }
 }
 
@@ -115,7 +142,7 @@ impl Tickets {
         }
         let mut seen_fault = false;
         self.0.retain(|ticket| {
-            ticket.is_pending() || (ticket.trap().is_some() && !std::mem::replace(&mut seen_fault, true))
+            ticket.is_pending() || (ticket.fault().is_some() && !std::mem::replace(&mut seen_fault, true))
         });
     }
 

@@ -1,11 +1,11 @@
 //! A compiled kernel, as `#[kernel]` embeds it in a program.
 
 use crate::error::error;
+use crate::source::Source;
 use crate::{Result, cpu};
 use std::any::TypeId;
 use std::fmt;
 use striate_compiler::back::ptx;
-use striate_compiler::record::Record;
 
 /// A kernel's code, from `name::kernel()`.
 ///
@@ -29,14 +29,12 @@ pub struct Definition {
     pub parameters: &'static [Parameter],
     /// Whether it takes a `Thread`, whose numbers have 32 bits.
     pub takes_thread: bool,
-    /// Its IR.
-    pub record: &'static [u8],
-    /// Its WGSL, and its SPIR-V as little-endian bytes.
+    /// What the devices but the CPU compile it from.
+    pub source: Source,
+    /// Its WGSL, and its SPIR-V as little-endian bytes, unless they depend on what the macro cannot know.
     pub shaders: Option<(&'static str, &'static [u8])>,
     /// Its code for the CPU.
     pub cpu: cpu::Program,
-    /// If it has callees: finds one that rustc took to be another function than the macro did.
-    pub shadowed_callee: Option<fn() -> Option<&'static str>>,
 }
 
 /// What a launch needs to know of a parameter without decoding the IR.
@@ -58,6 +56,15 @@ pub fn identity<F: 'static>(_: &F) -> TypeId {
     TypeId::of::<F>()
 }
 
+/// Stands for an argument in a call that is only there for its types.
+pub fn never<T>() -> T {
+    unreachable!("this call is never made")
+}
+
+pub(crate) fn ptx_for(compiled: &striate_compiler::Kernel, arch: &str) -> Result<String> {
+    Ok(ptx::module(compiled, arch.parse().map_err(|reason| error!(Unsupported, "{reason}"))?))
+}
+
 impl Kernel {
     /// The function's name.
     pub fn name(&self) -> &str {
@@ -66,40 +73,63 @@ impl Kernel {
 
     /// The WGSL that the `wgpu` device runs. It needs the `wgpu` feature.
     pub fn wgsl(&self) -> Result<String> {
-        self.shaders().map(|(wgsl, _)| wgsl.to_owned())
+        self.shaders(None).map(|(wgsl, _)| wgsl)
     }
 
     /// The SPIR-V that the `vulkan` device runs. It needs the `wgpu` feature.
     pub fn spirv(&self) -> Result<Vec<u32>> {
-        self.shaders()
-            .map(|(_, bytes)| bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+        self.shaders(None).map(|(_, spirv)| spirv)
     }
 
     /// The PTX for an architecture such as `"sm_80"`. It also runs on every later one.
     pub fn ptx(&self, arch: &str) -> Result<String> {
-        let arch = arch.parse().map_err(|reason| error!(Unsupported, "{reason}"))?;
-        Ok(ptx::module(&self.compiled()?, arch))
+        ptx_for(&self.compiled(false)?, arch)
     }
 
-    fn shaders(&self) -> Result<(&'static str, &'static [u8])> {
+    /// The embedded shaders, or else those of its IR, which the caller may have at hand.
+    #[cfg(feature = "wgpu")]
+    pub(crate) fn shaders(&self, compiled: Option<&striate_compiler::Kernel>) -> Result<(String, Vec<u32>)> {
         self.require_callees()?;
-        self.0.shaders.ok_or_else(|| {
-            error!(Unsupported, "kernel `{}` has no shaders without Striate's `wgpu` feature", self.name())
-        })
+        match (self.0.shaders, compiled) {
+            (Some((wgsl, spirv)), _) => Ok((
+                wgsl.to_owned(),
+                spirv.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(),
+            )),
+            (None, None) => self.shaders(Some(&self.compiled(false)?)),
+            (None, Some(compiled)) => match striate_compiler::back::shader::compile(compiled) {
+                Ok(shaders) => Ok((shaders.wgsl, shaders.spirv)),
+                Err(reason) => Err(error!(Unsupported, "kernel `{}` has no shaders: {reason}", self.name())),
+            },
+        }
     }
 
-    pub(crate) fn compiled(&self) -> Result<striate_compiler::Kernel> {
+    #[cfg(not(feature = "wgpu"))]
+    fn shaders(&self, _: Option<&striate_compiler::Kernel>) -> Result<(String, Vec<u32>)> {
+        Err(error!(Unsupported, "kernel `{}` has no shaders without Striate's `wgpu` feature", self.name()))
+    }
+
+    /// Its IR; if that is `watched`, for the `checked` device.
+    pub(crate) fn compiled(&self, watched: bool) -> Result<striate_compiler::Kernel> {
         self.require_callees()?;
-        let record = Record::decode(self.0.record);
-        record
-            .map(|record| record.kernel)
-            .map_err(|_| error!(Unsupported, "kernel `{}` is from another version of Striate", self.name()))
+        let name = self.name();
+        let instance = self
+            .0
+            .source
+            .instance()
+            .ok_or_else(|| error!(Unsupported, "kernel `{name}` is from another version of Striate"))?;
+        instance.kernel(watched).map_err(|refusal| error!(Unsupported, "kernel `{name}`: {refusal}"))
+    }
+
+    /// What tells it from other kernels, and from other instances of a generic one. An instance may have
+    /// a few keys, one for each copy that rustc makes.
+    pub(crate) fn key(&'static self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     /// Stable Rust cannot compare two functions at compile time, so it is done here.
     #[inline]
     pub(crate) fn require_callees(&self) -> Result<()> {
-        self.0.shadowed_callee.and_then(|find| find()).map_or(Ok(()), |callee| {
+        self.0.source.shadowed_callee().map_or(Ok(()), |callee| {
             Err(error!(
                 Unsupported,
                 "kernel `{}` calls `{callee}`, where a function without `#[kernel]` hides one with it; mark it or rename it",

@@ -1,13 +1,13 @@
 //! The one path that every launch takes: check the arguments, run, and pass faults on.
 
 use crate::argument::Argument;
-use crate::cpu::Cpu;
+
 use crate::device::Backend;
 use crate::error::error;
-use crate::fault::{Ticket, Tickets, Trap};
+use crate::fault::{Ticket, Tickets};
 use crate::gpu::{Gpu, Queued};
 use crate::kernel::Parameter;
-use crate::{Device, Error, Kernel, Result};
+use crate::{Device, Error, Kernel, Result, checked, dump};
 use striate_compiler::ir::ParamKind;
 
 /// A bound that no type meets. It is put on the `launch` of a kernel that has to be told its extent.
@@ -52,7 +52,7 @@ pub fn launch<const N: usize>(
                 position,
                 *len,
             ));
-        } else if !kind.is_item() && *len > LIMIT {
+        } else if (kind.is_slice() && *len > LIMIT) || (!kind.is_buffer() && *len != 0) {
             return Err(too_long(kernel, position, *kind, *len));
         } else if let Some(storage) = storage {
             if storage.device != *device {
@@ -70,8 +70,10 @@ pub fn launch<const N: usize>(
 
     let mut launch = Launch { kernel, dimensions, count, arguments: &arguments };
     match &device.0 {
-        Backend::Cpu(cpu) if tainted => launch.after_a_fault(device, *cpu),
-        Backend::Cpu(cpu) => cpu.run(&mut launch).or_else(|trap| launch.fail(device, trap)),
+        Backend::Cpu(cpu) if !tainted && !dump::is_on() => {
+            cpu.run(&mut launch).or_else(|trap| launch.fail(device, trap.error(&launch)))
+        }
+        Backend::Cpu(_) | Backend::Checked => launch.on_the_host(device),
         Backend::Gpu(gpu) => launch.queue(device, gpu)?.copy_back(&mut arguments),
     }
 }
@@ -119,13 +121,17 @@ fn length_mismatch(
 
 #[cold]
 fn too_long(kernel: &Kernel, position: usize, kind: ParamKind, len: usize) -> Error {
-    let (name, what) =
-        (kernel.0.parameters[position].name, if kind.is_slice() { "the length of " } else { "" });
-    error!(
-        TooLarge,
-        "kernel `{}`: {what}`{name}` is {len}, and a kernel's `usize` ends at {LIMIT}",
-        kernel.name()
-    )
+    let (kernel, name) = (kernel.name(), kernel.0.parameters[position].name);
+    match kind.is_slice() {
+        true => error!(
+            TooLarge,
+            "kernel `{kernel}`: the length of `{name}` is {len}, and a kernel's `usize` ends at {LIMIT}"
+        ),
+        false => error!(
+            TooLarge,
+            "kernel `{kernel}`: a number in `{name}` is {len} from zero, and a kernel's `usize` and `isize` have 32 bits"
+        ),
+    }
 }
 
 #[cold]
@@ -164,21 +170,33 @@ impl<'a> Launch<'a> {
         Ok(queued)
     }
 
-    /// Runs on the CPU, unless it would read what a fault left.
+    /// The length of each argument.
+    pub fn lengths(&self) -> Vec<usize> {
+        self.arguments.iter().map(|argument| argument.len).collect()
+    }
+
+    /// Runs on the CPU or in the interpreter, unless it would read what a fault left.
     #[cold]
-    fn after_a_fault(&mut self, device: &Device, cpu: Cpu) -> Result<()> {
+    fn on_the_host(&mut self, device: &Device) -> Result<()> {
         let tickets = self.inherited();
-        if tickets.is_empty() {
-            cpu.run(self).or_else(|trap| self.fail(device, trap))?;
-        }
+        let outcome = match device.0 {
+            _ if !tickets.is_empty() => Ok(()),
+            Backend::Cpu(cpu) => {
+                dump::write_for_cpu(self.kernel).and_then(|()| cpu.run(self).map_err(|trap| trap.error(self)))
+            }
+            _ => checked::run(self),
+        };
+        outcome.or_else(|error| {
+            if matches!(error, Error::Fault { .. }) { self.fail(device, error) } else { Err(error) }
+        })?;
         self.mark_outputs(&tickets);
         tickets.settle(device)
     }
 
     #[cold]
-    fn fail(&self, device: &Device, trap: Trap) -> Result<()> {
+    fn fail(&self, device: &Device, fault: Error) -> Result<()> {
         let mut tickets = Tickets::default();
-        tickets.add(Ticket::faulted(self, trap));
+        tickets.add(Ticket::faulted(fault));
         self.mark_outputs(&tickets);
         tickets.settle(device)
     }

@@ -33,10 +33,13 @@
 
 mod argument;
 mod buffer;
+mod checked;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod data;
 mod device;
+mod dump;
 mod element;
 mod error;
 mod fault;
@@ -47,6 +50,9 @@ mod fault;
 mod gpu;
 mod kernel;
 mod launch;
+mod number;
+mod op;
+mod source;
 mod thread;
 mod view;
 #[cfg(feature = "wgpu")]
@@ -56,28 +62,46 @@ pub use buffer::Buffer;
 pub use device::Device;
 pub use element::Element;
 pub use error::{Error, Result};
+/// The crate of `f16` and `bf16`, at the version that kernels take them from.
+pub use half;
 pub use kernel::Kernel;
+pub use number::{Float, Integer, Number};
+pub use op::Op;
 #[doc = include_str!("kernel.md")]
 pub use striate_macros::kernel;
 pub use thread::{Extent, Thread};
 pub use view::{Input, Output, View, ViewMut};
 
-/// The macro, and the types and traits that a program with kernels uses.
+/// The macros, and the types and traits that a program with kernels uses.
 pub mod prelude {
-    pub use crate::{Buffer, Device, Element, Extent, Input, Kernel, Output, Thread, View, ViewMut, kernel};
+    pub use crate::{
+        Buffer, Device, Element, Extent, Float, Input, Integer, Kernel, Number, Op, Output, Thread, View,
+        ViewMut, kernel, op,
+    };
 }
 
-/// What the expansion of `#[kernel]` uses. **Internal:** any of it may change in any release.
+/// What the expansions of `#[kernel]` and `op!` use. **Internal:** any of it may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::argument::Argument;
-    pub use crate::kernel::{Definition, Parameter, define, identity};
+    pub use crate::data::Data;
+    pub use crate::element::sealed::Element;
+    pub use crate::kernel::{Definition, Parameter, define, identity, never};
     pub use crate::launch::{KnowsItsLength, launch};
+    pub use crate::op::{closure, sealed::Op, stand_in};
+    pub use crate::source::{Embedded, Generic, Source, concatenate, narrow, same};
     pub use crate::thread::dimensions;
-    pub use striate_macros::resume;
+    pub use striate_macros::{function_value, resume};
 
-    /// The gang types and what drives them.
+    /// The gang types, what drives them, and the types that generated code names.
     pub mod cpu {
-        pub use crate::cpu::{Batch, Code, Lanes, Level, One, Program, Progress, Traits, tile_len};
+        pub use crate::Thread;
+        pub use crate::cpu::{
+            Batch, Called, Cells, Code, Function, Gang, Integer, Lanes, Level, Number, One, Pair, Program,
+            Progress, Slice, Stored, Tile, Traits, Value, require_room, tile_len, zero,
+        };
+        pub use crate::fault::Site;
+        pub use half::{bf16, f16};
+        pub use striate_compiler::ir::Scalar;
     }
 }

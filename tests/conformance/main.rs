@@ -2,19 +2,28 @@
 
 #![forbid(unsafe_code)]
 
+mod arrays;
 mod buffers;
+mod checked;
 mod control_flow;
 mod devices;
 mod faults;
 mod floats;
+mod generics;
+mod halves;
 mod helpers;
 mod inference;
 mod integers;
 mod iterators;
+mod language;
 mod launch;
 mod matching;
+mod math;
+mod references;
 mod shapes;
 #[cfg(target_os = "linux")]
 mod simulated;
 mod slices;
+mod structs;
+mod targets;
 mod usize_width;

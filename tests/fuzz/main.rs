@@ -1,24 +1,71 @@
-//! Runs each generated kernel on every device, beside the plain function.
+//! Runs each generated kernel on every device and on `checked`, beside the plain function.
 //!
-//! A failing test is named for its seed. `STRIATE_FUZZ_SEEDS=7..8` builds that kernel alone, and the
+//! A failing test is named for its seed. `STRIATE_FUZZ_SEEDS=7` builds that kernel alone, and the
 //! failure gives the path of its source.
 
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
-use striate::{Device, Error, Thread};
-use striate_tests::{exact, on_devices_with, random};
-
-const SOURCE: &str = concat!(env!("OUT_DIR"), "/kernels.rs");
+use std::sync::{LazyLock, Once};
+use striate::{Device, Element, Error};
+use striate_tests::{checked, devices, exact, is_finding, random, report_skip};
 
 /// Rows long enough for a full tile at every level, and a ragged one.
 const EXTENT: [usize; 2] = [150, 3];
 const COUNT: usize = EXTENT[0] * EXTENT[1];
 
-type Plain = fn(Thread, u32, &[u32], &u32, &i32, &mut [u32], &mut u32);
-type Launch = fn(&Device, u32, &[u32], &[u32], &[i32], &mut [u32], &mut [u32]) -> striate::Result<()>;
+/// Opening a GPU takes longer than running a small kernel on it.
+static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| devices().into_iter().chain([checked()]).collect());
+
+/// A generated kernel. Nothing here is generic, so that each kernel adds little to the build.
+struct Subject {
+    source: &'static str,
+    /// With floats, only the devices that promise Rust's bits are compared.
+    has_floats: bool,
+    /// Whether several items may store one value in one element.
+    races: bool,
+    plain: fn(usize, &Inputs, &mut Outputs),
+    launch: fn(&Device, &Inputs, &mut Outputs) -> striate::Result<()>,
+    cell_size: usize,
+    /// A hash of one cell, in which all NaNs are equal.
+    cell_digest: fn(&mut Cells, usize) -> u32,
+}
+
+struct Inputs {
+    u: u32,
+    table: Vec<u32>,
+    a: Vec<u32>,
+    b: Vec<i32>,
+}
+
+#[derive(Clone)]
+struct Outputs {
+    own: Vec<u32>,
+    out: Vec<u32>,
+    cells: Cells,
+}
+
+/// Memory for `COUNT` elements of a type that the kernel chooses.
+#[derive(Clone)]
+struct Cells(Vec<u64>);
+
+impl Cells {
+    /// No float in it starts as a NaN, since Rust does not say what `min` makes of a signalling one.
+    fn new(size: usize) -> Self {
+        let byte = |x: u32| if x & 0x7c == 0x7c { x as u8 & 7 } else { x as u8 };
+        let bytes = Vec::from_iter(random((COUNT * size).next_multiple_of(8), 4).into_iter().map(byte));
+        Self(bytes.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect())
+    }
+
+    fn view<T: Element>(&mut self) -> &mut [T] {
+        assert!(COUNT * size_of::<T>() <= size_of_val(&self.0[..]) && align_of::<T>() <= align_of::<u64>());
+        // SAFETY: the memory is large enough and aligned. An element is made of numbers with no padding,
+        // so it and `u64` accept each other's bytes.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), COUNT) }
+    }
+}
 
 /// Numbers of which some are equal in all lanes, some small, some extreme and the rest anything.
-fn inputs(seed: u64) -> Vec<u32> {
+fn varied(len: usize, seed: u64) -> Vec<u32> {
     let edges = [0, 1, u32::MAX, 1 << 31, (1 << 31) - 1, 32, 255];
     let vary = |(i, x): (usize, u32)| match i / 75 {
         0 => seed as u32,
@@ -26,71 +73,80 @@ fn inputs(seed: u64) -> Vec<u32> {
         3 => edges[x as usize % edges.len()],
         _ => x,
     };
-    random(COUNT, seed).into_iter().enumerate().map(vary).collect()
+    random(len, seed).into_iter().enumerate().map(vary).collect()
 }
 
-/// With floats, only the devices that promise Rust's bits are compared.
-fn compare(plain: Plain, launch: Launch, has_floats: bool) {
+/// Runs the plain function on every item, and gives those that panic.
+fn run_plain(subject: &Subject, inputs: &Inputs, outputs: &mut Outputs) -> Vec<usize> {
+    thread_local!(static EXPECTING: Cell<bool> = const { Cell::new(false) });
     static QUIET: Once = Once::new();
     QUIET.call_once(|| {
-        // The plain function's own panics are expected.
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
-            if panic.location().is_none_or(|at| at.file() != SOURCE) {
+            if !EXPECTING.get() {
                 report(panic);
             }
         }));
     });
-    let cases = [3, 70].map(|u| {
-        let (table, a, b) =
-            (random(COUNT + 5, 9), inputs(u.into()), Vec::from_iter(inputs(1).into_iter().map(|x| x as i32)));
-        let start = (random(3 * COUNT, 2), random(COUNT, 3));
-        let (mut own, mut out) = start.clone();
-        let mut item =
-            |i: usize| plain(Thread::new(i, EXTENT), u, &table, &a[i], &b[i], &mut own, &mut out[i]);
-        let panics: Vec<usize> =
-            (0..COUNT).filter(|&i| panic::catch_unwind(AssertUnwindSafe(|| item(i))).is_err()).collect();
-        (u, table, a, b, start, (own, out), panics)
-    });
-    on_devices_with(&["`f64`", "64-bit integers"], |device| {
-        for (u, table, a, b, start, expected, panics) in cases.iter().filter(|_| !has_floats || exact(device))
-        {
-            let mut found = start.clone();
-            match launch(device, *u, table, a, b, &mut found.0, &mut found.1) {
-                Err(Error::Fault { item, .. }) => {
-                    assert!(panics.contains(&item), "item {item} does not panic in {SOURCE}")
-                }
-                outcome => {
-                    outcome?;
-                    assert!(panics.is_empty(), "items {panics:?} panic in {SOURCE}");
-                    let differs = |i: &usize| {
-                        found.0[*i] != expected.0[*i] || found.1[i % COUNT] != expected.1[i % COUNT]
-                    };
-                    assert_eq!(
-                        (0..3 * COUNT).find(differs),
-                        None,
-                        "an element differs with u = {u} in {SOURCE}"
-                    );
-                }
-            }
-        }
-        Ok(())
-    });
+    EXPECTING.set(true);
+    let panics =
+        |i: &usize| panic::catch_unwind(AssertUnwindSafe(|| (subject.plain)(*i, inputs, outputs))).is_err();
+    let panicking = (0..COUNT).filter(panics).collect();
+    EXPECTING.set(false);
+    panicking
 }
 
-macro_rules! compare {
-    ($has_floats:literal) => {
-        #[test]
-        fn agrees_with_rust() {
-            let launch: crate::Launch = |device, u, table, a, b, own, out| {
-                subject::over(crate::EXTENT).launch(device, u, table, a, b, own, out)
+/// The first element in which they differ.
+fn difference(subject: &Subject, mut found: Outputs, mut expected: Outputs) -> Option<String> {
+    let digests = |cells: &mut Cells| Vec::from_iter((0..COUNT).map(|i| (subject.cell_digest)(cells, i)));
+    let cells = ("the hash of cells", digests(&mut found.cells), digests(&mut expected.cells));
+    [("out", found.out, expected.out), ("own", found.own, expected.own), cells].into_iter().find_map(
+        |(name, found, expected)| {
+            let i = found.iter().zip(&expected).position(|(found, expected)| found != expected)?;
+            Some(format!("{name}[{i}] is {:#x}, not {:#x}", found[i], expected[i]))
+        },
+    )
+}
+
+fn compare(subject: &Subject) {
+    let mut mistakes = Vec::new();
+    for u in [3, 70] {
+        let b = varied(COUNT, 1).into_iter().map(|x| x as i32).collect();
+        let mut table = varied(COUNT + 5, 9);
+        table.reverse();
+        let inputs = Inputs { u, table, a: varied(COUNT, u.into()), b };
+        let cells = Cells::new(subject.cell_size);
+        let start = Outputs { own: random(7 * COUNT + 5, 2), out: random(COUNT, 3), cells };
+        let mut expected = start.clone();
+        let panics = run_plain(subject, &inputs, &mut expected);
+        for device in DEVICES.iter().filter(|device| !subject.has_floats || exact(device)) {
+            let mut found = start.clone();
+            let outcome = (subject.launch)(device, &inputs, &mut found);
+            let is_tolerated = |error: &Error| {
+                let Error::Fault { cause, .. } = error else { return false };
+                device.spec() == "checked" && is_finding(error) && (subject.races || !cause.contains("race"))
             };
-            crate::compare(subject, launch, $has_floats);
+            let mistake = match outcome {
+                Err(Error::Unsupported { message, .. })
+                    if ["`f64`", "64-bit integers"].iter().any(|feature| message.contains(feature)) =>
+                {
+                    report_skip(&format!("{}, since {message}", device.spec()));
+                    None
+                }
+                Err(Error::Fault { item, .. }) if panics.contains(&item) => None,
+                Err(error) if !is_tolerated(&error) => Some(format!("{error}, where Rust does not panic")),
+                // After a finding, `checked` goes on as the other devices do.
+                _ if panics.is_empty() => difference(subject, found, expected.clone()),
+                Err(_) => None,
+                Ok(()) => Some(format!("no fault, but item {} panics", panics[0])),
+            };
+            mistakes.extend(mistake.map(|mistake| format!("on {} with u = {u}: {mistake}", device.spec())));
         }
-    };
+    }
+    assert!(mistakes.is_empty(), "{}\n{}", subject.source, mistakes.join("\n"));
 }
 
 #[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all, reason = "the code is random")]
 mod kernels {
-    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+    include!(concat!(env!("OUT_DIR"), "/kernels/all.rs"));
 }

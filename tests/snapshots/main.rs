@@ -2,8 +2,10 @@
 //!
 //! After an intended change, run with `INSTA_UPDATE=always` and read the difference.
 
+#[path = "../compile.rs"]
+mod compile;
+
 use striate_compiler::back::{ptx, rust, shader};
-use striate_compiler::{Kernel, Tuning, front};
 
 const INPUT: &str = "
 fn steps(t: Thread, limit: u32, weights: &[f32], seed: &f32, out: &mut f32) {
@@ -19,8 +21,11 @@ fn steps(t: Thread, limit: u32, weights: &[f32], seed: &f32, out: &mut f32) {
 
 #[test]
 fn every_stage_of_one_kernel() -> Result<(), Box<dyn std::error::Error>> {
-    let Ok((callee, _)) = front::compile(&syn::parse_str(INPUT)?, &[]) else { panic!("the input compiles") };
-    let kernel = Kernel::new(&callee.function, Tuning::default())?;
+    let kernel = compile::launchable(&syn::parse_str(INPUT)?)
+        .expect("the input compiles")
+        .open()
+        .kernel(false)
+        .unwrap();
     let code = rust::code(&kernel);
     let code = prettyplease::unparse(&syn::parse2(quote::quote!(impl Code for Steps { #code }))?);
     insta::with_settings!({ snapshot_path => ".", prepend_module_to_snapshot => false, omit_expression => true }, {

@@ -1,6 +1,9 @@
 //! What the test suites share, and helpers for them to call from another crate.
 
+mod comparison;
 pub mod geometry;
+
+pub use comparison::{assorted, compare};
 
 use striate::{Device, Error};
 
@@ -23,6 +26,31 @@ pub fn devices() -> Vec<Device> {
         Device::open(spec).unwrap_or_else(|error| panic!("STRIATE_TEST_DEVICES lists `{spec}`: {error}"))
     };
     listed.split(',').map(open).collect()
+}
+
+/// The interpreter.
+pub fn checked() -> Device {
+    Device::open("checked").expect("it is always there")
+}
+
+/// Whether an error is one that only `checked` reports, and after which its results are still right.
+pub fn is_finding(error: &Error) -> bool {
+    let is_finding = |cause: &str| {
+        cause.starts_with("a race") || cause.ends_with("` overflows") || cause.ends_with("` makes a NaN")
+    };
+    matches!(error, Error::Fault { cause, .. } if is_finding(cause) && !cause.contains("MIN / -1"))
+}
+
+/// Takes a finding as a success, for a kernel that is meant to wrap or to make a NaN.
+pub fn despite_findings(result: striate::Result<()>) -> striate::Result<()> {
+    result.or_else(|error| if is_finding(&error) { Ok(()) } else { Err(error) })
+}
+
+/// Runs a case as [`on_devices_with`] does, and then on `checked`.
+pub fn on_devices_and_checked(features: &[&str], case: impl Fn(&Device) -> Outcome) {
+    on_devices_with(features, &case);
+    println!("on checked");
+    case(&checked()).unwrap_or_else(|error| panic!("checked: {error}"));
 }
 
 /// Runs a case on each device, and fails with the device's name.
@@ -92,45 +120,4 @@ pub fn fault<T: std::fmt::Debug>(result: striate::Result<T>) -> String {
         Err(error @ Error::Fault { .. }) => error.to_string(),
         other => panic!("expected a fault, found {other:?}"),
     }
-}
-
-/// Launches a `fn(&A, &mut B)` kernel on every device and compares with the expected values. The
-/// inputs are repeated, so that each falls in full tiles and in the guarded last one. Values are
-/// compared as printed, which tells zeros apart and takes NaN as equal to NaN.
-#[macro_export]
-macro_rules! check {
-    ($kernel:ident, $inputs:expr => $expected:expr $(, needs $($feature:literal),*)?) => {
-        $crate::on_devices_with(&[$($($feature),*)?], |device| {
-            let (inputs, expected) = ($inputs.repeat(301), $expected.repeat(301));
-            let mut found = vec![Default::default(); inputs.len()];
-            $kernel::launch(device, &inputs, &mut found)?;
-            let mut plain = found.clone();
-            inputs.iter().zip(&mut plain).for_each(|(input, out)| $kernel(input, out));
-            for i in 0..inputs.len() {
-                let expected = format!("{:?}", expected[i]);
-                assert_eq!(format!("{:?}", plain[i]), expected, "plain Rust, {:?}", inputs[i]);
-                assert_eq!(format!("{:?}", found[i]), expected, "item {i}, {:?}", inputs[i]);
-            }
-            Ok(())
-        })
-    };
-}
-
-/// Launches a `fn(&u32, &mut u32)` kernel on every device and compares with the plain function: on
-/// counting numbers, on runs of equal ones and on random ones, so that lanes both agree and part.
-#[macro_export]
-macro_rules! agree {
-    ($kernel:ident) => {{
-        let runs = (0..1200).map(|i| i / 70);
-        let inputs: Vec<u32> =
-            (0..300).chain(runs).chain($crate::random(1501, 3)).chain([u32::MAX]).collect();
-        let mut expected = vec![7; inputs.len()];
-        inputs.iter().zip(&mut expected).for_each(|(input, out)| $kernel(input, out));
-        $crate::on_every_device(|device| {
-            let mut found = vec![7; inputs.len()];
-            $kernel::launch(device, &inputs, &mut found)?;
-            (0..inputs.len()).for_each(|i| assert_eq!(found[i], expected[i], "item {i}, {}", inputs[i]));
-            Ok(())
-        })
-    }};
 }

@@ -1,24 +1,198 @@
-//! Runs batch after batch of random kernels, until the time is up or one differs from Rust.
+//! Builds and runs batch after batch of random kernels, and names the seeds of those that fail.
 
-use crate::{cargo, simulate};
-use anyhow::{Context, Result};
+use crate::{cargo, simulate::Simulator};
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::Message;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
+use std::{fs, thread};
+use tempfile::TempDir;
 
-/// Kernels that are compiled together.
-const BATCH: u64 = 50;
+/// Without its inliner, LLVM compiles each SIMD operation once, not once for each use in each kernel.
+const QUICK_RUSTC: [&str; 2] = ["-Cno-prepopulate-passes", "-Ccodegen-units=1"];
 
-pub fn run(minutes: u64, seed: Option<u64>) -> Result<()> {
-    let first = seed.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() * 1000);
-    let (start, mut next) = (Instant::now(), first);
-    let simulator = cfg!(target_os = "linux").then(simulate::Simulator::build).transpose()?;
-    while next == first || start.elapsed() < Duration::from_secs(minutes.saturating_mul(60)) {
-        let seeds = format!("{next}..{}", next.checked_add(BATCH).context("the seeds have run out")?);
-        let mut test = cargo::command("test", &cargo::own_manifest());
-        test.args(["--quiet", "--package", "striate-fuzz"]).env("STRIATE_FUZZ_SEEDS", &seeds);
-        simulator.iter().try_for_each(|simulator| simulator.install(&mut test))?;
-        cargo::succeed(&mut test).with_context(|| format!("STRIATE_FUZZ_SEEDS={seeds}"))?;
-        next += BATCH;
+/// Mesa's software driver spends its time compiling shaders, each of which then runs twice.
+const QUICK_MESA: [(&str, &str); 4] = [
+    ("GALLIVM_PERF", "nopt"),
+    ("LP_NATIVE_VECTOR_WIDTH", "128"),
+    ("LP_NUM_THREADS", "0"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+];
+
+/// A test program that prints nothing for this long is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How long to go on starting batches
+    #[arg(long, default_value_t = 10)]
+    minutes: u64,
+    /// How many kernels to run, however long that takes
+    #[arg(long, conflicts_with = "minutes")]
+    count: Option<u64>,
+    /// The first kernel's seed [default: from the clock]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// How many kernels to compile together
+    #[arg(long, default_value_t = 250, value_parser = clap::value_parser!(u64).range(1..=5000))]
+    batch: u64,
+}
+
+/// A test program, moved out of the next build's way.
+struct Batch {
+    folder: TempDir,
+    seeds: Vec<u64>,
+}
+
+impl Batch {
+    fn program(&self) -> PathBuf {
+        self.folder.path().join("fuzz").with_extension(std::env::consts::EXE_EXTENSION)
     }
-    println!("{} kernels, seeds {first}..{next}: no difference", next - first);
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let clock = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() * 1000;
+    let first = options.seed.unwrap_or_else(clock);
+    let last =
+        first.checked_add(options.count.unwrap_or(u64::MAX - first)).context("too few seeds are left")?;
+    let simulator = cfg!(target_os = "linux").then(Simulator::build).transpose()?;
+    // An error here is no kernel's fault.
+    compile(&[])?.map_err(anyhow::Error::msg)?;
+
+    let (start, time) = (Instant::now(), Duration::from_secs(options.minutes.saturating_mul(60)));
+    let (mut next, mut unbuilt) = (first, Vec::new());
+    // One batch is built while the one before it runs.
+    let (sender, batches) = mpsc::sync_channel::<Batch>(0);
+    let (passed, failed) = thread::scope(|scope| {
+        let runner = scope.spawn(|| {
+            let (mut passed, mut failed) = (0, Vec::new());
+            for batch in batches {
+                let failures = execute(&batch, simulator.as_ref())?;
+                passed += batch.seeds.len() - failures.len();
+                failed.extend(failures);
+                println!("{passed} passed and {} failed after {} s", failed.len(), start.elapsed().as_secs());
+            }
+            anyhow::Ok((passed, failed))
+        });
+        let sender = sender;
+        while next < last
+            && (next == first || options.count.is_some() || start.elapsed() < time)
+            && !runner.is_finished()
+        {
+            let end = last.min(next.saturating_add(options.batch));
+            // Sending fails only if the runner has, and its error is the one to report.
+            build(Vec::from_iter(next..end), &mut unbuilt, &mut |batch| drop(sender.send(batch)))?;
+            next = end;
+        }
+        drop(sender);
+        runner.join().expect("the runner does not panic")
+    })?;
+
+    println!("seeds {first}..{next}: {passed} kernels passed");
+    for (seeds, what) in [(&unbuilt, "did not compile"), (&failed, "failed")] {
+        if !seeds.is_empty() {
+            println!("{} {what}: STRIATE_FUZZ_SEEDS={}", seeds.len(), listed(seeds));
+        }
+    }
+    ensure!(
+        unbuilt.is_empty() && failed.is_empty(),
+        "`cargo test --package striate-fuzz` repeats those seeds"
+    );
     Ok(())
+}
+
+fn listed(seeds: &[u64]) -> String {
+    seeds.iter().map(u64::to_string).collect::<Vec<_>>().join(",")
+}
+
+/// Builds the seeds that can be built, and adds the others to `unbuilt`.
+fn build(seeds: Vec<u64>, unbuilt: &mut Vec<u64>, built: &mut impl FnMut(Batch)) -> Result<()> {
+    if seeds.is_empty() {
+        return Ok(());
+    }
+    let errors = match compile(&seeds)? {
+        Ok(program) => {
+            let batch = Batch { folder: tempfile::tempdir()?, seeds };
+            fs::copy(program, batch.program())?;
+            built(batch);
+            return Ok(());
+        }
+        Err(errors) => errors,
+    };
+    let is_blamed = |seed: &u64| seeds.len() == 1 || errors.contains(&format!("seed_{seed}.rs"));
+    let (blamed, others): (Vec<u64>, _) = seeds.iter().copied().partition(is_blamed);
+    if blamed.is_empty() {
+        // A crash of the compiler names no file.
+        let (low, high) = seeds.split_at(seeds.len() / 2);
+        return [low, high].into_iter().try_for_each(|half| build(half.to_vec(), unbuilt, built));
+    }
+    eprintln!("{errors}\nSTRIATE_FUZZ_SEEDS={} did not compile", listed(&blamed));
+    unbuilt.extend(blamed);
+    build(others, unbuilt, built)
+}
+
+/// The test program for these seeds, or the compiler's errors.
+fn compile(seeds: &[u64]) -> Result<Result<PathBuf, String>> {
+    let output = cargo::command("rustc", &cargo::own_manifest())
+        .args(["--quiet", "--package", "striate-fuzz", "--test", "fuzz", "--features", "host-levels"])
+        .args(["--message-format=json-render-diagnostics", "--"])
+        .args(QUICK_RUSTC)
+        .env("STRIATE_FUZZ_SEEDS", listed(seeds))
+        .output()
+        .context("cannot run cargo")?;
+    let program = Message::parse_stream(&output.stdout[..]).find_map(|message| match message {
+        Ok(Message::CompilerArtifact(artifact)) if artifact.target.name == "fuzz" => artifact.executable,
+        _ => None,
+    });
+    Ok(program.map(Into::into).ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned()))
+}
+
+/// Runs a batch's tests, prints why any failed, and gives their seeds.
+fn execute(batch: &Batch, simulator: Option<&Simulator>) -> Result<Vec<u64>> {
+    let test = |arguments: &[&str]| {
+        let mut command = Command::new(batch.program());
+        command
+            .args(arguments)
+            .envs(QUICK_MESA.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
+        simulator.iter().try_for_each(|simulator| simulator.install(&mut command))?;
+        transcript(&mut command, &batch.folder.path().join("log"))
+    };
+    let name = |seed: u64| format!("kernels::seed_{seed}::agrees_with_rust");
+    let passes = |log: &str, seed| log.contains(&format!("test {} ... ok", name(seed)));
+    let (log, mut failed) = (test(&[])?, Vec::new());
+    for &seed in batch.seeds.iter().filter(|&&seed| !passes(&log, seed)) {
+        // Alone, a kernel shows whether it was what crashed or hung the program.
+        let alone = test(&["--exact", &name(seed)])?;
+        let has_failed = log.contains(&format!("test {} ... FAILED", name(seed)));
+        if has_failed || !passes(&alone, seed) {
+            eprintln!("seed {seed} failed:\n{}", if passes(&alone, seed) { &log } else { &alone });
+            failed.push(seed);
+        }
+    }
+    Ok(failed)
+}
+
+/// What a command prints until it ends or hangs.
+fn transcript(command: &mut Command, log: &Path) -> Result<String> {
+    let file = fs::File::create(log)?;
+    let mut child =
+        command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?).spawn()?;
+    let (mut printed, mut since) = (0, Instant::now());
+    let ending = loop {
+        if let Some(status) = child.try_wait()? {
+            break status.to_string();
+        }
+        let len = file.metadata()?.len();
+        if len != printed {
+            (printed, since) = (len, Instant::now());
+        } else if since.elapsed() > PATIENCE {
+            child.kill()?;
+            child.wait()?;
+            break "it hung".into();
+        }
+        thread::sleep(Duration::from_millis(20));
+    };
+    Ok(format!("{}{ending}", String::from_utf8_lossy(&fs::read(log)?)))
 }

@@ -35,6 +35,8 @@ enum Task {
         /// The SIMD level, such as `cpu:avx2`
         #[arg(long, default_value = "cpu")]
         device: String,
+        /// The only cases to run, such as `silu` [default: all]
+        cases: Vec<String>,
     },
     /// Measure the math functions against a higher-precision reference; `--exhaustive` tries every f32
     Accuracy {
@@ -43,14 +45,7 @@ enum Task {
         arguments: Vec<OsString>,
     },
     /// Compare random kernels with the plain function on every device
-    Fuzz {
-        /// How long to go on starting batches
-        #[arg(long, default_value_t = 10)]
-        minutes: u64,
-        /// The first kernel's seed [default: from the clock]
-        #[arg(long)]
-        seed: Option<u64>,
-    },
+    Fuzz(fuzz::Options),
     /// Build a folder whose `./run` tests and times every GPU of a machine that has no Rust
     GpuKit {
         /// The folder [default: target/gpu-kit]
@@ -79,23 +74,16 @@ fn run(task: Task) -> Result<()> {
         Task::GenPtx { selection, arch } => generate::run(&selection, Format::Ptx(arch)),
         Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
-        Task::Bench { device } => {
+        Task::Bench { device, cases } => {
             let mut command = cargo::command("run", &cargo::own_manifest());
-            cargo::succeed(command.args([
-                "--release",
-                "--package",
-                "striate-benchmarks",
-                "--bin",
-                "cpu",
-                "--",
-                &device,
-            ]))
+            command.args(["--release", "--package", "striate-benchmarks", "--bin", "cpu", "--", &device]);
+            cargo::succeed(command.args(cases))
         }
         Task::Accuracy { arguments } => {
             let mut command = cargo::command("run", &cargo::own_manifest());
             cargo::succeed(command.args(["--release", "--package", "striate-accuracy", "--"]).args(arguments))
         }
-        Task::Fuzz { minutes, seed } => fuzz::run(minutes, seed),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::GpuKit { out } => gpu_kit::build(out),
         Task::Neon { toolchain, arguments } => neon::run(toolchain.as_deref(), &arguments),
         Task::Simulate { command } => simulate::run(&command),

@@ -37,8 +37,9 @@ impl Tile {
 /// What one argument of the GPU code holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Field {
-    /// A by-value parameter. A `bool` is 0 or 1, and narrow integers are extended to 32 bits.
-    Value(ParamId),
+    /// The scalar of this type at this offset in a by-value argument. A `bool` is 0 or 1, a half is its
+    /// bits, and what is narrower than 32 bits is extended.
+    Value(ParamId, u32, Scalar),
     /// The address of a buffer.
     Pointer(ParamId),
     /// The length of a slice.
@@ -101,6 +102,12 @@ impl Layout {
         self.slots.last().map_or(0, |slot| slot.offset + slot.ty.bytes())
     }
 
+    /// The field that holds part of a by-value argument.
+    pub(super) fn value_field(function: &Function, param: ParamId, part: Part) -> Field {
+        let offset = function.constant(part.offset).expect("a by-value argument is read at constant offsets");
+        Field::Value(param, offset.bits as u32, part.ty)
+    }
+
     /// The position of a field among the slots.
     pub(super) fn position(&self, field: Field) -> usize {
         self.slots
@@ -111,10 +118,15 @@ impl Layout {
 
     fn parameters(kernel: &Kernel, with_pointers: bool) -> Self {
         let mut layout = Self { tile: Tile::of(kernel), slots: Vec::new() };
-        for (id, Param { name, kind, ty }) in kernel.function().params() {
+        for (id, Param { name, kind, form }) in kernel.function().params() {
             if *kind == ParamKind::Value {
-                let ty = if *ty == Scalar::Bool { Scalar::U32 } else { ty.promoted() };
-                layout.push(name.clone(), Field::Value(id), ty);
+                for Leaf { path, offset, ty } in form.leaves() {
+                    layout.push(
+                        format!("{name}{path}"),
+                        Field::Value(id, offset, ty.stored()),
+                        ty.stored().promoted(),
+                    );
+                }
             } else if with_pointers {
                 layout.push(name.clone(), Field::Pointer(id), Scalar::U64);
             }

@@ -1,12 +1,13 @@
 //! Rust types as the front end sees them, and inference by unification.
 
+use super::Id;
 use crate::ir::Scalar;
 use nanoserde::{DeBin, SerBin};
 
-/// A Rust type.
+/// A Rust type, or a const generic argument.
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
 pub enum Ty {
-    /// A number or `bool`.
+    /// A number, a `bool` or a generic type.
     Scalar(Scalar),
     /// A tuple; the unit type is the empty one.
     Tuple(Vec<Ty>),
@@ -15,15 +16,25 @@ pub enum Ty {
     /// `&mut T`.
     Mut(Box<Ty>),
     /// `[T]`.
-    Slice(Scalar),
+    Slice(Box<Ty>),
+    /// `[T; N]`.
+    Array(Box<Ty>, Box<Ty>),
     /// `Option<T>`.
     Option(Box<Ty>),
+    /// A struct or an enum, with its generic arguments.
+    Named(Id, Vec<Ty>),
+    /// `std::cmp::Ordering`.
+    Ordering,
     /// A range or an iterator, with the type of its items.
     Iterator(Box<Ty>),
-    /// One of the function's closures, by number.
-    Closure(u32),
+    /// Any closure or function value with these parameters and this result.
+    Function(Vec<Ty>, Box<Ty>),
     /// The runtime's `Thread`.
     Thread,
+    /// The bits of a const generic argument.
+    Const(u64),
+    /// The const generic parameter at this position.
+    Param(u8),
     /// A type that is still being inferred.
     Unknown(u32),
 }
@@ -31,55 +42,95 @@ pub enum Ty {
 impl Ty {
     /// `()`.
     pub const UNIT: Self = Self::Tuple(Vec::new());
+    /// `bool`.
+    pub const BOOL: Self = Self::Scalar(Scalar::Bool);
+    /// `usize`.
+    pub const USIZE: Self = Self::Scalar(Scalar::Usize);
 
-    /// Whether it comes down to scalars.
-    pub(super) fn is_data(&self) -> bool {
+    /// A reference to it.
+    pub fn reference(self, mutable: bool) -> Self {
+        if mutable { Self::Mut(Box::new(self)) } else { Self::Ref(Box::new(self)) }
+    }
+
+    /// The types directly inside it.
+    pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Tuple(fields) => fields.iter().all(Self::is_data),
-            Self::Ref(inner) | Self::Mut(inner) | Self::Option(inner) => inner.is_data(),
-            other => matches!(other, Self::Scalar(_) | Self::Thread),
+            Self::Tuple(parts) | Self::Named(_, parts) => parts.iter().collect(),
+            Self::Ref(part)
+            | Self::Mut(part)
+            | Self::Slice(part)
+            | Self::Option(part)
+            | Self::Iterator(part) => vec![part],
+            Self::Array(element, len) => vec![element, len],
+            Self::Function(params, result) => params.iter().chain([&**result]).collect(),
+            _ => Vec::new(),
         }
     }
 
-    pub(super) fn reference(self, mutable: bool) -> Self {
-        if mutable { Self::Mut(Box::new(self)) } else { Self::Ref(Box::new(self)) }
+    /// The same kind of type, with each of those replaced.
+    fn map(&self, replace: impl Fn(&Self) -> Self) -> Self {
+        let (one, all) =
+            (|part: &Self| Box::new(replace(part)), |parts: &[Self]| parts.iter().map(&replace).collect());
+        match self {
+            Self::Tuple(parts) => Self::Tuple(all(parts)),
+            Self::Named(id, parts) => Self::Named(*id, all(parts)),
+            Self::Ref(part) => Self::Ref(one(part)),
+            Self::Mut(part) => Self::Mut(one(part)),
+            Self::Slice(part) => Self::Slice(one(part)),
+            Self::Option(part) => Self::Option(one(part)),
+            Self::Iterator(part) => Self::Iterator(one(part)),
+            Self::Array(element, len) => Self::Array(one(element), one(len)),
+            Self::Function(params, result) => Self::Function(all(params), one(result)),
+            other => other.clone(),
+        }
+    }
+
+    /// Whether it, or any type inside it, passes the test.
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|part| part.has(test))
+    }
+
+    /// The type, with an argument in place of each generic parameter.
+    pub fn substitute(&self, arguments: &[Self]) -> Self {
+        match self {
+            Self::Scalar(Scalar::Generic(position, _)) | Self::Param(position) => {
+                arguments.get(usize::from(*position)).unwrap_or(self).clone()
+            }
+            _ => self.map(|part| part.substitute(arguments)),
+        }
+    }
+
+    /// Whether two types differ at most in the types inside them.
+    fn same_kind(&self, other: &Self) -> bool {
+        self.map(|_| Self::UNIT) == other.map(|_| Self::UNIT)
     }
 }
 
 /// What an unknown type may turn out to be.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Class {
+#[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
+pub enum Class {
     Any,
     Integer,
     Float,
 }
 
-impl Class {
-    pub fn admits(self, ty: Scalar) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Integer => ty.is_integer(),
-            Self::Float => ty.is_float(),
-        }
-    }
+#[derive(Clone, SerBin, DeBin)]
+enum Unknown {
+    Open(Class),
+    Known(Ty),
 }
 
 /// What has been learnt about each unknown.
-#[derive(Default)]
-pub(super) struct Inference {
-    unknowns: Vec<Result<Ty, Class>>,
+#[derive(Clone, Default, SerBin, DeBin)]
+pub struct Inference {
+    unknowns: Vec<Unknown>,
 }
 
 impl Inference {
-    pub fn fresh(&mut self, class: Class) -> Ty {
-        self.unknowns.push(Err(class));
-        Ty::Unknown(self.unknowns.len() as u32 - 1)
-    }
-
     /// The type, with its outermost part as far as it is known.
     pub fn shallow<'a>(&'a self, mut ty: &'a Ty) -> &'a Ty {
         while let Ty::Unknown(unknown) = ty
-            && let Ok(known) = &self.unknowns[*unknown as usize]
+            && let Unknown::Known(known) = &self.unknowns[*unknown as usize]
         {
             ty = known;
         }
@@ -88,18 +139,31 @@ impl Inference {
 
     /// The final type: as in Rust, an open integer is an `i32`, a float an `f64`, and the rest `()`.
     pub fn finish(&self, ty: &Ty) -> Ty {
-        match self.shallow(ty) {
-            Ty::Tuple(fields) => Ty::Tuple(fields.iter().map(|field| self.finish(field)).collect()),
-            Ty::Ref(to) => self.finish(to).reference(false),
-            Ty::Mut(to) => self.finish(to).reference(true),
-            Ty::Option(inner) => Ty::Option(Box::new(self.finish(inner))),
-            Ty::Unknown(unknown) => match self.unknowns[*unknown as usize] {
-                Err(Class::Integer) => Ty::Scalar(Scalar::I32),
-                Err(Class::Float) => Ty::Scalar(Scalar::F64),
-                _ => Ty::UNIT,
-            },
-            known => known.clone(),
+        match self.class(ty) {
+            Some(Class::Integer) => Ty::Scalar(Scalar::I32),
+            Some(Class::Float) => Ty::Scalar(Scalar::F64),
+            Some(Class::Any) => Ty::UNIT,
+            None => self.shallow(ty).map(|part| self.finish(part)),
         }
+    }
+
+    /// What a type may turn out to be, if nothing is known of it yet.
+    pub fn class(&self, ty: &Ty) -> Option<Class> {
+        let Ty::Unknown(unknown) = self.shallow(ty) else { return None };
+        if let Unknown::Open(class) = self.unknowns[*unknown as usize] { Some(class) } else { None }
+    }
+}
+
+#[cfg_attr(not(feature = "syntax"), expect(dead_code, reason = "only the checker infers"))]
+impl Inference {
+    pub fn fresh(&mut self, class: Class) -> Ty {
+        self.unknowns.push(Unknown::Open(class));
+        Ty::Unknown(self.unknowns.len() as u32 - 1)
+    }
+
+    /// Whether every part of a type is known.
+    pub fn is_fixed(&self, ty: &Ty) -> bool {
+        self.class(ty).is_none() && self.shallow(ty).parts().into_iter().all(|part| self.is_fixed(part))
     }
 
     /// Makes two types the same, or says that they cannot be.
@@ -111,35 +175,25 @@ impl Inference {
                 self.bind(b, &Ty::Unknown(a)) || self.bind(a, &Ty::Unknown(b))
             }
             (Ty::Unknown(unknown), ty) | (ty, Ty::Unknown(unknown)) => self.bind(unknown, &ty),
-            (Ty::Tuple(a), Ty::Tuple(b)) => {
-                a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| self.unify(a, b))
-            }
-            (Ty::Ref(a), Ty::Ref(b))
-            | (Ty::Mut(a), Ty::Mut(b))
-            | (Ty::Option(a), Ty::Option(b))
-            | (Ty::Iterator(a), Ty::Iterator(b)) => self.unify(&a, &b),
-            _ => false,
+            (a, b) => a.same_kind(&b) && a.parts().into_iter().zip(b.parts()).all(|(a, b)| self.unify(a, b)),
         }
     }
 
     fn bind(&mut self, unknown: u32, ty: &Ty) -> bool {
-        let fits = match (&self.unknowns[unknown as usize], ty) {
-            (Err(Class::Any), _) => !self.occurs(unknown, ty),
-            (Err(class), Ty::Scalar(scalar)) => class.admits(*scalar),
-            (class, Ty::Unknown(other)) => *class == self.unknowns[*other as usize],
-            _ => false,
+        let fits = match (self.class(&Ty::Unknown(unknown)), ty) {
+            (Some(Class::Any), _) => !self.occurs(unknown, ty),
+            (Some(Class::Integer), Ty::Scalar(scalar)) => scalar.is_integer(),
+            (Some(Class::Float), Ty::Scalar(scalar)) => scalar.is_float(),
+            (class, _) => class == self.class(ty),
         };
         if fits {
-            self.unknowns[unknown as usize] = Ok(ty.clone());
+            self.unknowns[unknown as usize] = Unknown::Known(ty.clone());
         }
         fits
     }
 
     fn occurs(&self, unknown: u32, ty: &Ty) -> bool {
-        match self.shallow(ty) {
-            Ty::Tuple(fields) => fields.iter().any(|field| self.occurs(unknown, field)),
-            Ty::Ref(to) | Ty::Mut(to) | Ty::Option(to) | Ty::Iterator(to) => self.occurs(unknown, to),
-            ty => *ty == Ty::Unknown(unknown),
-        }
+        let ty = self.shallow(ty);
+        *ty == Ty::Unknown(unknown) || ty.parts().into_iter().any(|part| self.occurs(unknown, part))
     }
 }

@@ -1,65 +1,75 @@
 //! Rust's binary operators on scalars, with the checks and masks that they imply.
 
 use crate::ir::{Prim::*, *};
-use syn::BinOp;
+use nanoserde::{DeBin, SerBin};
 
-#[derive(Clone, Copy)]
-pub(super) struct Operator {
+#[derive(Clone, Copy, SerBin, DeBin)]
+pub struct Operator {
     pub prim: Prim,
     /// `a > b` is `b < a`.
     pub swapped: bool,
 }
 
-impl Operator {
-    /// The operator of a token other than `&&` and `||`, and whether it also assigns.
-    pub fn of(token: BinOp) -> Option<(Self, bool)> {
-        let (prim, assigns) = match token {
-            BinOp::Add(_) => (Add, false),
-            BinOp::Sub(_) => (Sub, false),
-            BinOp::Mul(_) => (Mul, false),
-            BinOp::Div(_) => (Div, false),
-            BinOp::Rem(_) => (Rem, false),
-            BinOp::BitAnd(_) => (And, false),
-            BinOp::BitOr(_) => (Or, false),
-            BinOp::BitXor(_) => (Xor, false),
-            BinOp::Shl(_) => (Shl, false),
-            BinOp::Shr(_) => (Shr, false),
-            BinOp::Eq(_) => (Eq, false),
-            BinOp::Ne(_) => (Ne, false),
-            BinOp::Lt(_) | BinOp::Gt(_) => (Lt, false),
-            BinOp::Le(_) | BinOp::Ge(_) => (Le, false),
-            BinOp::AddAssign(_) => (Add, true),
-            BinOp::SubAssign(_) => (Sub, true),
-            BinOp::MulAssign(_) => (Mul, true),
-            BinOp::DivAssign(_) => (Div, true),
-            BinOp::RemAssign(_) => (Rem, true),
-            BinOp::BitAndAssign(_) => (And, true),
-            BinOp::BitOrAssign(_) => (Or, true),
-            BinOp::BitXorAssign(_) => (Xor, true),
-            BinOp::ShlAssign(_) => (Shl, true),
-            BinOp::ShrAssign(_) => (Shr, true),
-            _ => return None,
-        };
-        Some((Self { prim, swapped: matches!(token, BinOp::Gt(_) | BinOp::Ge(_)) }, assigns))
-    }
-
-    pub fn is_shift(self) -> bool {
-        matches!(self.prim, Shl | Shr)
-    }
-}
-
 /// `a op b` for an operator that is no comparison, or `None` if the types do not have it.
 pub(super) fn arithmetic(builder: &mut Builder, prim: Prim, a: Value, b: Value) -> Option<Value> {
     let (ty, right) = (builder.ty(a), builder.ty(b));
-    match prim {
-        Shl | Shr => (ty.is_integer() && right.is_integer()).then(|| shift(builder, prim, a, b)),
-        _ if !prim.accepts(&[ty, right], ty) => None,
-        Div | Rem if ty.is_integer() => {
-            require_quotient(builder, a, b);
-            Some(builder.apply(prim, [a, b]))
-        }
-        _ => Some(builder.apply(prim, [a, b])),
+    let is_shift = matches!(prim, Shl | Shr);
+    let valid = if is_shift { ty.is_integer() && right.is_integer() } else { prim.accepts(&[ty, right], ty) };
+    if !valid {
+        return None;
+    } else if matches!(prim, Div | Rem) && ty.is_integer() {
+        require_quotient(builder, a, b);
     }
+    let result = if is_shift { shift(builder, prim, a, b) } else { builder.apply(prim, [a, b]) };
+    if builder.watching {
+        watch(builder, prim, [a, b], result);
+    }
+    Some(result)
+}
+
+/// Has the `checked` device report what a debug build would panic for, and a new NaN.
+fn watch(builder: &mut Builder, prim: Prim, [a, b]: [Value; 2], result: Value) {
+    let symbols = [(Add, "+"), (Sub, "-"), (Mul, "*"), (Div, "/"), (Rem, "%"), (Shl, "<<"), (Shr, ">>")];
+    let (ty, Some(&(_, symbol))) = (builder.ty(a), symbols.iter().find(|(known, _)| *known == prim)) else {
+        return;
+    };
+    let overflows = match prim {
+        _ if !ty.is_integer() => return watch_for_nan(builder, symbol, &[a, b], result),
+        Shl | Shr => {
+            let unsigned = builder.cast(b, builder.ty(b).with_sign(false));
+            let fits = builder.apply_int(Lt, unsigned, ty.bits().into());
+            builder.apply(Not, [fits])
+        }
+        // These are faults on every device.
+        Div | Rem => return,
+        _ if ty == Scalar::Isize || (ty == Scalar::Usize && prim == Mul) => return,
+        _ => super::intrinsics::overflowing(builder, prim, a, b).1,
+    };
+    builder.watch(overflows, Fault::Overflow(symbol.into()));
+}
+
+/// Has the `checked` device report a result that is a NaN though no operand is.
+pub(super) fn watch_for_nan(builder: &mut Builder, operation: &str, operands: &[Value], result: Value) {
+    let mut is_new = builder.apply(IsNan, [result]);
+    for &operand in operands {
+        if !builder.ty(operand).is_integer() {
+            let is_nan = builder.apply(IsNan, [operand]);
+            let is_number = builder.apply(Not, [is_nan]);
+            is_new = builder.apply(And, [is_new, is_number]);
+        }
+    }
+    builder.watch(is_new, Fault::NewNan(operation.into()));
+}
+
+/// `-a` or `a.abs()`, which overflow for the least integer.
+pub(super) fn change_sign(builder: &mut Builder, prim: Prim, a: Value) -> Value {
+    let ty = builder.ty(a);
+    // `-128i8` is one literal to rustc.
+    if builder.watching && ty.is_signed() && builder.function().constant(a).is_none() {
+        let least = builder.apply_int(Eq, a, ty.min());
+        builder.watch(least, Fault::Overflow(if prim == Neg { "-" } else { "abs" }.into()));
+    }
+    builder.apply(prim, [a])
 }
 
 pub(super) fn require_quotient(builder: &mut Builder, a: Value, b: Value) {

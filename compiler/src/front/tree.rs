@@ -1,15 +1,19 @@
 //! The typed tree: a function with names resolved, and with `while`, `match`, `continue`, `return`,
-//! the methods of `Option` and automatic dereferencing spelled out.
+//! overloaded operators, most methods of `Option` and slices, and automatic dereferencing spelled out.
 
 use super::infer::Inference;
-use super::intrinsics::Intrinsic;
 use super::operators::Operator;
-use super::{Signature, Ty};
-use crate::ir::{Const, Prim, Query, Scalar};
-use proc_macro2::Span;
+use super::{Id, Signature, Span, Ty};
+use crate::ir::{Const, Prim, Query};
+use nanoserde::{DeBin, SerBin};
 
-pub(super) struct Tree {
+#[derive(Clone, SerBin, DeBin)]
+pub struct Tree {
     pub name: String,
+    pub span: Span,
+    /// The files that its tokens are in. A function of the math library has none.
+    pub files: Vec<String>,
+    pub fast_math: bool,
     pub signature: Signature,
     /// Each parameter's name for messages, and its pattern.
     pub params: Vec<(String, Pattern)>,
@@ -17,45 +21,68 @@ pub(super) struct Tree {
     pub locals: Vec<Local>,
     pub closures: Vec<Closure>,
     pub inference: Inference,
+    /// The functions, types and host constants that it names.
+    pub uses: Vec<Id>,
 }
 
-pub(super) struct Closure {
-    pub params: Vec<(Pattern, Ty)>,
+#[derive(Clone, SerBin, DeBin)]
+pub struct Closure {
+    pub params: Vec<Pattern>,
     /// The variables that hold what it took by `move`.
     pub copies: Vec<LocalId>,
     pub body: Expr,
 }
 
-pub(super) struct Local {
+#[derive(Clone, SerBin, DeBin)]
+pub struct Local {
     pub ty: Ty,
     pub mutable: bool,
     pub span: Span,
 }
 
 /// An index into [`Tree::locals`].
-#[derive(Clone, Copy)]
-pub(super) struct LocalId(pub usize);
+#[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
+pub struct LocalId(pub usize);
 
 /// Something that `break` can leave.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Target(pub usize);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct Target(pub usize);
 
-pub(super) struct Expr {
+#[derive(Clone, SerBin, DeBin)]
+pub struct Expr {
     pub kind: Kind,
     pub ty: Ty,
     /// One token that stands for the expression.
     pub span: Span,
 }
 
-pub(super) enum Kind {
+#[derive(Clone, SerBin, DeBin)]
+pub enum Kind {
     Integer(i128),
     /// The digits, since rounding them depends on the type.
     Float(String),
-    Const(Const),
+    /// The scalars of a constant of any type.
+    Const(Vec<Const>),
+    /// A constant that only rustc knows.
+    Host(Id),
+    /// The value of a const generic parameter.
+    Generic(u8),
+    /// A constant such as `T::MAX`, with the type that it belongs to.
+    Associated(Ty, String),
+    /// What a derived `Default` gives, where that is all zeros.
+    Zero,
     Local(LocalId),
+    /// The fields of a tuple or a struct, in order.
     Tuple(Vec<Expr>),
+    Array(Vec<Expr>),
+    /// `[value; N]`.
+    Repeat(Box<Expr>),
+    /// `array::from_fn(function)`.
+    FromFn(Box<Expr>),
     Field(Box<Expr>, usize),
     Index(Box<Expr>, Box<Expr>),
+    /// An operation on an array or a slice, which is the first operand and is not read.
+    Slice(SliceOp, Vec<Expr>),
     Deref(Box<Expr>),
     Borrow(Box<Expr>),
     Unary(Prim, Box<Expr>),
@@ -69,20 +96,21 @@ pub(super) enum Kind {
         value: Box<Expr>,
         value_first: bool,
     },
-    /// With the type that it is a method of.
-    Intrinsic(&'static Intrinsic, Ty, Vec<Expr>),
-    Len(Box<Expr>),
+    /// A method of a number, by name, with the type that it is a method of.
+    Intrinsic(String, Ty, Vec<Expr>),
     Thread(Query, Box<Expr>),
-    /// With the callee's position among the imports.
-    Call(usize, Vec<Expr>),
-    /// The closure that the expression's type names.
-    Closure,
+    /// With the generic arguments.
+    Call(Id, Vec<Ty>, Vec<Expr>),
+    /// An index into [`Tree::closures`].
+    Closure(usize),
     Invoke(Box<Expr>, Vec<Expr>),
     /// `Some` of a value, or `None`.
     Option(Option<Box<Expr>>),
     /// An iterator, from the iterator or other values that it is made of.
     Iterator(Adapter, Vec<Expr>),
     Panic(String),
+    /// What only the `checked` device runs.
+    Debug(Box<Expr>),
     Let(Pattern, Option<Box<Expr>>),
     /// `let pattern = value else { otherwise }`.
     Require(Pattern, Box<Expr>, Box<Expr>),
@@ -96,17 +124,35 @@ pub(super) enum Kind {
     Break(Target, Box<Expr>),
 }
 
-pub(super) struct ForLoop {
+#[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
+pub enum SliceOp {
+    Len,
+    /// `slice[start..end]`, or `slice[start..]`.
+    Part,
+    Fill,
+    CopyFrom,
+}
+
+#[derive(Clone, SerBin, DeBin)]
+pub struct ForLoop {
     pub target: Target,
     pub pattern: Pattern,
     pub source: Expr,
     pub body: Expr,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Adapter {
-    Range { inclusive: bool },
-    Elements { mutable: bool },
+#[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
+pub enum Adapter {
+    Range {
+        inclusive: bool,
+    },
+    Elements {
+        mutable: bool,
+    },
+    /// `windows` if they overlap, else `chunks_exact`.
+    Parts {
+        overlap: bool,
+    },
     Copied,
     Rev,
     Enumerate,
@@ -118,23 +164,28 @@ pub(super) enum Adapter {
     Filter,
 }
 
-pub(super) enum Pattern {
+#[derive(Clone, SerBin, DeBin)]
+pub enum Pattern {
     Wild,
-    /// A literal or a range: the value must stand in each relation to its constant.
+    /// A constant or a range: the value must stand in each relation to its constant.
     Compare(Vec<(Operator, Expr)>),
-    Either(Vec<Pattern>),
+    /// With the names that each case binds.
+    Either(Vec<Pattern>, Vec<LocalId>),
     /// `name @ pattern`.
     Both(Box<Pattern>, Box<Pattern>),
     Some(Box<Pattern>),
     None,
     Bind(LocalId, Binding),
+    /// The fields of a tuple or a struct, in order.
     Tuple(Vec<Pattern>),
-    /// Looks through a `&mut`. A shared reference is held as its target, and needs no such step.
-    ThroughMut(Box<Pattern>),
+    /// The elements of an array or a slice, and which of the patterns stands for `..`.
+    Slice(Vec<Pattern>, Option<usize>),
+    /// Looks through a reference.
+    Through(Box<Pattern>),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Binding {
+#[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
+pub enum Binding {
     Move,
     Ref,
     Mut,
@@ -142,73 +193,10 @@ pub(super) enum Binding {
     Alias,
 }
 
-pub(super) enum Assignee {
+#[derive(Clone, SerBin, DeBin)]
+pub enum Assignee {
     Wild,
     Place(Box<Expr>),
-    Tuple(Vec<Assignee>),
-}
-
-impl Expr {
-    pub fn unit(span: Span) -> Self {
-        Self { kind: Kind::Tuple(Vec::new()), ty: Ty::UNIT, span }
-    }
-
-    pub fn constant(constant: Const, span: Span) -> Self {
-        Self { kind: Kind::Const(constant), ty: Ty::Scalar(constant.ty), span }
-    }
-
-    pub fn none(payload: Ty, span: Span) -> Self {
-        Self { kind: Kind::Option(None), ty: Ty::Option(Box::new(payload)), span }
-    }
-
-    pub fn some(self) -> Self {
-        Self {
-            ty: Ty::Option(Box::new(self.ty.clone())),
-            span: self.span,
-            kind: Kind::Option(Some(Box::new(self))),
-        }
-    }
-
-    pub fn len(self) -> Self {
-        Self { ty: Ty::Scalar(Scalar::Usize), span: self.span, kind: Kind::Len(Box::new(self)) }
-    }
-
-    pub fn binary(prim: Prim, left: Self, right: Self) -> Self {
-        let (ty, span) = (if prim.is_test() { Ty::Scalar(Scalar::Bool) } else { left.ty.clone() }, left.span);
-        Self {
-            kind: Kind::Binary(Operator { prim, swapped: false }, Box::new(left), Box::new(right)),
-            ty,
-            span,
-        }
-    }
-
-    /// `{ steps; value }`.
-    pub fn sequence(steps: Vec<Self>, value: Self) -> Self {
-        Self { ty: value.ty.clone(), span: value.span, kind: Kind::Block(steps, Some(Box::new(value))) }
-    }
-
-    pub fn bind(pattern: Pattern, value: Self) -> Self {
-        Self { ty: Ty::UNIT, span: value.span, kind: Kind::Let(pattern, Some(Box::new(value))) }
-    }
-
-    pub fn require(pattern: Pattern, value: Self, otherwise: Self) -> Self {
-        Self {
-            ty: Ty::UNIT,
-            span: value.span,
-            kind: Kind::Require(pattern, Box::new(value), Box::new(otherwise)),
-        }
-    }
-
-    pub fn labelled(self, target: Target) -> Self {
-        Self { ty: self.ty.clone(), span: self.span, kind: Kind::Labelled(target, Box::new(self)) }
-    }
-
-    /// A `break` that stands as a statement.
-    pub fn leave(target: Target, value: Self) -> Self {
-        Self { ty: Ty::UNIT, span: value.span, kind: Kind::Break(target, Box::new(value)) }
-    }
-
-    pub fn borrowed(self, mutable: bool) -> Self {
-        Self { ty: self.ty.clone().reference(mutable), span: self.span, kind: Kind::Borrow(Box::new(self)) }
-    }
+    /// The fields of a tuple, or the elements of an array.
+    Parts(Vec<Assignee>),
 }

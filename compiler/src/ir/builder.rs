@@ -21,13 +21,21 @@ pub struct Builder {
     constants: HashMap<Const, Value>,
     /// The span given to new values and sites.
     pub span: Span,
+    /// Whether the code is for the `checked` device.
+    pub watching: bool,
 }
 
 impl Builder {
     /// Starts an empty function.
     pub fn new(name: String, params: Vec<Param>) -> Self {
         let function = Function { name, params, ..Function::default() };
-        Self { function, scopes: vec![Scope::default()], constants: HashMap::new(), span: Span::default() }
+        Self {
+            function,
+            scopes: vec![Scope::default()],
+            constants: HashMap::new(),
+            span: Span::default(),
+            watching: false,
+        }
     }
 
     /// The function so far, without its body.
@@ -56,6 +64,15 @@ impl Builder {
     pub fn var(&mut self, ty: Scalar) -> Var {
         self.function.vars.push(ty);
         Var(self.function.vars.len() as u32 - 1)
+    }
+
+    /// Adds an array. Equal tables are one.
+    pub fn array(&mut self, array: Array) -> ArrayId {
+        if !array.table.is_empty() {
+            return ArrayId(intern(&mut self.function.arrays, array));
+        }
+        self.function.arrays.push(array);
+        ArrayId(self.function.arrays.len() as u32 - 1)
     }
 
     /// Adds a label.
@@ -93,7 +110,13 @@ impl Builder {
 
     /// The constant `value as ty`.
     pub fn int(&mut self, ty: Scalar, value: i128) -> Value {
-        self.constant(Const::from_int(ty, value))
+        if !ty.is_generic() {
+            return self.constant(Const::from_int(ty, value));
+        } else if value == 0 {
+            return self.value(Op::Known(Known::Zero), ty);
+        }
+        let small = self.int(Scalar::I32, value);
+        self.cast(small, ty)
     }
 
     /// The value of an operation, computed here unless it is already at hand.
@@ -101,6 +124,16 @@ impl Builder {
         match op {
             Op::Const(bits) => self.constant(Const { ty, bits }),
             Op::Apply(prim, operands) => self.fold(prim, operands, ty),
+            Op::Load(Place::Cell(array, index)) => {
+                let entry = self
+                    .function
+                    .constant(index)
+                    .and_then(|index| self.function[array].table.get(index.bits as usize));
+                match entry {
+                    Some(entry) => self.value(entry.clone(), ty),
+                    None => self.compute(op, ty),
+                }
+            }
             op => self.compute(op, ty),
         }
     }
@@ -108,8 +141,9 @@ impl Builder {
     /// The same, with no folding.
     pub(super) fn compute(&mut self, op: Op, ty: Scalar) -> Value {
         let repeatable = match op {
-            Op::Load(Place::Element(slice, _)) => !self.function[slice].kind.is_output(),
-            Op::Load(_) => false,
+            Op::Load(Place::Element(slice, ..)) => !self.function[slice].kind.is_output(),
+            Op::Load(Place::Cell(array, _)) => !self.function[array].table.is_empty(),
+            Op::Load(Place::Var(_)) | Op::Passed(..) => false,
             _ => true,
         };
         let key = (op, ty);
@@ -148,7 +182,7 @@ impl Builder {
 
     /// Reads a place.
     pub fn load(&mut self, place: Place) -> Value {
-        self.compute(Op::Load(place), self.function.place_type(place))
+        self.value(Op::Load(place), self.function.place_type(place))
     }
 
     /// Writes a place.
@@ -173,6 +207,12 @@ impl Builder {
             let (site, none) = (self.site(fault), self.int(Scalar::U32, 0));
             self.check(ok, site, none);
         }
+    }
+
+    /// Has the `checked` device report a finding here if `found` holds.
+    pub fn watch(&mut self, found: Value, finding: Fault) {
+        let (ok, site) = (self.apply(Prim::Not, [found]), self.site(finding));
+        self.push(Stmt::Watch(ok, site));
     }
 
     /// Leaves `label` unless `cond` holds.

@@ -1,7 +1,8 @@
 //! Constant folding, identities and canonical forms, applied as each value is built.
 //!
 //! Back ends rely on two outcomes: no primitive has only constant operands, and a `bool` is an
-//! operand only of `and`, `or`, `xor`, `not`, or as the condition of a `select`.
+//! operand only of `and`, `or`, `xor`, `not`, or as the condition of a `select`. The exceptions to the
+//! first are `opaque` and a cast to a generic type.
 
 use super::Prim::*;
 use super::*;
@@ -17,16 +18,18 @@ impl Builder {
             return value;
         }
         // `usize` arithmetic stays as written until it is narrowed, which checks it for overflow.
-        let narrowed_later = from == Scalar::Usize || ty == Scalar::Usize;
+        let narrowed_later = from.is_size() || ty.is_size();
         let constants: Option<Vec<Const>> = operands.iter().map(|&v| self.function().constant(v)).collect();
         let folded = match (constants, prim, &operands[..]) {
-            (Some(constants), ..) => Some(self.constant(prim.evaluate(&constants, ty))),
+            (Some(constants), ..) if prim != Opaque && !ty.is_generic() => {
+                Some(self.constant(prim.evaluate(&constants, ty)))
+            }
             (_, Select, &[cond, a, b]) => {
                 self.truth(cond).map(|truth| if truth { a } else { b }).or((a == b).then_some(a))
             }
             _ if narrowed_later => None,
             (_, _, &[a]) => self.unary_identity(prim, a, ty),
-            (_, _, &[a, b]) if !from.is_float() => self.integer_identity(prim, a, b),
+            (_, _, &[a, b]) if from.is_integer() || from == Scalar::Bool => self.integer_identity(prim, a, b),
             _ => None,
         };
         folded.unwrap_or_else(|| self.compute(Op::Apply(prim, operands), ty))
@@ -40,6 +43,16 @@ impl Builder {
             (Cast, &[a]) if on_bools => {
                 let (one, zero) = (self.int(ty, 1), self.int(ty, 0));
                 self.apply(Select, [a, one, zero])
+            }
+            (Cast, _) if from.is_generic() || ty.is_generic() => return None,
+            (Cast, &[a]) if (from.is_half() || ty.is_half()) && from != Scalar::F32 && ty != Scalar::F32 => {
+                let single = self.cast(a, Scalar::F32);
+                self.cast(single, ty)
+            }
+            _ if from.is_half() && !matches!(prim, Cast | Bitcast | Select) => {
+                let singles = operands.iter().map(|&half| self.cast(half, Scalar::F32)).collect();
+                let result = self.fold(prim, singles, if prim.is_test() { ty } else { Scalar::F32 });
+                self.cast(result, ty)
             }
             (Neg, &[a]) if from.is_integer() => {
                 let zero = self.int(ty, 0);
@@ -84,7 +97,7 @@ impl Builder {
             Cast => ty.is_integer() && self.ty(a).is_integer() && self.ty(a).bits() >= ty.bits(),
             _ => false,
         };
-        (undone && inner == prim && self.ty(source) == ty && self.ty(a) != Scalar::Usize).then_some(source)
+        (undone && inner == prim && self.ty(source) == ty && !self.ty(a).is_size()).then_some(source)
     }
 
     fn integer_identity(&mut self, prim: Prim, a: Value, b: Value) -> Option<Value> {
@@ -101,11 +114,22 @@ impl Builder {
             (And | Or | Min | Max, _) if a == b => a,
             (Sub | Xor, _) if a == b => self.int(ty, 0),
             (Eq | Le | Lt, _) if a == b => self.constant(prim != Lt),
+            (Eq, Some(_)) if self.chooses_constants(a).is_some() => {
+                let [cond, first, second] = self.chooses_constants(a)?;
+                let outcomes = [first, second].map(|choice| self.apply(Eq, [choice, b]));
+                self.apply(Select, [cond, outcomes[0], outcomes[1]])
+            }
             (Div, _) if power_of_two.is_some() => self.apply_int(Shr, a, power_of_two?.ilog2().into()),
             (Rem, _) if power_of_two.is_some() => self.apply_int(And, a, power_of_two? - 1),
             (Eq | Lt | Le | MulHigh, _) if ty.is_unsigned() => return self.decided_by_range(prim, a, b),
             _ => return None,
         })
+    }
+
+    /// The operands of a `select` between two constants, such as a `bool` that is kept as a number.
+    fn chooses_constants(&self, value: Value) -> Option<[Value; 3]> {
+        let (Select, &[cond, a, b]) = self.function().applied(value)? else { return None };
+        self.function().constant(a).and(self.function().constant(b)).map(|_| [cond, a, b])
     }
 
     fn decided_by_range(&mut self, prim: Prim, a: Value, b: Value) -> Option<Value> {

@@ -5,7 +5,9 @@
 //! [`Var`]. Nothing faults but a [`Stmt::Check`].
 
 mod builder;
+mod fault;
 mod fold;
+mod param;
 mod prim;
 mod print;
 mod rebuild;
@@ -13,9 +15,11 @@ mod scalar;
 mod verify;
 
 pub use builder::Builder;
+pub use fault::{Fault, Site};
+pub use param::{Count, Form, Leaf, Param, ParamKind};
 pub use prim::Prim;
 pub use rebuild::{Rebuild, Rewrite};
-pub use scalar::{Const, Scalar};
+pub use scalar::{Bound, Const, Scalar};
 
 use nanoserde::{DeBin, SerBin};
 use std::ops::Index;
@@ -47,6 +51,8 @@ handles! {
     Value => values: Definition;
     /// A mutable variable.
     Var => vars: Scalar;
+    /// An array.
+ArrayId => arrays: Array;
     /// A parameter.
     ParamId => params: Param;
     /// A place in the source that can fault.
@@ -60,7 +66,7 @@ handles! {
 pub struct Function {
     /// Its name in Rust.
     pub name: String,
-    /// Its parameters, with tuples split into their fields.
+    /// Its parameters, one for each argument of a launch.
     pub params: Vec<Param>,
     /// The variables that hold its result when the body ends.
     pub results: Vec<Var>,
@@ -68,6 +74,8 @@ pub struct Function {
     pub values: Vec<Definition>,
     /// The type of each variable.
     pub vars: Vec<Scalar>,
+    /// Its arrays.
+    pub arrays: Vec<Array>,
     /// How many labels there are.
     pub labels: u32,
     /// What each check reports.
@@ -78,49 +86,24 @@ pub struct Function {
     pub body: Vec<Stmt>,
 }
 
-/// One scalar parameter, or one buffer.
+/// Scalars that are reached by an index. An array of structs is one of these for each field.
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
-pub struct Param {
-    /// Its name in Rust, with field numbers if it is part of a tuple.
-    pub name: String,
-    /// How it is passed.
-    pub kind: ParamKind,
-    /// Its type, or that of its elements.
+pub struct Array {
+    /// Their type, which is not `bool`.
     pub ty: Scalar,
+    /// The lengths whose product is their number.
+    pub lengths: Vec<Count>,
+    /// If it is a *table*, which is never written: what it holds, each a constant or a known value.
+    pub table: Vec<Op>,
 }
 
-/// How a parameter is passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
-pub enum ParamKind {
-    /// `T`: one value for all items.
-    Value,
-    /// `&T`: this item's element of an input.
-    Item,
-    /// `&mut T`: this item's element of an output.
-    ItemMut,
-    /// `&[T]`: a whole input.
-    Slice,
-    /// `&mut [T]`: a whole output.
-    SliceMut,
-}
-
-impl ParamKind {
-    /// Whether each item has its own element.
-    #[inline]
-    pub fn is_item(self) -> bool {
-        matches!(self, Self::Item | Self::ItemMut)
-    }
-
-    /// Whether every item sees the whole buffer.
-    #[inline]
-    pub fn is_slice(self) -> bool {
-        matches!(self, Self::Slice | Self::SliceMut)
-    }
-
-    /// Whether the kernel may write to it.
-    #[inline]
-    pub fn is_output(self) -> bool {
-        matches!(self, Self::ItemMut | Self::SliceMut)
+impl Array {
+    /// The number of scalars, unless that is generic.
+    pub fn cells(&self) -> Option<u64> {
+        self.lengths.iter().try_fold(1, |cells, length| match length {
+            Count::Fixed(length) => Some(length.saturating_mul(cells)),
+            Count::Generic(_) => None,
+        })
     }
 }
 
@@ -149,8 +132,10 @@ pub struct Definition {
 pub enum Op {
     /// The bits of a constant.
     Const(u64),
-    /// A by-value argument, or what this item's element held when the function began.
-    Param(ParamId),
+    /// What is settled before a launch, though not yet.
+    Known(Known),
+    /// The scalar at this position in what a function value last gave, or in what a caller passed.
+    Passed(ParamId, u32),
     /// The length of a slice.
     Len(ParamId),
     /// A fact about this item's position.
@@ -163,13 +148,30 @@ pub enum Op {
 
 impl Op {
     /// The values that this one is computed from.
-    pub fn operands(&self) -> &[Value] {
+    pub fn operands(&self) -> Vec<Value> {
         match self {
-            Self::Apply(_, operands) => operands,
-            Self::Load(Place::Element(_, index)) => std::slice::from_ref(index),
-            _ => &[],
+            Self::Apply(_, operands) => operands.clone(),
+            Self::Load(place) => place.operands(),
+            _ => Vec::new(),
         }
     }
+}
+
+/// What rustc knows when it compiles the CPU's code, or a back end knows of itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub enum Known {
+    /// Whether the generic parameter at this position is this number.
+    Is(u8, Scalar),
+    /// The size of the generic type at this position.
+    SizeOf(u8),
+    /// The const generic argument at this position.
+    Generic(u8),
+    /// All zeros, of a generic type.
+    Zero,
+    /// The scalar at this position among those of the host's constants.
+    Host(u32),
+    /// Whether the code is for a GPU.
+    OnGpu,
 }
 
 /// A method of `Thread`.
@@ -207,10 +209,41 @@ impl Query {
 pub enum Place {
     /// A variable.
     Var(Var),
-    /// The target of a `&mut T` parameter.
-    Item(ParamId),
-    /// An element of a slice. An earlier check has put the index in bounds.
-    Element(ParamId, Value),
+    /// A scalar of an array. An earlier check has put the index in bounds.
+    Cell(ArrayId, Value),
+    /// Part of a by-value argument, or of this item's element. It is written last, and not read back.
+    Argument(ParamId, Part),
+    /// Part of an element of a slice. An earlier check has put the index in bounds.
+    Element(ParamId, Value, Part),
+}
+
+/// One scalar within an argument or an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct Part {
+    /// Its offset in bytes, a `u32`.
+    pub offset: Value,
+    /// Its type.
+    pub ty: Scalar,
+}
+
+impl Place {
+    /// The values that say where it is.
+    pub fn operands(self) -> Vec<Value> {
+        match self {
+            Self::Var(_) => Vec::new(),
+            Self::Cell(_, index) => vec![index],
+            Self::Argument(_, part) => vec![part.offset],
+            Self::Element(_, index, part) => vec![index, part.offset],
+        }
+    }
+
+    /// The parameter that it lies in, and its part of an element there.
+    pub fn in_param(self) -> Option<(ParamId, Part)> {
+        match self {
+            Self::Argument(param, part) | Self::Element(param, _, part) => Some((param, part)),
+            Self::Var(_) | Self::Cell(..) => None,
+        }
+    }
 }
 
 /// One step of a function.
@@ -229,6 +262,10 @@ pub enum Stmt {
         /// The number that the report quotes: the index that is out of bounds.
         detail: Value,
     },
+    /// For the `checked` device alone: reports the site unless the condition holds, and goes on.
+    Watch(Value, SiteId),
+    /// For the CPU alone: calls a function value with these scalars. It may fault.
+    Call(ParamId, Vec<Value>),
     /// Runs one of two bodies.
     If {
         /// The condition.
@@ -270,9 +307,10 @@ impl Stmt {
     /// The values that the statement itself reads.
     pub fn operands(&self, function: &Function) -> Vec<Value> {
         match *self {
-            Self::Let(value) => function[value].op.operands().to_vec(),
-            Self::Store(Place::Element(_, index), value) => vec![index, value],
-            Self::Store(_, value) | Self::If { cond: value, .. } => vec![value],
+            Self::Let(value) => function[value].op.operands(),
+            Self::Store(place, value) => [place.operands(), vec![value]].concat(),
+            Self::Watch(cond, _) | Self::If { cond, .. } => vec![cond],
+            Self::Call(_, ref arguments) => arguments.clone(),
             Self::Check { ok, detail, .. } => vec![ok, detail],
             Self::Block(..) | Self::Loop(..) | Self::Break(_) => Vec::new(),
         }
@@ -295,48 +333,6 @@ pub fn contains(body: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
 /// Whether `body` has a break to `label`.
 pub fn breaks_to(body: &[Stmt], label: Label) -> bool {
     contains(body, &|stmt| matches!(stmt, Stmt::Break(to) if *to == label))
-}
-
-/// A place in the source that can fault.
-#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
-pub struct Site {
-    /// What goes wrong there.
-    pub fault: Fault,
-    /// Where it is.
-    pub span: Span,
-}
-
-/// Why an item cannot go on.
-#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
-pub enum Fault {
-    /// An index is past the end of this slice.
-    OutOfBounds(ParamId),
-    /// An integer was divided by zero.
-    ZeroDivisor,
-    /// `MIN` was divided by -1.
-    DivisionOverflow,
-    /// A `usize` needs more than 32 bits.
-    WideUsize,
-    /// An assertion failed or a panic was reached, with this message.
-    Panic(String),
-}
-
-impl Fault {
-    /// What happened, with `{index}` and `{length}` standing for those numbers.
-    pub fn describe(&self, function: &Function) -> String {
-        match self {
-            Self::OutOfBounds(slice) => {
-                format!(
-                    "index {{index}} is out of bounds for `{}` (length {{length}})",
-                    function[*slice].name
-                )
-            }
-            Self::Panic(message) => message.clone(),
-            Self::ZeroDivisor => "division by zero".into(),
-            Self::DivisionOverflow => "the division `MIN / -1` overflows".into(),
-            Self::WideUsize => "a `usize` overflows the 32 bits that it has in a kernel".into(),
-        }
-    }
 }
 
 impl Function {
@@ -365,8 +361,31 @@ impl Function {
     pub fn place_type(&self, place: Place) -> Scalar {
         match place {
             Place::Var(var) => self[var],
-            Place::Item(param) | Place::Element(param, _) => self[param].ty,
+            Place::Cell(array, _) => self[array].ty,
+            Place::Argument(_, part) | Place::Element(_, _, part) => part.ty,
         }
+    }
+
+    /// The place that a statement reads or writes.
+    pub fn place_of(&self, stmt: &Stmt) -> Option<Place> {
+        match *stmt {
+            Stmt::Store(place, _) => Some(place),
+            Stmt::Let(value) => {
+                if let Op::Load(place) = self[value].op {
+                    Some(place)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Every place that the body reads or writes, once for each time.
+    pub fn places(&self) -> Vec<Place> {
+        let mut places = Vec::new();
+        walk(&self.body, &mut |stmt| places.extend(self.place_of(stmt)));
+        places
     }
 
     /// Whether the body computes a value by an operation that passes the test.
@@ -377,7 +396,7 @@ impl Function {
     /// Whether control can reach the end of `body`.
     pub fn falls_through(&self, body: &[Stmt]) -> bool {
         body.last().is_none_or(|stmt| match stmt {
-            Stmt::Let(_) | Stmt::Store(..) => true,
+            Stmt::Let(_) | Stmt::Store(..) | Stmt::Watch(..) | Stmt::Call(..) => true,
             Stmt::Check { ok, .. } => self.constant(*ok) != Some(false.into()),
             Stmt::If { then, otherwise, .. } => self.falls_through(then) || self.falls_through(otherwise),
             Stmt::Block(label, body) => self.falls_through(body) || breaks_to(body, *label),
@@ -389,7 +408,17 @@ impl Function {
     /// Whether computing the value where the source does not is safe and cheap.
     pub fn can_speculate(&self, value: Value) -> bool {
         match &self[value].op {
-            Op::Load(place) => !matches!(place, Place::Element(..)),
+            Op::Load(place) => matches!(place, Place::Var(_)),
+            // Narrowing these to 32 bits may add a check.
+            Op::Apply(Prim::Mul | Prim::Shl | Prim::Shr | Prim::Div | Prim::Rem, _)
+                if self[value].ty.is_size() =>
+            {
+                false
+            }
+            Op::Apply(Prim::Cast, operands) if self[value].ty.is_size() => {
+                self[operands[0]].ty.is_integer() && self[operands[0]].ty.bits() <= 32
+            }
+            Op::Apply(Prim::Cast, operands) if self[operands[0]].ty.is_size() => self[value].ty.is_integer(),
             Op::Apply(Prim::Div | Prim::Rem, operands) => {
                 self.constant(operands[1]).is_some_and(|by| by.ty.is_integer() && by.int() > 0)
             }

@@ -1,6 +1,6 @@
 //! The table of primitive operations, and what each computes.
 
-use super::{Const, Scalar};
+use super::{Bound, Const, Scalar};
 use nanoserde::{DeBin, SerBin};
 
 /// The operand types that a primitive takes.
@@ -51,6 +51,16 @@ prims! {
     LeadingZeros: "leading_zeros", 1, Integer;
     /// Whether `a` is a NaN.
     IsNan: "is_nan", 1, Float;
+    /// `a`, though a shader's compiler cannot know that.
+    Opaque: "opaque", 1, Float;
+    /// A GPU's own approximation of 2^`a`.
+    Exp2: "ex2", 1, Float;
+    /// A GPU's own approximation of the logarithm to base 2.
+    Log2: "lg2", 1, Float;
+    /// A GPU's own approximation of the sine.
+    Sin: "sin", 1, Float;
+    /// A GPU's own approximation of the cosine.
+    Cos: "cos", 1, Float;
     /// `a as` the value's type.
     Cast: "cast", 1, Any;
     /// The bits of a float as an unsigned integer, or the reverse.
@@ -91,6 +101,8 @@ prims! {
     Le: "le", 2, Number;
     /// `a * b + c`, rounded once.
     MulAdd: "mul_add", 3, Float;
+    /// `a * b + c`, rounded once or twice, whichever is quicker.
+    Contracted: "contracted", 3, Float;
     /// `if a { b } else { c }`.
     Select: "select", 3, Any;
 }
@@ -119,15 +131,17 @@ impl Prim {
         let Some(&ty) = operands.last().filter(|_| operands.len() == arity) else { return false };
         let in_domain = match domain {
             Domain::Any => true,
-            Domain::Number => ty != Scalar::Bool,
+            Domain::Number => ty.is_number(),
             Domain::Integer => ty.is_integer(),
             Domain::Float => ty.is_float(),
-            Domain::Bits => !ty.is_float(),
+            Domain::Bits => {
+                ty.is_integer() || matches!(ty, Scalar::Bool | Scalar::Generic(_, Bound::Integer))
+            }
         };
         in_domain
             && match self {
-                Cast => ty != Scalar::Bool && result != Scalar::Bool,
-                Bitcast => ty.bits() == result.bits() && ty.is_float() != result.is_float(),
+                Cast => ty.is_number() && result.is_number(),
+                Bitcast => ty.bits() == result.bits() && ty.is_integer() != result.is_integer(),
                 Select => operands == [Scalar::Bool, result, result],
                 _ => {
                     operands.iter().all(|&t| t == ty)
@@ -143,11 +157,11 @@ impl Prim {
         match self {
             Select => operand(if a.bits != 0 { 1 } else { 2 }),
             Bitcast => Const { ty: result, bits: a.bits },
-            Cast if a.ty.is_float() => Const::from_float(result, a.float()),
+            Cast if !a.ty.is_integer() => Const::from_float(result, a.float()),
             Cast => Const::from_int(result, a.int()),
             Neg => Const { ty: result, bits: a.bits ^ 1 << (result.bits() - 1) },
             Abs if result.is_float() => Const { ty: result, bits: a.bits & !(1 << (result.bits() - 1)) },
-            MulAdd if result == Scalar::F32 => Const::from_float(
+            MulAdd | Contracted if result == Scalar::F32 => Const::from_float(
                 result,
                 (a.float() as f32).mul_add(b.float() as f32, c.float() as f32).into(),
             ),
@@ -178,7 +192,12 @@ impl Prim {
             Ne => (a != b).into(),
             Lt => (a < b).into(),
             Le => (a <= b).into(),
-            MulAdd => a.mul_add(b, c),
+            MulAdd | Contracted => a.mul_add(b, c),
+            Opaque => a,
+            Exp2 => a.exp2(),
+            Log2 => a.log2(),
+            Sin => a.sin(),
+            Cos => a.cos(),
             _ => unreachable!("`{}` takes no floats", self.name()),
         }
     }

@@ -17,13 +17,30 @@ impl Display for Function {
 
 impl Display for Param {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { name, kind, ty } = self;
+        let Self { name, kind, form: ty } = self;
         match kind {
             ParamKind::Value => write!(f, "{name}: {ty}"),
+            ParamKind::Function | ParamKind::Caller => write!(f, "{name}: fn{ty}"),
             ParamKind::Item => write!(f, "{name}: &{ty}"),
             ParamKind::ItemMut => write!(f, "{name}: &mut {ty}"),
             ParamKind::Slice => write!(f, "{name}: &[{ty}]"),
             ParamKind::SliceMut => write!(f, "{name}: &mut [{ty}]"),
+        }
+    }
+}
+
+impl Display for Form {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(ty) => write!(f, "{ty}"),
+            Self::Record(fields) => {
+                let fields: Vec<String> =
+                    fields.iter().map(|(name, field)| format!("{name}: {field}")).collect();
+                write!(f, "{{ {} }}", fields.join(", "))
+            }
+            Self::Array(element, Count::Fixed(len)) => write!(f, "[{element}; {len}]"),
+            Self::Array(element, Count::Generic(_)) => write!(f, "[{element}; generic]"),
+            Self::Handle => write!(f, "_"),
         }
     }
 }
@@ -39,6 +56,10 @@ impl Function {
                 }
                 Stmt::Check { ok, site, .. } => {
                     format!("check {} else fault {}", self.value_text(*ok), site.0)
+                }
+                Stmt::Watch(ok, site) => format!("watch {} else report {}", self.value_text(*ok), site.0),
+                Stmt::Call(function, arguments) => {
+                    format!("{}({})", self[*function].name, self.list_text(arguments))
                 }
                 Stmt::If { cond, .. } => format!("if {}", self.value_text(*cond)),
                 Stmt::Block(label, _) => format!("'{}:", label.0),
@@ -61,16 +82,17 @@ impl Function {
     fn op_text(&self, value: Value) -> String {
         match &self[value].op {
             Op::Const(_) => self.value_text(value),
-            Op::Param(param) => self[*param].name.clone(),
+            Op::Known(known) => format!("{known:?}"),
+            Op::Passed(param, position) => format!("passed {position} by {}", self[*param].name),
             Op::Len(param) => format!("{}.len", self[*param].name),
             Op::Thread(query) => format!("thread.{}", query.name()),
             Op::Load(place) => self.place_text(*place),
-            Op::Apply(prim, operands) => {
-                let operands: Vec<String> =
-                    operands.iter().map(|&operand| self.value_text(operand)).collect();
-                format!("{} {}", prim.name(), operands.join(", "))
-            }
+            Op::Apply(prim, operands) => format!("{} {}", prim.name(), self.list_text(operands)),
         }
+    }
+
+    fn list_text(&self, values: &[Value]) -> String {
+        values.iter().map(|&value| self.value_text(value)).collect::<Vec<_>>().join(", ")
     }
 
     fn value_text(&self, value: Value) -> String {
@@ -78,10 +100,21 @@ impl Function {
     }
 
     fn place_text(&self, place: Place) -> String {
-        match place {
+        let whole = match place {
             Place::Var(var) => format!("var{}", var.0),
-            Place::Item(param) => format!("*{}", self[param].name),
-            Place::Element(slice, index) => format!("{}[{}]", self[slice].name, self.value_text(index)),
+            Place::Cell(array, index) => {
+                let kind = if self[array].table.is_empty() { "array" } else { "table" };
+                format!("{kind}{}[{}]", array.0, self.value_text(index))
+            }
+            Place::Argument(param, _) if self[param].kind.is_item() => format!("*{}", self[param].name),
+            Place::Argument(param, _) => self[param].name.clone(),
+            Place::Element(slice, index, _) => format!("{}[{}]", self[slice].name, self.value_text(index)),
+        };
+        match place.in_param() {
+            Some((param, part)) if !matches!(self[param].form, Form::Scalar(_)) => {
+                format!("{whole} at byte {}", self.value_text(part.offset))
+            }
+            _ => whole,
         }
     }
 }

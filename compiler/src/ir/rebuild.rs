@@ -35,14 +35,23 @@ pub struct Rebuild<'a> {
     retype: fn(Scalar) -> Scalar,
     values: Vec<Option<Value>>,
     vars: Vec<Option<Var>>,
+    arrays: Vec<Option<ArrayId>>,
     labels: Vec<Option<Label>>,
 }
 
 impl<'a> Rebuild<'a> {
     /// Prepares to copy `old` to the end of `new`.
-    pub fn new(old: &'a Function, new: &'a mut Builder, retype: fn(Scalar) -> Scalar) -> Self {
+    fn new(old: &'a Function, new: &'a mut Builder, retype: fn(Scalar) -> Scalar) -> Self {
         let (values, vars) = (vec![None; old.values.len()], vec![None; old.vars.len()]);
-        Self { old, new, retype, values, vars, labels: vec![None; old.labels as usize] }
+        Self {
+            old,
+            new,
+            retype,
+            values,
+            vars,
+            arrays: vec![None; old.arrays.len()],
+            labels: vec![None; old.labels as usize],
+        }
     }
 
     /// What an old value has become.
@@ -50,8 +59,13 @@ impl<'a> Rebuild<'a> {
         let Some(constant) = self.old.constant(old) else {
             return self.values[old.index()].expect("a value is defined before it is used");
         };
+        let constant = self.retyped(constant);
+        self.new.constant(constant)
+    }
+
+    fn retyped(&self, constant: Const) -> Const {
         let ty = (self.retype)(constant.ty);
-        self.new.constant(if ty == constant.ty { constant } else { Const::from_int(ty, constant.int()) })
+        if ty == constant.ty { constant } else { Const::from_int(ty, constant.int()) }
     }
 
     /// What each of several old values has become.
@@ -69,6 +83,38 @@ impl<'a> Rebuild<'a> {
         *self.vars[old.index()].get_or_insert_with(|| self.new.var((self.retype)(self.old[old])))
     }
 
+    /// What an old array has become.
+    fn array(&mut self, old: ArrayId) -> ArrayId {
+        if let Some(known) = self.arrays[old.index()] {
+            return known;
+        }
+        let Array { ty, ref lengths, ref table } = self.old[old];
+        let entry = |entry: &Op| match *entry {
+            Op::Const(bits) => Op::Const(self.retyped(Const { ty, bits }).bits),
+            _ => entry.clone(),
+        };
+        let array = Array {
+            ty: (self.retype)(ty),
+            lengths: lengths.clone(),
+            table: table.iter().map(entry).collect(),
+        };
+        *self.arrays[old.index()].insert(self.new.array(array))
+    }
+
+    /// Lets a body be copied once more, by giving the blocks and loops in it new labels.
+    pub fn forget_labels(&mut self, body: &[Stmt]) {
+        walk(body, &mut |stmt| {
+            if let Stmt::Block(label, _) | Stmt::Loop(label, _) = stmt {
+                self.labels[label.index()] = None;
+            }
+        });
+    }
+
+    /// What an old value has become, if it is known to be a constant.
+    pub fn constant(&self, old: Value) -> Option<Const> {
+        self.old.constant(old).or_else(|| self.new.function().constant(self.values[old.index()]?))
+    }
+
     /// What an old label has become.
     pub fn label(&mut self, old: Label) -> Label {
         *self.labels[old.index()].get_or_insert_with(|| self.new.label())
@@ -78,8 +124,13 @@ impl<'a> Rebuild<'a> {
     pub fn place(&mut self, old: Place) -> Place {
         match old {
             Place::Var(var) => Place::Var(self.var(var)),
-            Place::Item(_) => old,
-            Place::Element(slice, index) => Place::Element(slice, self.value(index)),
+            Place::Cell(array, index) => Place::Cell(self.array(array), self.value(index)),
+            Place::Argument(param, part) => {
+                Place::Argument(param, Part { offset: self.value(part.offset), ..part })
+            }
+            Place::Element(slice, index, part) => {
+                Place::Element(slice, self.value(index), Part { offset: self.value(part.offset), ..part })
+            }
         }
     }
 
@@ -137,6 +188,14 @@ impl<'a> Rebuild<'a> {
             Stmt::Check { ok, site, detail } => {
                 let (ok, detail) = (self.value(*ok), self.value(*detail));
                 self.new.check(ok, *site, detail);
+            }
+            Stmt::Watch(ok, site) => {
+                let watch = Stmt::Watch(self.value(*ok), *site);
+                self.new.push(watch);
+            }
+            Stmt::Call(function, arguments) => {
+                let call = Stmt::Call(*function, self.values(arguments));
+                self.new.push(call);
             }
             Stmt::If { cond, then, otherwise } => {
                 let cond = self.value(*cond);

@@ -59,18 +59,25 @@ impl Verifier<'_> {
                 Definition { op, .. } => !matches!(op, Op::Const(_)),
             },
             Stmt::Store(place, value) => {
-                let read_only =
-                    matches!(place, Place::Element(slice, _) if !function[*slice].kind.is_output());
+                let read_only = match *place {
+                    Place::Var(_) => false,
+                    Place::Cell(array, _) => !function[array].table.is_empty(),
+                    Place::Argument(param, _) | Place::Element(param, ..) => {
+                        !function[param].kind.is_output()
+                    }
+                };
                 self.holds(*place, function[*value].ty) && !read_only
             }
-            Stmt::Check { ok: cond, .. } | Stmt::If { cond, .. } => function[*cond].ty == Scalar::Bool,
-            Stmt::Block(..) | Stmt::Loop(..) | Stmt::Break(_) => true,
+            Stmt::Check { ok: cond, .. } | Stmt::Watch(cond, _) | Stmt::If { cond, .. } => {
+                function[*cond].ty == Scalar::Bool
+            }
+            Stmt::Call(..) | Stmt::Block(..) | Stmt::Loop(..) | Stmt::Break(_) => true,
         }
     }
 
     /// Lowering promotes values but not buffers, so a narrow element may pass as its promoted type.
     fn holds(&self, place: Place, ty: Scalar) -> bool {
         let held = self.function.place_type(place);
-        held == ty || (!matches!(place, Place::Var(_)) && held.promoted() == ty)
+        held == ty || (place.in_param().is_some() && held.promoted() == ty)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::liveness::{Liveness, StmtId};
 use crate::ir::*;
+use std::collections::{HashMap, HashSet};
 
 pub(super) fn remove(function: &mut Function) {
     let liveness = Liveness::of(function);
@@ -11,26 +12,28 @@ pub(super) fn remove(function: &mut Function) {
 
 /// Marks from the outputs backward, so that a variable that only feeds itself is not needed.
 fn needed_values(function: &Function, liveness: &Liveness<'_>) -> Needed {
-    let mut stored = vec![Vec::new(); function.vars.len()];
+    let mut stored: HashMap<Holder, Vec<Value>> = HashMap::new();
     let mut pending = Vec::new();
-    walk(&function.body, &mut |stmt| match stmt {
+    walk(&function.body, &mut |stmt| match *stmt {
         Stmt::Let(_) => {}
-        Stmt::Store(Place::Var(var), value) => {
-            stored[var.index()].extend(liveness.store_is_read[&StmtId::of(stmt)].then_some(*value));
-        }
+        Stmt::Store(Place::Var(_), _) if !liveness.store_is_read[&StmtId::of(stmt)] => {}
+        Stmt::Store(place, _) => match Holder::of(place) {
+            Some(holder) => stored.entry(holder).or_default().extend(stmt.operands(function)),
+            None => pending.extend(stmt.operands(function)),
+        },
         _ => pending.extend(stmt.operands(function)),
     });
-    let mut needed = Needed { values: vec![false; function.values.len()], vars: vec![false; stored.len()] };
-    let mut read = |var: Var, pending: &mut Vec<Value>| {
-        needed.vars[var.index()] = true;
-        pending.append(&mut stored[var.index()]);
+    let mut needed = Needed { values: vec![false; function.values.len()], holders: HashSet::new() };
+    let mut read = |holder: Holder, pending: &mut Vec<Value>| {
+        needed.holders.insert(holder);
+        pending.extend(stored.remove(&holder).unwrap_or_default());
     };
-    function.results.iter().for_each(|&var| read(var, &mut pending));
+    function.results.iter().for_each(|&var| read(Holder::Var(var), &mut pending));
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut needed.values[value.index()], true) {
             pending.extend(function[value].op.operands());
-            if let Op::Load(Place::Var(var)) = function[value].op {
-                read(var, &mut pending);
+            if let Op::Load(place) = function[value].op {
+                Holder::of(place).into_iter().for_each(|holder| read(holder, &mut pending));
             }
         }
     }
@@ -39,15 +42,35 @@ fn needed_values(function: &Function, liveness: &Liveness<'_>) -> Needed {
 
 struct Needed {
     values: Vec<bool>,
-    vars: Vec<bool>,
+    holders: HashSet<Holder>,
+}
+
+/// What only the function itself can read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Var(Var),
+    Array(ArrayId),
+}
+
+impl Holder {
+    fn of(place: Place) -> Option<Self> {
+        match place {
+            Place::Var(var) => Some(Self::Var(var)),
+            Place::Cell(array, _) => Some(Self::Array(array)),
+            Place::Argument(..) | Place::Element(..) => None,
+        }
+    }
 }
 
 fn kept(body: &[Stmt], needed: &Needed, liveness: &Liveness<'_>) -> Vec<Stmt> {
     let inner = |body| kept(body, needed, liveness);
     let keep = |stmt| match stmt {
         &Stmt::Let(value) => needed.values[value.index()].then(|| stmt.clone()),
-        Stmt::Store(Place::Var(var), _) => {
-            (needed.vars[var.index()] && liveness.store_is_read[&StmtId::of(stmt)]).then(|| stmt.clone())
+        Stmt::Store(Place::Var(var), _) => (needed.holders.contains(&Holder::Var(*var))
+            && liveness.store_is_read[&StmtId::of(stmt)])
+            .then(|| stmt.clone()),
+        Stmt::Store(Place::Cell(array, _), _) => {
+            needed.holders.contains(&Holder::Array(*array)).then(|| stmt.clone())
         }
         Stmt::If { cond, then, otherwise } => {
             let (then, otherwise) = (inner(then), inner(otherwise));
@@ -60,11 +83,19 @@ fn kept(body: &[Stmt], needed: &Needed, liveness: &Liveness<'_>) -> Vec<Stmt> {
     body.iter().filter_map(keep).collect()
 }
 
+/// Removes the stores that give part of a `&mut T` what it already holds.
+pub(super) fn remove_idle_stores(function: &mut Function) {
+    let mut body = std::mem::take(&mut function.body);
+    body.retain(|stmt| !matches!(*stmt, Stmt::Store(place @ Place::Argument(..), value) if function[value].op == Op::Load(place)));
+    function.body = body;
+    remove(function);
+}
+
 /// Renumbers the fault sites, leaving out those whose checks are gone.
 pub(super) fn remove_unused_sites(function: &mut Function) {
     fn renumber(body: &mut [Stmt], used: &mut Vec<SiteId>) {
         for stmt in body {
-            if let Stmt::Check { site, .. } = stmt {
+            if let Stmt::Check { site, .. } | Stmt::Watch(_, site) = stmt {
                 if !used.contains(site) {
                     used.push(*site);
                 }

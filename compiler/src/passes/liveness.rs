@@ -48,7 +48,7 @@ impl<'a> Liveness<'a> {
                 Stmt::Store(Place::Var(var), _) => {
                     self.store_is_read.insert(StmtId::of(stmt), live.remove(var));
                 }
-                Stmt::Store(..) => {}
+                Stmt::Store(..) | Stmt::Watch(..) | Stmt::Call(..) => {}
                 Stmt::Check { .. } if self.function.falls_through(std::slice::from_ref(stmt)) => {}
                 Stmt::Check { .. } => live.clear(),
                 Stmt::If { then, otherwise, .. } => {

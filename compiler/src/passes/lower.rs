@@ -4,7 +4,7 @@
 //! float's nor a signed integer's remainder is left, and a conversion from a float is only trusted
 //! where the target defines it as Rust does.
 
-use super::{float_remainder, optimize};
+use super::{float_remainder, halves, optimize};
 use crate::ir::{Prim::*, Scalar::*, *};
 
 /// What the lowered function is for.
@@ -21,6 +21,25 @@ pub fn lower(function: &Function, mut target: Target) -> Function {
     optimize(target.rewrite(function))
 }
 
+/// Settles what the IR leaves to the kind of device, for the CPU.
+pub fn for_cpu(function: &Function) -> Function {
+    struct Cpu;
+
+    impl Rewrite for Cpu {
+        fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+            let Stmt::Let(value) = *stmt else { return rebuild.copy(self, stmt) };
+            let new = match rebuild.old[value].op {
+                Op::Known(Known::OnGpu) => rebuild.new.constant(false),
+                Op::Apply(Opaque, ref operands) => rebuild.value(operands[0]),
+                _ => return rebuild.copy(self, stmt),
+            };
+            rebuild.define(value, new);
+        }
+    }
+    let is_open = function.computes(|op| matches!(op, Op::Known(Known::OnGpu) | Op::Apply(Opaque, _)));
+    if is_open { optimize(Cpu.rewrite(function)) } else { function.clone() }
+}
+
 impl Rewrite for Target {
     fn retype(ty: Scalar) -> Scalar {
         ty.promoted()
@@ -31,6 +50,17 @@ impl Rewrite for Target {
         let Definition { op, ty, .. } = &rebuild.old[value];
         let new = match op {
             Op::Thread(query @ (Query::X | Query::Y | Query::Z)) => coordinate(rebuild.new, *query),
+            Op::Known(Known::OnGpu) => rebuild.new.constant(true),
+            Op::Apply(prim, operands)
+                if *prim != Select && (ty.is_half() || rebuild.old[operands[0]].ty.is_half()) =>
+            {
+                let (from, operand) = (rebuild.old[operands[0]].ty, rebuild.value(operands[0]));
+                match prim {
+                    Cast if from.is_half() => halves::widen(rebuild.new, from, operand),
+                    Cast => halves::narrow(rebuild.new, *ty, operand),
+                    _ => operand,
+                }
+            }
             Op::Apply(prim, operands) => {
                 let operands = rebuild.values(operands);
                 self.apply(rebuild.new, *prim, operands, *ty)
@@ -52,6 +82,7 @@ impl Target {
                 let whole = new.apply(Mul, [quotient, b]);
                 new.apply(Sub, [a, whole])
             }
+            (Opaque, &[a]) if !shader => a,
             (IsNan, &[a]) => self.is_nan(new, a),
             (RoundTiesEven, &[a]) if shader && from == F64 => round_ties_even(new, a),
             (MulHigh, &[a, b]) if shader => high_product(new, a, b),

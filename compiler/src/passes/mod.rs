@@ -1,19 +1,21 @@
 //! Analyses and transformations of the IR.
 
+mod arrays;
 pub mod constant_division;
 pub mod counters;
 mod dead_code;
 mod float_remainder;
-pub mod inline;
-mod items;
+mod halves;
 mod liveness;
 pub mod lower;
+
 mod narrow_usize;
 pub mod pressure;
-
 mod simplify;
 mod tail_breaks;
 pub mod uniformity;
+mod unroll;
+mod words;
 
 use crate::ir::{Function, Rewrite};
 
@@ -22,7 +24,7 @@ pub fn optimize(mut function: Function) -> Function {
     /// Every round gives a correct function, so stopping early costs only speed.
     const MOST_ROUNDS: usize = 8;
     for _ in 0..MOST_ROUNDS {
-        let mut next = simplify::Simplify::default().rewrite(&function);
+        let mut next = arrays::split(simplify::Simplify::default().rewrite(&function), 0);
         tail_breaks::remove(&mut next);
         dead_code::remove(&mut next);
         if next == function {
@@ -35,11 +37,17 @@ pub fn optimize(mut function: Function) -> Function {
 
 /// Puts a function in the form that back ends take.
 ///
-/// No value is a `usize`, each `&mut T` is read only by [`Op::Param`](crate::ir::Op::Param) and is
-/// written only by the last statements, and only the fault sites that can be reached remain.
-pub fn close(function: &Function) -> Function {
-    let function = optimize(items::hold_in_variables(function));
+/// No value is a `usize` or an `isize`, and only the fault sites that can be reached remain.
+pub fn close(function: Function) -> Function {
+    /// An array of up to this many scalars is quicker in registers, even with a select for each.
+    const SMALL_ARRAY: u64 = 8;
+    let function = optimize(function);
     let mut function = optimize(narrow_usize::narrow(&function));
+    if !function.arrays.is_empty() {
+        function = optimize(arrays::split(function, SMALL_ARRAY));
+    }
+    function = words::merge(function);
+    dead_code::remove_idle_stores(&mut function);
     dead_code::remove_unused_sites(&mut function);
     function
 }

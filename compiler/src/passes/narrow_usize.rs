@@ -15,9 +15,8 @@ pub(super) fn narrow(function: &Function) -> Function {
     loop {
         let assumed = pass.wide_vars.len();
         pass.high_vars.clear();
-        let mut narrowed = pass.rewrite(function);
+        let narrowed = pass.rewrite(function);
         if pass.wide_vars.len() == assumed {
-            narrowed.params.iter_mut().for_each(|param| param.ty = Narrow::retype(param.ty));
             return narrowed;
         }
     }
@@ -27,7 +26,7 @@ pub(super) fn narrow(function: &Function) -> Function {
 fn bounds_tests(function: &Function) -> HashSet<Value> {
     let (mut checked, mut other) = (HashSet::new(), HashSet::new());
     walk(&function.body, &mut |stmt| match stmt {
-        Stmt::Check { ok, site, .. } if matches!(function[*site].fault, Fault::OutOfBounds(_)) => {
+        Stmt::Check { ok, site, .. } if function[*site].fault.is_of_index() => {
             checked.insert(*ok);
         }
         _ => other.extend(stmt.operands(function)),
@@ -42,6 +41,7 @@ fn observed(function: &Function) -> HashSet<Value> {
     let mut pending = Vec::new();
     walk(&function.body, &mut |stmt| match *stmt {
         Stmt::Store(Place::Var(var), value) => stored.entry(var).or_default().push(value),
+        Stmt::Store(Place::Cell(..), value) => pending.push(value),
         Stmt::Let(value) if !bounds_tests.contains(&value) => match function.applied(value) {
             Some((Add | Sub | Mul | Shl | And | Or | Xor | Not | Select | Cast, _))
                 if function[value].ty == Usize => {}
@@ -117,6 +117,11 @@ impl Rewrite for Narrow {
                     let place = self.high_place(rebuild.new, var);
                     rebuild.new.store(place, high);
                 }
+                rebuild.copy(self, stmt);
+            }
+            Stmt::Store(Place::Cell(..), value) if old[value].ty == Usize => {
+                let high = self.words(rebuild, value).high;
+                require_zero(rebuild.new, high);
                 rebuild.copy(self, stmt);
             }
             _ => rebuild.copy(self, stmt),

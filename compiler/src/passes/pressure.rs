@@ -7,9 +7,11 @@ use std::ops::RangeInclusive;
 
 /// The most registers live at once with one register to a value.
 ///
-/// Only the inside of loops counts if there are any: that is where a spill costs time.
-pub fn registers(function: &Function, uniformity: &Uniformity) -> usize {
-    let mut scan = Scan { function, uniformity, position: 0, uses: HashMap::new(), loops: Vec::new() };
+/// Only the inside of loops counts if there are any: that is where a spill costs time. A value of a
+/// generic type is taken to need `generic_width` registers.
+pub fn registers(function: &Function, uniformity: &Uniformity, generic_width: usize) -> usize {
+    let mut scan =
+        Scan { function, uniformity, generic_width, position: 0, uses: HashMap::new(), loops: Vec::new() };
     scan.body(&function.body);
     let regions = if scan.loops.is_empty() { vec![0..=scan.position] } else { scan.loops.clone() };
     regions.iter().map(|region| scan.peak(region)).max().unwrap_or(0)
@@ -26,6 +28,7 @@ enum Holder {
 struct Scan<'a> {
     function: &'a Function,
     uniformity: &'a Uniformity,
+    generic_width: usize,
     position: usize,
     /// The positions at which each holder is written or read, in order.
     uses: HashMap<Holder, Vec<usize>>,
@@ -71,7 +74,11 @@ impl Scan<'_> {
             Holder::Var(var) => (self.uniformity.var(var), self.function[var]),
             Holder::Mask(label) => return self.uniformity.diverges(label).into(),
         };
-        if shape == Shape::Varying { ty.bits().div_ceil(32) as usize } else { 0 }
+        match shape {
+            Shape::Varying if ty.is_generic() => self.generic_width,
+            Shape::Varying => ty.bits().div_ceil(32) as usize,
+            _ => 0,
+        }
     }
 
     /// The peak within a region, of the holders that it uses.

@@ -1,5 +1,7 @@
-//! Forwards stores to loads, resolves known branches, and turns small branches into selects.
+//! Forwards stores to loads, resolves known branches, turns small branches into selects, and writes
+//! out short loops over arrays.
 
+use super::unroll;
 use crate::ir::*;
 use std::collections::BTreeMap;
 
@@ -39,16 +41,28 @@ impl Rewrite for Simplify {
                 if !repeats && !breaks_to(body, *label) {
                     return rebuild.body(self, body);
                 }
+                let trips = if repeats { self.trips(rebuild, *label, body) } else { None };
                 let mut after = self.known.clone();
                 walk(body, &mut |stmt| {
                     if let Stmt::Store(Place::Var(var), _) = stmt {
                         after.remove(&rebuild.var(*var));
                     }
                 });
-                if repeats {
-                    self.known.clone_from(&after);
+                if let Some(trips) = trips {
+                    let label = rebuild.label(*label);
+                    rebuild.new.open();
+                    for _ in 0..trips {
+                        rebuild.forget_labels(body);
+                        rebuild.body(self, body);
+                    }
+                    let written_out = Stmt::Block(label, rebuild.new.close());
+                    rebuild.new.push(written_out);
+                } else {
+                    if repeats {
+                        self.known.clone_from(&after);
+                    }
+                    rebuild.copy(self, stmt);
                 }
-                rebuild.copy(self, stmt);
                 self.known = after;
             }
             _ => rebuild.copy(self, stmt),
@@ -57,6 +71,21 @@ impl Rewrite for Simplify {
 }
 
 impl Simplify {
+    fn trips(&self, rebuild: &mut Rebuild<'_>, label: Label, body: &[Stmt]) -> Option<usize> {
+        if rebuild.new.function().values.len() > unroll::MOST_VALUES {
+            return None;
+        }
+        let (old, mut start) = (rebuild.old, std::collections::HashMap::new());
+        for stmt in body {
+            if let Some(Place::Var(var)) = old.place_of(stmt) {
+                let held = self.known.get(&rebuild.var(var));
+                start.extend(
+                    held.and_then(|&held| rebuild.new.function().constant(held)).map(|held| (var, held)),
+                );
+            }
+        }
+        unroll::trips(old, (label, body), &start, |value| rebuild.constant(value))
+    }
     fn load(&mut self, builder: &mut Builder, var: Var) -> Value {
         *self.known.entry(var).or_insert_with(|| builder.load(Place::Var(var)))
     }
@@ -85,7 +114,9 @@ impl Simplify {
                 return rebuild.body(self, rest);
             }
         }
-        if can_flatten(old, then, otherwise) {
+        // The arm for another type, or for another kind of device, is best not compiled at all.
+        let is_settled = matches!(rebuild.new.function()[cond].op, Op::Known(Known::Is(..) | Known::OnGpu));
+        if !is_settled && can_flatten(old, then, otherwise) {
             return self.flatten(rebuild, cond, then, otherwise);
         }
         let before = self.known.clone();

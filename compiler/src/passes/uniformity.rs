@@ -26,6 +26,7 @@ use Shape::*;
 pub struct Uniformity {
     values: Vec<Shape>,
     vars: Vec<Option<Shape>>,
+    varying_arrays: HashSet<ArrayId>,
     divergent: HashSet<Label>,
     blended: HashSet<StmtId>,
 }
@@ -34,7 +35,13 @@ impl Uniformity {
     /// The findings for a gang of one lane, in which everything is uniform.
     pub fn one_lane(function: &Function) -> Self {
         let (values, vars) = (vec![Uniform; function.values.len()], vec![None; function.vars.len()]);
-        Self { values, vars, divergent: HashSet::new(), blended: HashSet::new() }
+        Self {
+            values,
+            vars,
+            varying_arrays: HashSet::new(),
+            divergent: HashSet::new(),
+            blended: HashSet::new(),
+        }
     }
 
     /// The findings for a gang of several lanes, in which the `agreed` values are known to be uniform.
@@ -58,12 +65,17 @@ impl Uniformity {
         self.vars[var.index()].unwrap_or(Uniform)
     }
 
+    /// Whether each lane needs its own copy of an array.
+    pub fn array_varies(&self, array: ArrayId) -> bool {
+        self.varying_arrays.contains(&array)
+    }
+
     /// Whether some lanes can leave a block or loop before others.
     pub fn diverges(&self, label: Label) -> bool {
         self.divergent.contains(&label)
     }
 
-    /// Whether a store to a variable must leave the inactive lanes as they are.
+    /// Whether a store to a variable or an array must leave the inactive lanes as they are.
     pub fn blends(&self, store: &Stmt) -> bool {
         self.blended.contains(&StmtId::of(store))
     }
@@ -92,7 +104,10 @@ impl Analysis<'_> {
             match stmt {
                 Stmt::Let(value) => self.found.values[value.index()] = self.shape(*value),
                 Stmt::Store(Place::Var(var), value) => self.store(stmt, *var, *value),
-                Stmt::Store(..) | Stmt::Check { .. } => {}
+                Stmt::Store(Place::Cell(array, index), value) => {
+                    self.store_cell(stmt, *array, [*index, *value])
+                }
+                Stmt::Store(..) | Stmt::Check { .. } | Stmt::Watch(..) | Stmt::Call(..) => {}
                 Stmt::If { cond, .. } if self.found.value(*cond) == Uniform => {
                     stmt.bodies().for_each(|arm| self.body(arm));
                 }
@@ -148,12 +163,26 @@ impl Analysis<'_> {
         self.changed |= std::mem::replace(known, joined) != joined;
     }
 
+    /// Any lane that is waiting is taken to read the array later.
+    fn store_cell(&mut self, stmt: &Stmt, array: ArrayId, operands: [Value; 2]) {
+        let some_wait =
+            self.enclosing.iter().any(|outer| outer.label.is_none_or(|label| self.found.diverges(label)));
+        if some_wait {
+            self.found.blended.insert(StmtId::of(stmt));
+        }
+        if some_wait || operands.iter().any(|&operand| self.found.value(operand) != Uniform) {
+            self.changed |= self.found.varying_arrays.insert(array);
+        }
+    }
+
     fn shape(&self, value: Value) -> Shape {
         let Definition { op, ty, .. } = &self.function[value];
         let operands: Vec<Shape> = op.operands().iter().map(|&operand| self.found.value(operand)).collect();
         match (op, &operands[..]) {
             _ if self.agreed.contains(&value) => Uniform,
-            (Op::Param(param), _) if self.function[*param].kind.is_item() => Varying,
+            (Op::Load(Place::Argument(param, _)), _) if self.function[*param].kind.is_item() => Varying,
+            (Op::Load(Place::Cell(array, _)), _) if self.found.array_varies(*array) => Varying,
+            (Op::Passed(..), _) => Varying,
             (Op::Thread(Query::Index | Query::X), _) => Linear,
             (Op::Load(Place::Var(var)), _) => self.found.var(*var),
             _ if operands.iter().all(|&shape| shape == Uniform) => Uniform,

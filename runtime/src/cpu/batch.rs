@@ -1,12 +1,11 @@
 //! The items that one call of a kernel's code runs, and their arguments.
 
-use super::gang::{Number, One};
+use super::gang::Stored;
 use super::items::{Items, ItemsMut};
+use super::part::{Part, Value};
 use super::slices::{Slice, SliceMut};
 use super::tiles::Cursor;
-
-use crate::argument::{Argument, ByValue};
-
+use crate::argument::{Argument, Size};
 use crate::launch::Launch;
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -43,17 +42,18 @@ impl<'a> Batch<'a> {
 
     /// A by-value argument.
     #[inline(always)]
-    pub fn value<T: ByValue>(&self, position: usize) -> One<T> {
-        One(T::from_word(self.arguments[position].bits))
+    pub fn value<T: Stored>(&self, position: usize) -> Value<T> {
+        // SAFETY: a by-value argument is one value, which nothing writes.
+        Value(unsafe { self.elements::<T>(position, ParamKind::Value).0.read_unaligned() })
     }
 
-    /// The elements of a buffer argument, once it is known to be of this kind and size of number.
+    /// The elements of an argument, once it is known to be of this kind and size.
     #[inline(always)]
-    fn elements<T: Number>(&self, position: usize, kind: ParamKind) -> (*mut T, usize) {
+    fn elements<T: Stored>(&self, position: usize, kind: ParamKind) -> (*mut T, usize) {
         let argument = &self.arguments[position];
         let fits = argument.kind == kind
-            && argument.element_size == size_of::<T>()
-            && (kind.is_slice() || argument.len == self.count);
+            && argument.element == Size::of::<T>()
+            && (!kind.is_item() || argument.len == self.count);
         let host = argument
             .host
             .filter(|_| fits)
@@ -63,32 +63,35 @@ impl<'a> Batch<'a> {
 
     /// This batch's elements of a `&T` argument.
     #[inline(always)]
-    pub fn items<T: Number>(&self, position: usize) -> Items<'_, T> {
+    pub fn items<T: Stored>(&self, position: usize) -> Items<'_, T> {
         let (all, _) = self.elements::<T>(position, ParamKind::Item);
         // SAFETY: there is an element for each item, and an input is not written during its launch.
-        Items(unsafe { std::slice::from_raw_parts(all.add(self.start), self.len) })
+        Items(unsafe { std::slice::from_raw_parts(all.add(self.start), self.len) }, Part::WHOLE)
     }
 
     /// This batch's elements of a `&mut T` argument.
     #[inline(always)]
-    pub fn items_mut<T: Number>(&self, position: usize) -> ItemsMut<'_, T> {
+    pub fn items_mut<T: Stored>(&self, position: usize) -> ItemsMut<'_, T> {
         let (all, _) = self.elements::<T>(position, ParamKind::ItemMut);
         // SAFETY: there is an element for each item, and only this batch, on this thread, uses these.
-        ItemsMut(unsafe { std::slice::from_raw_parts(all.add(self.start).cast::<Cell<T>>(), self.len) })
+        ItemsMut(
+            unsafe { std::slice::from_raw_parts(all.add(self.start).cast::<Cell<T>>(), self.len) },
+            Part::WHOLE,
+        )
     }
 
     /// A `&[T]` argument.
     #[inline(always)]
-    pub fn slice<T: Number>(&self, position: usize) -> Slice<'_, T> {
+    pub fn slice<T: Stored>(&self, position: usize) -> Slice<'_, T> {
         let (all, len) = self.elements::<T>(position, ParamKind::Slice);
         // The length fits 32 bits. Saying so lets a bounds check and its access share one test.
         // SAFETY: these are the argument's elements, and an input is not written during its launch.
-        Slice(unsafe { std::slice::from_raw_parts(all, len as u32 as usize) })
+        Slice::table(unsafe { std::slice::from_raw_parts(all, len as u32 as usize) })
     }
 
     /// A `&mut [T]` argument.
     #[inline(always)]
-    pub fn slice_mut<T: Number>(&self, position: usize) -> SliceMut<'_, T> {
+    pub fn slice_mut<T: Stored>(&self, position: usize) -> SliceMut<'_, T> {
         let (all, len) = self.elements::<T>(position, ParamKind::SliceMut);
         // SAFETY: these are an output's elements, and every batch reaches them only as a `SliceMut`.
         unsafe { SliceMut::new(all, len) }

@@ -3,92 +3,103 @@
 //! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
 
 use super::Level;
-use super::gang::{Gang, Lanes, MOST_LANES, Number, One};
-use super::tiles::{Cursor, Tile};
+use super::gang::{Gang, Lanes, One, Stored};
+use super::part::Part;
+use super::tiles::{Cursor, Tile, rarely};
 use std::cell::Cell;
 
-/// A batch's, or a row's, elements of an input.
+/// A part of each of a batch's, or a row's, elements of an input.
 #[derive(Clone, Copy)]
-pub struct Items<'a, T>(pub(super) &'a [T]);
+pub struct Items<'a, E, T = E>(pub(super) &'a [E], pub(super) Part<E, T>);
 
-impl<T: Number> Items<'_, T> {
+impl<'a, E: Stored, T: Stored> Items<'a, E, T> {
+    /// The part at an offset in bytes.
+    #[inline(always)]
+    pub fn part<U: Stored>(self, offset: One<u32>) -> Items<'a, E, U> {
+        Items(self.0, Part::at(offset))
+    }
+
     /// The elements from the cursor to the end of its row.
     #[inline(always)]
     pub fn row(self, cursor: &Cursor) -> Self {
-        Self(cursor.row(self.0))
+        Self(cursor.row(self.0), self.1)
     }
 
     /// The first lane's element.
     #[inline(always)]
     pub fn get(self, tile: Tile) -> One<T> {
-        One(self.0[tile.at])
+        One(self.1.read(&self.0[tile.at]))
     }
 
     /// Each lane's element. Idle lanes get some number.
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
         let elements = &self.0[tile.at..tile.at + tile.len()];
-        if tile.len() == lanes.count() { lanes.load(elements) } else { lanes.load(&pad(elements)) }
+        if tile.len() == lanes.count() {
+            return lanes.load_parts(elements, self.1);
+        }
+        rarely();
+        lanes.load(&self.1.collect(elements))
     }
 }
 
-/// A batch's, or a row's, elements of an output.
+/// A part of each of a batch's, or a row's, elements of an output.
 #[derive(Clone, Copy)]
-pub struct ItemsMut<'a, T>(pub(super) &'a [Cell<T>]);
+pub struct ItemsMut<'a, E, T = E>(pub(super) &'a [Cell<E>], pub(super) Part<E, T>);
 
-impl<T: Number> ItemsMut<'_, T> {
+impl<'a, E: Stored, T: Stored> ItemsMut<'a, E, T> {
+    /// The part at an offset in bytes.
+    #[inline(always)]
+    pub fn part<U: Stored>(self, offset: One<u32>) -> ItemsMut<'a, E, U> {
+        ItemsMut(self.0, Part::at(offset))
+    }
+
     /// The elements from the cursor to the end of its row.
     #[inline(always)]
     pub fn row(self, cursor: &Cursor) -> Self {
-        Self(cursor.row(self.0))
+        Self(cursor.row(self.0), self.1)
+    }
+
+    /// # Safety
+    ///
+    /// Nothing else may use the cells while the result lives.
+    #[inline(always)]
+    unsafe fn elements(self) -> &'a mut [E] {
+        // SAFETY: a `Cell<E>` is laid out as an `E`, and may be written through a shared reference.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_ptr().cast::<E>().cast_mut(), self.0.len()) }
     }
 
     /// The first lane's element.
     #[inline(always)]
     pub fn get(self, tile: Tile) -> One<T> {
-        One(self.0[tile.at].get())
+        // SAFETY: nothing else uses the cells during this call.
+        Items(unsafe { self.elements() }, self.1).get(tile)
     }
 
     /// Writes the first lane's element.
     #[inline(always)]
     pub fn set(self, tile: Tile, value: One<T>) {
-        self.0[tile.at].set(value.0);
+        // SAFETY: nothing else uses the cells during this call.
+        self.1.write(&mut unsafe { self.elements() }[tile.at], value.0);
     }
 
     /// Each lane's element. Idle lanes get some number.
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
-        // SAFETY: a `Cell<T>` is laid out as a `T`, and no cell is set during this call.
-        Items(unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast::<T>(), self.0.len()) })
-            .load(lanes, tile)
+        // SAFETY: nothing else uses the cells during this call.
+        Items(unsafe { self.elements() }, self.1).load(lanes, tile)
     }
 
     /// Writes the element of each lane that has an item.
     #[inline(always)]
     pub fn store<S: Level, const K: usize>(self, tile: Tile, values: Gang<T, S, K>) {
-        // SAFETY: cells may be written through a shared reference, and nothing else uses them during this call.
-        let all =
-            unsafe { std::slice::from_raw_parts_mut(self.0.as_ptr().cast::<T>().cast_mut(), self.0.len()) };
-        let elements = &mut all[tile.at..tile.at + tile.len()];
+        // SAFETY: nothing else uses the cells during this call.
+        let elements = &mut unsafe { self.elements() }[tile.at..tile.at + tile.len()];
         if tile.len() == Lanes::<S, K>::COUNT {
-            values.store(elements)
+            values.store_parts(elements, self.1)
         } else {
-            unpad(&values.to_array(), elements)
+            rarely();
+            self.1.spread(&values.to_array(), elements)
         }
     }
-}
-
-/// The idle lanes repeat the first element, so that they hold no number that is slow to compute with.
-#[cold]
-#[inline(never)]
-fn pad<T: Number>(elements: &[T]) -> [T; MOST_LANES] {
-    let mut padded = [elements[0]; MOST_LANES];
-    padded[..elements.len()].copy_from_slice(elements);
-    padded
-}
-
-#[cold]
-#[inline(never)]
-fn unpad<T: Number>(padded: &[T; MOST_LANES], elements: &mut [T]) {
-    elements.copy_from_slice(&padded[..elements.len()]);
 }

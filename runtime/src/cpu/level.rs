@@ -23,7 +23,9 @@ pub trait Level: Simd {
     #[inline(always)]
     unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
         // SAFETY: the caller's promise.
-        Self::u32s::from_fn(indices.token(), |lane| unsafe { *words.add(indices[lane] as usize) })
+        Self::u32s::from_fn(indices.token(), |lane| unsafe {
+            words.add(indices[lane] as usize).read_unaligned()
+        })
     }
 
     /// Reads a vector that other threads may be writing.

@@ -1,19 +1,24 @@
 //! The CPU: a kernel's generated code runs on tiles of SIMD lanes, spread over rayon.
 
 mod batch;
+mod cells;
 mod gang;
 mod items;
 mod level;
+mod part;
 mod program;
 mod schedule;
 mod slices;
 mod tiles;
 
 pub use batch::Batch;
-pub use gang::{Lanes, One};
+pub use cells::{Cells, require_room};
+pub use gang::{Convert, Gang, Integer, Lanes, Number, One, Pair, Stored, zero};
 pub use level::Level;
-pub use program::{Code, Program, Traits};
-pub use tiles::{Progress, tile_len};
+pub use part::Value;
+pub use program::{Code, Function, Program, Traits};
+pub use slices::Slice;
+pub use tiles::{Called, Progress, Tile, tile_len};
 
 /// Whether every level runs on the scalar lane. SIMD code is slower than that if it is not optimised,
 /// and no faster with debug assertions, which check each move of a vector.

@@ -1,6 +1,8 @@
 //! A kernel's generated code, instantiated for each SIMD level.
 
-use super::{Batch, Cpu, Lanes, Level, Outcome, Progress};
+use super::{Batch, Called, Cpu, Gang, Lanes, Level, One, Outcome, Progress, Stored, Tile, Value};
+use crate::source::Source;
+use fearless_simd::prelude::*;
 
 /// What the macro found out about a kernel, for choosing how to run it.
 #[derive(Clone, Copy)]
@@ -18,11 +20,34 @@ pub struct Traits {
 }
 
 impl Traits {
+    /// Adds `growth` registers for each word by which the largest of some generic types exceeds one.
+    pub const fn widened(mut self, growth: usize, mut sizes: &[usize]) -> Self {
+        let mut words = 1;
+        while let [size, rest @ ..] = sizes {
+            words = if *size > 4 * words { size.div_ceil(4) } else { words };
+            sizes = rest;
+        }
+        self.registers += growth * (words - 1);
+        self
+    }
+
+    /// Takes in a function value that the kernel calls.
+    pub const fn calling(self, function: Self) -> Self {
+        Self {
+            registers: self.registers + function.registers,
+            size: self.size + function.size,
+            has_loop: self.has_loop || function.has_loop,
+            ..self
+        }
+    }
     /// Registers to a value. More of them hide more latency, until they no longer fit.
     const fn items(self, available: usize) -> usize {
         // Outside a loop a spill costs little, since nothing waits for it.
         let room = if self.has_loop { available } else { 2 * available };
         match self.items {
+            // So much code has work enough to overlap, and takes long to compile.
+            0 if self.size > 1500 => 1,
+            0 if self.size > 400 && self.registers * 2 <= room + room / 2 => 2,
             0 if self.registers * 4 <= room => 4,
             0 if self.registers * 2 <= room + room / 2 => 2,
             0 | 1 => 1,
@@ -50,6 +75,35 @@ pub trait Code {
         start: usize,
         end: Option<usize>,
     ) -> Progress;
+}
+
+/// What `op!` implements.
+pub trait Function: 'static {
+    /// The values that it copied.
+    type Captures: Stored;
+    /// Its arguments, as one record.
+    type Arguments: Stored;
+    /// What it gives.
+    type Result: Stored;
+    /// What the macro found out.
+    const TRAITS: Traits;
+    /// What the other devices compile it from.
+    const SOURCE: Source;
+
+    /// Calls it for one item.
+    fn lane(
+        captures: Value<Self::Captures>,
+        tile: Tile,
+        arguments: One<Self::Arguments>,
+    ) -> Called<One<Self::Result>>;
+
+    /// Calls it for the active lanes, of which there is at least one.
+    fn gang<S: Level, const K: usize>(
+        captures: Value<Self::Captures>,
+        tile: Tile,
+        active: Gang<bool, S, K>,
+        arguments: Gang<Self::Arguments, S, K>,
+    ) -> Called<Gang<Self::Result, S, K>>;
 }
 
 /// A kernel's entry points.
@@ -108,7 +162,7 @@ struct Gangs<S> {
 impl<S: Level> Gangs<S> {
     const fn of<C: Code>() -> Self {
         let tile = C::TRAITS.items(S::REGISTERS) * Lanes::<S, 1>::COUNT;
-        Self { full: instance::<C, S, true>, guarded: instance::<C, S, false>, tile }
+        Self { full: C::instance::<S, true>, guarded: C::instance::<S, false>, tile }
     }
 
     #[inline(always)]
@@ -136,28 +190,34 @@ impl<S: Level> Gangs<S> {
     }
 }
 
-/// Each `if const` keeps the other arms from being compiled at all.
-fn instance<C: Code, S: Level, const FULL: bool>(
-    simd: S,
-    batch: &Batch<'_>,
-    start: usize,
-    end: usize,
-) -> Progress {
-    // Knowing that full tiles run to the batch's end, the optimiser drops the items' bounds tests.
-    let end = (!FULL).then_some(end);
-    if const { super::DEBUG_BUILD } {
-        return C::lane(batch, start, end);
+/// As a method, each kernel's code goes to the codegen unit of its own module, where rustc can compile it
+/// in parallel and keep it between builds. All instances of a free function would share one unit.
+trait Instances: Code {
+    /// Each `if const` keeps the other arms from being compiled at all.
+    fn instance<S: Level, const FULL: bool>(
+        simd: S,
+        batch: &Batch<'_>,
+        start: usize,
+        end: usize,
+    ) -> Progress {
+        // Knowing that full tiles run to the batch's end, the optimiser drops the items' bounds tests.
+        let end = (!FULL).then_some(end);
+        if const { super::DEBUG_BUILD || (cfg!(without_avx512) && S::u8s::LEN == 64) } {
+            return Self::lane(batch, start, end);
+        }
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                if const { FULL && Self::TRAITS.items(S::REGISTERS) == 4 } {
+                    Self::gang::<S, 4, FULL>(simd, batch, start, end)
+                } else if const { FULL && Self::TRAITS.items(S::REGISTERS) == 2 } {
+                    Self::gang::<S, 2, FULL>(simd, batch, start, end)
+                } else {
+                    Self::gang::<S, 1, FULL>(simd, batch, start, end)
+                }
+            },
+        )
     }
-    simd.vectorize(
-        #[inline(always)]
-        move || {
-            if const { FULL && C::TRAITS.items(S::REGISTERS) == 4 } {
-                C::gang::<S, 4, FULL>(simd, batch, start, end)
-            } else if const { FULL && C::TRAITS.items(S::REGISTERS) == 2 } {
-                C::gang::<S, 2, FULL>(simd, batch, start, end)
-            } else {
-                C::gang::<S, 1, FULL>(simd, batch, start, end)
-            }
-        },
-    )
 }
+
+impl<C: Code> Instances for C {}

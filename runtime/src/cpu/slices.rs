@@ -5,22 +5,49 @@
 //! number, and a write does nothing.
 
 use super::Level;
-
-use super::gang::{Gang, Lanes, MOST_LANES, Mask, Number, One};
+use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
+use super::part::Part;
 use fearless_simd::prelude::*;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-/// A whole input.
+/// A part of each element of a whole input.
 #[derive(Clone, Copy)]
-pub struct Slice<'a, T>(pub(super) &'a [T]);
+pub struct Slice<'a, E, T = E>(&'a [E], Part<E, T>);
 
-impl<'a, T: Number> Slice<'a, T> {
-    /// The elements from `first` on; none if that is out of bounds.
+impl<'a, E> Slice<'a, E> {
+    /// Some elements, of which there are fewer than 2^32.
     #[inline(always)]
-    pub fn window(self, first: One<u32>) -> Window<'a, T> {
-        Window(self.0.get(first.0 as usize..).unwrap_or_default())
+    pub fn table(elements: &'a [E]) -> Self {
+        Self(elements, Part::WHOLE)
     }
+}
+
+impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
+    /// The part at an offset in bytes.
+    #[inline(always)]
+    pub fn part<U: Stored>(self, offset: One<u32>) -> Slice<'a, E, U> {
+        Slice(self.0, Part::at(offset))
+    }
+
+    /// The elements that one of a kernel's reads passes over in a row: those from `first` on, if any.
+    #[inline(always)]
+    pub fn window(self, first: One<u32>) -> Self {
+        Self(self.0.get(first.0 as usize..).unwrap_or_default(), self.1)
+    }
+
+    /// The number of items that a window serves.
+    #[inline(always)]
+    pub fn items(self) -> usize {
+        self.0.len()
+    }
+
+    /// A window's elements for the tile that starts `at` items into the row.
+    #[inline(always)]
+    pub fn load_at<S: Level, const K: usize>(self, lanes: Lanes<S, K>, at: usize) -> Gang<T, S, K> {
+        lanes.load_parts(&self.0[at..at + lanes.count()], self.1)
+    }
+
     /// The length.
     #[inline(always)]
     pub fn len(self) -> One<u32> {
@@ -30,14 +57,14 @@ impl<'a, T: Number> Slice<'a, T> {
     /// One element.
     #[inline(always)]
     pub fn get(self, index: One<u32>) -> One<T> {
-        One(self.0.get(index.0 as usize).copied().unwrap_or_default())
+        One(self.0.get(index.0 as usize).map_or(zero(), |element| self.1.read(element)))
     }
 
     /// The elements from `first` on, one to a lane.
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
         match self.run(lanes, first) {
-            Some(run) => lanes.load(run),
+            Some(run) => lanes.load_parts(run, self.1),
             None => lanes.load(&run_at_edge(first.0, lanes.count(), move |index| self.get(index))),
         }
     }
@@ -51,13 +78,13 @@ impl<'a, T: Number> Slice<'a, T> {
     ) -> Option<Gang<T, S, K>> {
         let lanes = active.lanes();
         if let Some(run) = self.run(lanes, first) {
-            return Some(lanes.load(run));
+            return Some(lanes.load_parts(run, self.1));
         }
-        if active.any() { None } else { Some(lanes.splat(One(T::default()))) }
+        if active.any() { None } else { Some(lanes.splat(One(zero()))) }
     }
 
     #[inline(always)]
-    fn run<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Option<&[T]> {
+    fn run<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Option<&[E]> {
         if lanes.run_is_below(first, self.len()) {
             Some(&self.0[first.0 as usize..first.0 as usize + lanes.count()])
         } else {
@@ -69,45 +96,38 @@ impl<'a, T: Number> Slice<'a, T> {
     #[inline(always)]
     pub fn gather<S: Level, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
         let lanes = indices.lanes();
-        let Some(last) = self.len().0.checked_sub(1) else { return lanes.splat(One(T::default())) };
+        let Some(last) = self.len().0.checked_sub(1) else { return lanes.splat(One(zero())) };
         // SAFETY: no index is past the last element.
-        unsafe { indices.min(lanes.splat(One(last))).gather(self.0.as_ptr()) }
+        unsafe { indices.min(lanes.splat(One(last))).gather(self.0.as_ptr(), self.1) }
     }
 }
 
-/// The part of an input that one of a kernel's reads passes over in a row.
+/// A part of each element of a whole output. Items on other threads may use the same elements, so each
+/// access is atomic, a grain at a time.
 #[derive(Clone, Copy)]
-pub struct Window<'a, T>(&'a [T]);
-
-impl<T: Number> Window<'_, T> {
-    /// The number of items that it serves.
-    #[inline(always)]
-    pub fn len(self) -> usize {
-        self.0.len()
-    }
-
-    /// The elements of the tile that starts `at` items into the row.
-    #[inline(always)]
-    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, at: usize) -> Gang<T, S, K> {
-        lanes.load(&self.0[at..at + lanes.count()])
-    }
-}
-
-/// A whole output. Items on other threads may use the same elements, so each access is atomic.
-#[derive(Clone, Copy)]
-pub struct SliceMut<'a, T> {
-    elements: *mut T,
+pub struct SliceMut<'a, E, T = E> {
+    elements: *mut E,
     len: usize,
-    borrow: PhantomData<&'a [T]>,
+    part: Part<E, T>,
+    borrow: PhantomData<&'a [E]>,
 }
 
-impl<T: Number> SliceMut<'_, T> {
+impl<E> SliceMut<'_, E> {
     /// # Safety
     ///
-    /// The elements must be writable for the slice's lifetime, and reached by nothing but `SliceMut`s.
+    /// The elements must be aligned to their grain, writable for the slice's lifetime, and reached by
+    /// nothing but `SliceMut`s.
     #[inline(always)]
-    pub(super) unsafe fn new(elements: *mut T, len: usize) -> Self {
-        Self { elements, len, borrow: PhantomData }
+    pub(super) unsafe fn new(elements: *mut E, len: usize) -> Self {
+        Self { elements, len, part: Part::WHOLE, borrow: PhantomData }
+    }
+}
+
+impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
+    /// The part at an offset in bytes.
+    #[inline(always)]
+    pub fn part<U: Stored>(self, offset: One<u32>) -> SliceMut<'a, E, U> {
+        SliceMut { elements: self.elements, len: self.len, part: Part::at(offset), borrow: PhantomData }
     }
 
     /// The length.
@@ -120,10 +140,10 @@ impl<T: Number> SliceMut<'_, T> {
     #[inline(always)]
     pub fn get(self, One(index): One<u32>) -> One<T> {
         if index as usize >= self.len {
-            return One(T::default());
+            return One(zero());
         }
         // SAFETY: the element is in bounds, and all access to it is atomic.
-        One(unsafe { load_relaxed(self.elements.add(index as usize)) })
+        One(unsafe { load_relaxed::<E, T>(self.part.within(self.elements.add(index as usize))) })
     }
 
     /// Writes one element.
@@ -131,7 +151,7 @@ impl<T: Number> SliceMut<'_, T> {
     pub fn set(self, One(index): One<u32>, One(value): One<T>) {
         if (index as usize) < self.len {
             // SAFETY: the element is in bounds, and all access to it is atomic.
-            unsafe { store_relaxed(self.elements.add(index as usize), value) };
+            unsafe { store_relaxed::<E, T>(self.part.within(self.elements.add(index as usize)), value) };
         }
     }
 
@@ -140,7 +160,7 @@ impl<T: Number> SliceMut<'_, T> {
     fn vectors<S: Level, const K: usize>(self, One(first): One<u32>) -> Option<*mut u8> {
         let count = Lanes::<S, K>::COUNT;
         let fits = self.len.checked_sub(first as usize).is_some_and(|rest| rest >= count);
-        (fits && (count * size_of::<T>()).is_multiple_of(S::u8s::LEN))
+        (fits && size_of::<T>() == size_of::<E>() && (count * size_of::<T>()).is_multiple_of(S::u8s::LEN))
             .then(|| self.elements.wrapping_add(first as usize).cast())
     }
 
@@ -150,7 +170,7 @@ impl<T: Number> SliceMut<'_, T> {
         let Some(source) = self.vectors::<S, K>(first) else {
             return lanes.load(&run_at_edge(first.0, lanes.count(), move |index| self.get(index)));
         };
-        let mut copy = [T::default(); MOST_LANES];
+        let mut copy = [zero::<T>(); MOST_LANES];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut copy[..lanes.count()]);
         for offset in (0..bytes.len()).step_by(S::u8s::LEN) {
             // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
@@ -179,11 +199,11 @@ impl<T: Number> SliceMut<'_, T> {
     /// Each lane's own element.
     #[inline(always)]
     pub fn gather<S: Level, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
-        let (lanes, indices, mut values) = (indices.lanes(), indices.to_array(), [T::default(); MOST_LANES]);
-        for lane in 0..lanes.count() {
-            values[lane] = self.get(One(indices[lane])).0;
-        }
-        lanes.load(&values)
+        indices.by_lane(
+            indices,
+            #[inline(always)]
+            |index, _| self.get(index),
+        )
     }
 
     /// Writes each active lane's value to its own element.
@@ -201,26 +221,42 @@ impl<T: Number> SliceMut<'_, T> {
             left &= left - 1;
         }
     }
+
+    /// The same, where each lane has its own part too.
+    #[inline(always)]
+    pub fn scatter_parts<U: Stored, S: Level, const K: usize>(
+        self,
+        indices: Gang<u32, S, K>,
+        offsets: Gang<u32, S, K>,
+        values: Gang<U, S, K>,
+        active: Mask<S, K>,
+    ) {
+        let (indices, offsets, values, active) =
+            (indices.to_array(), offsets.to_array(), values.to_array(), active.bits());
+        for lane in (0..MOST_LANES).filter(|lane| active >> lane & 1 == 1) {
+            self.part(One(offsets[lane])).set(One(indices[lane]), One(values[lane]));
+        }
+    }
 }
 
 /// A run that starts before the first element, by wrapping, or ends after the last.
 #[cold]
 #[inline(never)]
-fn run_at_edge<T: Number>(first: u32, count: usize, get: impl Fn(One<u32>) -> One<T>) -> [T; MOST_LANES] {
-    let mut run = [T::default(); MOST_LANES];
+fn run_at_edge<T: Stored>(first: u32, count: usize, get: impl Fn(One<u32>) -> One<T>) -> [T; MOST_LANES] {
+    let mut run = [zero(); MOST_LANES];
     for (lane, element) in (0..).zip(&mut run[..count]) {
         *element = get(One(first.wrapping_add(lane))).0;
     }
     run
 }
 
-/// Evaluates `$body` with `$atomic` as the atomic type that is as wide as `$ty` is aligned.
+/// Evaluates `$body` with `$atomic` as the atomic type that is as wide as the grain of `$ty`.
 macro_rules! with_atomic {
     ($ty:ty, $atomic:ident, $word:ident => $body:expr) => {
         with_atomic!(@widths $ty, $atomic, $word => $body; 1 AtomicU8 u8, 2 AtomicU16 u16, 4 AtomicU32 u32, 8 AtomicU64 u64)
     };
     (@widths $ty:ty, $atomic:ident, $word:ident => $body:expr; $($bytes:literal $as_atomic:ident $as_word:ident),*) => {
-        $(if const { align_of::<$ty>() == $bytes } {
+        $(if const { <$ty>::GRAIN == $bytes } {
             type $atomic = $as_atomic;
             type $word = $as_word;
             $body
@@ -230,24 +266,24 @@ macro_rules! with_atomic {
 
 /// # Safety
 ///
-/// `element` must be valid, and all concurrent access to it atomic.
+/// `part` must be a valid part of an aligned `E`, and all concurrent access to it atomic.
 #[inline(always)]
-unsafe fn load_relaxed<T: Number>(element: *mut T) -> T {
-    let mut value = [T::default()];
-    with_atomic!(T, Atomic, Word => for (i, word) in bytemuck::cast_slice_mut::<T, Word>(&mut value).iter_mut().enumerate() {
-        // SAFETY: the word is an aligned part of the element.
-        *word = unsafe { Atomic::from_ptr(element.cast::<Word>().add(i)) }.load(Relaxed);
+unsafe fn load_relaxed<E: Stored, T: Stored>(part: *mut T) -> T {
+    let mut value = zero::<T>();
+    with_atomic!(E, Atomic, Word => for i in 0..size_of::<T>() / E::GRAIN {
+        // SAFETY: the word lies within both `T`s, and is aligned in the shared one.
+        unsafe { (&raw mut value).cast::<Word>().add(i).write_unaligned(Atomic::from_ptr(part.cast::<Word>().add(i)).load(Relaxed)) };
     });
-    value[0]
+    value
 }
 
 /// # Safety
 ///
 /// As for [`load_relaxed`].
 #[inline(always)]
-unsafe fn store_relaxed<T: Number>(element: *mut T, value: T) {
-    with_atomic!(T, Atomic, Word => for (i, word) in bytemuck::cast_slice::<T, Word>(&[value]).iter().enumerate() {
-        // SAFETY: the word is an aligned part of the element.
-        unsafe { Atomic::from_ptr(element.cast::<Word>().add(i)) }.store(*word, Relaxed);
+unsafe fn store_relaxed<E: Stored, T: Stored>(part: *mut T, value: T) {
+    with_atomic!(E, Atomic, Word => for i in 0..size_of::<T>() / E::GRAIN {
+        // SAFETY: the word lies within both `T`s, and is aligned in the shared one.
+        unsafe { Atomic::from_ptr(part.cast::<Word>().add(i)).store((&raw const value).cast::<Word>().add(i).read_unaligned(), Relaxed) };
     });
 }

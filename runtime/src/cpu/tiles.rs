@@ -2,11 +2,14 @@
 
 use super::Level;
 use super::gang::{Gang, MOST_LANES, Mask, One};
-use crate::fault::Trap;
+use crate::fault::{Site, Trap};
 use std::ops::Range;
 
 /// The offset in its batch at which a kernel's code stopped, or the fault that stopped it.
 pub type Progress = Result<usize, Trap>;
+
+/// What a function value gave, or the fault that stopped it.
+pub type Called<T> = Result<T, Trap>;
 
 /// A position among a batch's items.
 ///
@@ -163,19 +166,19 @@ impl Tile {
 
     /// The fault of the first lane.
     #[inline(always)]
-    pub fn fault(self, site: u32, detail: One<u32>) -> Progress {
+    pub fn fault<T>(self, site: &'static Site<'static>, detail: One<u32>) -> Called<T> {
         rarely();
         Err(Trap { site, item: self.index, detail: detail.0 })
     }
 
     /// The fault of the first lane that failed.
     #[inline(always)]
-    pub fn fault_among<S: Level, const K: usize>(
+    pub fn fault_among<T, S: Level, const K: usize>(
         self,
         failed: Mask<S, K>,
-        site: u32,
+        site: &'static Site<'static>,
         detail: Gang<u32, S, K>,
-    ) -> Progress {
+    ) -> Called<T> {
         rarely();
         let lane = failed.bits().trailing_zeros() as usize % MOST_LANES;
         Err(Trap { site, item: self.index + lane, detail: detail.to_array()[lane] })

@@ -129,7 +129,9 @@ impl Driver for Cuda {
     fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel) -> Result<Program> {
         // The code is the same for every target. These two are known to every driver that has such a GPU.
         let arch = if self.0.capability >= 75 { "sm_75" } else { "sm_50" };
-        let mut module = self.load(kernel.name(), &kernel.ptx(arch)?)?;
+        let text = crate::kernel::ptx_for(compiled, arch)?;
+        crate::dump::write(kernel, "ptx", text.as_bytes())?;
+        let mut module = self.load(kernel.name(), &text)?;
         let entry = format!("{}\0", ptx::entry_name(compiled));
         self.0.run(format_args!("loading kernel `{}`", kernel.name()), || {
             // SAFETY: the module is loaded, and the name ends in a zero.

@@ -17,8 +17,8 @@ const FAMILIES: &[Family] = &[
     crate::wgpu::SPIRV,
 ];
 
-const CHOICES: &str = "`cpu`, `cpu:avx512`, `cpu:avx2`, `cpu:neon`, `cpu:scalar`, `cuda`, `wgpu` and `vulkan`, \
-                       and `cuda:1` or `wgpu:1` for a second GPU";
+const CHOICES: &str = "`cpu`, `cpu:avx512`, `cpu:avx2`, `cpu:neon`, `cpu:scalar`, `cuda`, `wgpu`, `vulkan` and \
+                       `checked`, and `cuda:1` or `wgpu:1` for a second GPU";
 
 impl Device {
     /// The device that the environment variable `STRIATE_DEVICE` names; else an NVIDIA GPU through
@@ -50,12 +50,14 @@ impl Device {
     /// | `cuda` | an NVIDIA GPU, running the kernel's PTX |
     /// | `wgpu` | a GPU through Vulkan, Metal or Direct3D 12, running the kernel's WGSL |
     /// | `vulkan` | a GPU through Vulkan, running the kernel's SPIR-V |
+    /// | `checked` | an interpreter that also reports races, integer overflows, new NaNs and failed `debug_assert!`s |
     /// | `cuda:1`, `wgpu:1`, `vulkan:1` | the second of that kind; numbers start at 0 |
     pub fn open(spec: &str) -> Result<Self> {
         let spec = spec.trim().to_ascii_lowercase();
         let unknown = || error!(NoDevice, "`{spec}` names no device; the choices are {CHOICES}");
         match spec.split_once(':').unwrap_or((&spec, "0")) {
             _ if spec == "cpu" => Ok(Self::cpu()),
+            _ if spec == "checked" => Ok(Self(Backend::Checked)),
             ("cpu", "avx512" | "avx2" | "neon" | "scalar") => {
                 match Cpu::levels().find(|level| level.spec() == spec) {
                     Some(level) => Ok(Self(Backend::Cpu(level))),
@@ -79,7 +81,7 @@ impl Device {
         }
     }
 
-    /// Every CPU level and every GPU that opens here, software ones included.
+    /// Every CPU level and every GPU that opens here, software ones included. `checked` is not among them.
     pub fn all() -> Vec<Self> {
         let gpus = FAMILIES.iter().flat_map(|family| open_each(family, false));
         Cpu::levels().map(|level| Self(Backend::Cpu(level))).chain(gpus).collect()

@@ -8,7 +8,7 @@ use crate::{Buffer, Element, Result};
 use std::fmt;
 use std::sync::Arc;
 
-/// The CPU at one SIMD level, or a GPU.
+/// The CPU at one SIMD level, a GPU, or the `checked` interpreter.
 ///
 /// Clones are the same device, and any thread may use one. Opening a GPU twice gives two devices,
 /// which do not share buffers. On a GPU, launches are queued in order and a read waits for them.
@@ -18,6 +18,7 @@ pub struct Device(pub(crate) Backend);
 #[derive(Clone)]
 pub(crate) enum Backend {
     Cpu(Cpu),
+    Checked,
     Gpu(Arc<Gpu>),
 }
 
@@ -26,6 +27,7 @@ impl Device {
     pub fn name(&self) -> &str {
         match &self.0 {
             Backend::Cpu(cpu) => cpu.name(),
+            Backend::Checked => crate::checked::NAME,
             Backend::Gpu(gpu) => &gpu.name,
         }
     }
@@ -34,6 +36,7 @@ impl Device {
     pub fn spec(&self) -> &str {
         match &self.0 {
             Backend::Cpu(cpu) => cpu.spec(),
+            Backend::Checked => "checked",
             Backend::Gpu(gpu) => &gpu.spec,
         }
     }
@@ -53,7 +56,7 @@ impl Device {
     /// Waits for all queued work, and gives the first fault in it that no launch or read has reported.
     pub fn sync(&self) -> Result<()> {
         match &self.0 {
-            Backend::Cpu(_) => Ok(()),
+            Backend::Cpu(_) | Backend::Checked => Ok(()),
             Backend::Gpu(gpu) => gpu.sync(),
         }
     }
@@ -66,6 +69,7 @@ impl PartialEq for Device {
         match (&self.0, &other.0) {
             (Backend::Cpu(a), Backend::Cpu(b)) => std::mem::discriminant(a) == std::mem::discriminant(b),
             (Backend::Gpu(a), Backend::Gpu(b)) => Arc::ptr_eq(a, b),
+            (Backend::Checked, Backend::Checked) => true,
             _ => false,
         }
     }

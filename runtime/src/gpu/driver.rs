@@ -5,7 +5,7 @@ use crate::Result;
 use crate::launch::Launch;
 use std::any::Any;
 use striate_compiler::back::layout::{Field, Layout};
-use striate_compiler::ir::Query;
+use striate_compiler::ir::{Const, Query};
 
 /// A kind of GPU, as `Device::open` names it.
 pub(crate) struct Family {
@@ -75,7 +75,13 @@ impl Dispatch<'_> {
         let mut packed = Vec::new();
         for slot in &self.program.layout.slots {
             let word = match slot.field {
-                Field::Value(param) => arguments[param.index()].bits,
+                Field::Value(param, offset, ty) => {
+                    let bytes = &arguments[param.index()].host_bytes().unwrap_or_default()[offset as usize..];
+                    let bits = bytes[..ty.bytes() as usize]
+                        .iter()
+                        .rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                    if ty.is_signed() { Const { ty, bits }.int() as u64 } else { bits }
+                }
                 Field::Len(param) => arguments[param.index()].len as u64,
                 Field::Pointer(param) => self.memory[param.index()].map_or(0, &address),
                 Field::Extent(Query::Width) => dimensions[0] as u64,

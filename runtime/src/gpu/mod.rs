@@ -14,17 +14,20 @@ use crate::error::error;
 use crate::fault::{Ticket, lock};
 use crate::launch::Launch;
 use crate::{Kernel, Result};
-use ring::Ring;
+use ring::{Pending, Ring};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use striate_compiler::back::layout::Field;
+
 use striate_compiler::ir::ParamKind;
+
+/// A kernel's code, and the IR that it was written from.
+type Ready = (Arc<Program>, Arc<striate_compiler::Kernel>);
 
 pub(crate) struct Gpu {
     pub spec: String,
     pub name: String,
-    /// By the address of the kernel, which is a static.
-    programs: Mutex<HashMap<usize, Arc<Program>>>,
+    /// By each kernel's key.
+    programs: Mutex<HashMap<usize, Ready>>,
     ring: Mutex<Ring>,
     driver: Box<dyn Driver>,
 }
@@ -70,10 +73,10 @@ impl Gpu {
                 "kernel `{kernel}`: {count} items, and a launch on a GPU has at most {limit}"
             ));
         }
-        let program = &*self.program(launch.kernel)?;
+        let (program, kernel) = &self.program(launch.kernel)?;
         let mut staged = Vec::new();
         for (parameter, argument) in launch.parameters() {
-            let copy = argument.host_bytes().map(|bytes| {
+            let copy = argument.host_bytes().filter(|_| argument.kind.is_buffer()).map(|bytes| {
                 let memory = self.allocate(bytes.len())?;
                 if parameter.is_read || argument.kind == ParamKind::SliceMut {
                     self.write(&memory, bytes)?;
@@ -89,28 +92,27 @@ impl Gpu {
         let dispatch = |fault: Option<(&Memory, usize)>| {
             self.driver.dispatch(&Dispatch { launch, program, memory: &memory, fault })
         };
-        let can_fault = program
-            .layout
-            .slots
-            .iter()
-            .any(|slot| matches!(slot.field, Field::FaultPointer | Field::FaultOffset));
-        let ticket = can_fault.then(|| Ticket::pending(launch));
+        let ticket = kernel.can_fault().then(Arc::<Ticket>::default);
         match &ticket {
-            Some(ticket) => lock(&self.ring)
-                .with_slot(&*self.driver, ticket, |ring, word| dispatch(Some((ring, word))))?,
+            Some(ticket) => {
+                let pending =
+                    Pending { ticket: ticket.clone(), kernel: kernel.clone(), lengths: launch.lengths() };
+                lock(&self.ring)
+                    .with_slot(&*self.driver, pending, |ring, word| dispatch(Some((ring, word))))?
+            }
             None => dispatch(None)?,
         }
         Ok(Queued { gpu: self, staged, ticket })
     }
 
-    fn program(&self, kernel: &'static Kernel) -> Result<Arc<Program>> {
-        let key = std::ptr::from_ref(kernel).addr();
-        if let Some(program) = lock(&self.programs).get(&key) {
-            return Ok(program.clone());
+    fn program(&self, kernel: &'static Kernel) -> Result<Ready> {
+        if let Some(ready) = lock(&self.programs).get(&kernel.key()) {
+            return Ok(ready.clone());
         }
         // Other threads go on launching meanwhile. If two compile the same kernel, one result is kept.
-        let program = Arc::new(self.driver.compile(kernel, &kernel.compiled()?)?);
-        Ok(lock(&self.programs).entry(key).or_insert(program).clone())
+        let compiled = kernel.compiled(false)?;
+        let program = Arc::new(self.driver.compile(kernel, &compiled)?);
+        Ok(lock(&self.programs).entry(kernel.key()).or_insert((program, Arc::new(compiled))).clone())
     }
 }
 

@@ -2,29 +2,39 @@
 
 use super::{Driver, Memory};
 use crate::Result;
-use crate::fault::{Ticket, Trap};
+use crate::fault::{Ticket, describe};
 use std::sync::Arc;
+use striate_compiler::Kernel;
 use striate_compiler::back::layout::FAULT_WORDS;
+use striate_compiler::ir::SiteId;
 
 /// How many launches that can fault are queued before the host looks at their records.
 const SLOTS: usize = 256;
+
+/// A launch whose record has not been read, and what its error would need.
+pub(super) struct Pending {
+    pub ticket: Arc<Ticket>,
+    pub kernel: Arc<Kernel>,
+    /// The length of each argument.
+    pub lengths: Vec<usize>,
+}
 
 #[derive(Default)]
 pub(super) struct Ring {
     /// Made for the first kernel that can fault.
     memory: Option<Memory>,
-    /// The ticket of each slot in use.
-    pending: Vec<Arc<Ticket>>,
+    /// The launch of each slot in use.
+    pending: Vec<Pending>,
     /// Faults for `sync` to report, unless a read gets to them first.
     unreported: Vec<Arc<Ticket>>,
 }
 
 impl Ring {
-    /// Runs `dispatch` with a clean record, whose outcome then belongs to `ticket`.
+    /// Runs `dispatch` with a clean record, whose outcome then belongs to the launch's ticket.
     pub fn with_slot(
         &mut self,
         driver: &dyn Driver,
-        ticket: &Arc<Ticket>,
+        launch: Pending,
         dispatch: impl FnOnce(&Memory, usize) -> Result<()>,
     ) -> Result<()> {
         if self.pending.len() == SLOTS {
@@ -35,7 +45,7 @@ impl Ring {
             none => none.insert(driver.allocate(SLOTS * FAULT_WORDS * 4)?),
         };
         dispatch(memory, self.pending.len() * FAULT_WORDS)?;
-        self.pending.push(ticket.clone());
+        self.pending.push(launch);
         Ok(())
     }
 
@@ -48,8 +58,13 @@ impl Ring {
             // The next launch that can fault gets a new ring, which starts as zeros.
             self.memory = None;
         }
-        for (ticket, [claimed, site, item, detail]) in self.pending.drain(..).zip(records) {
-            ticket.resolve((claimed != 0).then_some(Trap { site, item: item as usize, detail }));
+        for (Pending { ticket, kernel, lengths }, [claimed, site, item, detail]) in
+            self.pending.drain(..).zip(records)
+        {
+            ticket.resolve(
+                (claimed != 0)
+                    .then(|| describe(kernel.function(), SiteId(site), &lengths, item as usize, detail)),
+            );
             self.unreported.push(ticket);
         }
         self.unreported.retain(|ticket| ticket.is_unreported());

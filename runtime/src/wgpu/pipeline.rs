@@ -4,7 +4,7 @@ use super::{Language, Wgpu};
 use crate::error::error;
 use crate::fault::lock;
 use crate::gpu::{Dispatch, Opaque, Program};
-use crate::{Kernel, Result};
+use crate::{Kernel, Result, dump};
 use ::wgpu::{
     BindGroupLayout, Buffer, BufferBindingType, BufferUsages, ComputePipeline, Features, ShaderModule,
 };
@@ -34,7 +34,7 @@ pub(super) fn compile(gpu: &Wgpu, kernel: &Kernel, compiled: &striate_compiler::
     let (entries, label): (Vec<_>, _) = (entries.collect(), Some(name));
     let arguments =
         Mutex::new(gpu.buffer(layout.bytes() as usize, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?);
-    let module = shader_module(gpu, kernel, &layout)?;
+    let module = shader_module(gpu, kernel, compiled, &layout)?;
     let pipeline = gpu.scoped(format_args!("compiling kernel `{name}`"), || {
         let bindings = gpu
             .device
@@ -86,25 +86,31 @@ fn require_support(
     }
 }
 
-fn shader_module(gpu: &Wgpu, kernel: &Kernel, layout: &Layout) -> Result<ShaderModule> {
+fn shader_module(
+    gpu: &Wgpu,
+    kernel: &Kernel,
+    compiled: &striate_compiler::Kernel,
+    layout: &Layout,
+) -> Result<ShaderModule> {
+    let (wgsl, spirv) = kernel.shaders(Some(compiled))?;
     let label = Some(kernel.name());
     let doing = format_args!("compiling kernel `{}`", kernel.name());
     if gpu.language == Language::Wgsl {
-        let descriptor = ::wgpu::ShaderModuleDescriptor {
-            label,
-            source: ::wgpu::ShaderSource::Wgsl(kernel.wgsl()?.into()),
-        };
+        dump::write(kernel, "wgsl", wgsl.as_bytes())?;
+        let descriptor =
+            ::wgpu::ShaderModuleDescriptor { label, source: ::wgpu::ShaderSource::Wgsl(wgsl.into()) };
         // SAFETY: the compiler puts its own check before every access and every division, and the
         // shader's loops end exactly when those of the Rust function do.
         return gpu.scoped(doing, || unsafe {
             gpu.device.create_shader_module_trusted(descriptor, ::wgpu::ShaderRuntimeChecks::unchecked())
         });
     }
+    dump::write(kernel, "spv", bytemuck::cast_slice(&spirv))?;
     let entry = ::wgpu::PassthroughShaderEntryPoint {
         name: "main".into(),
         workgroup_size: (layout.tile.block, 1, 1),
     };
-    let (entry_points, spirv) = (vec![entry].into(), Some(kernel.spirv()?.into()));
+    let (entry_points, spirv) = (vec![entry].into(), Some(spirv.into()));
     let descriptor =
         ::wgpu::ShaderModuleDescriptorPassthrough { label, entry_points, spirv, ..Default::default() };
     // SAFETY: naga wrote this SPIR-V from a validated module with the bindings of `layout` and the

@@ -4,13 +4,25 @@
 
 use super::Selection;
 use crate::cargo;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_metadata::{Metadata, Package, TargetKind};
+use std::collections::BTreeSet;
 use std::path::Path;
+use striate_compiler::Kernel;
+use striate_compiler::front::Instance;
 use striate_compiler::record::{MARK, Record, Unreadable};
 
+/// A kernel and where it was written.
+#[derive(PartialEq)]
+pub(super) struct Found {
+    pub package: String,
+    pub file: String,
+    pub line: u32,
+    pub kernel: Kernel,
+}
+
 /// The kernels of the selected packages, in the order of their sources.
-pub(super) fn records(selection: &Selection) -> Result<Vec<Record>> {
+pub(super) fn kernels(selection: &Selection) -> Result<Vec<Found>> {
     let manifest = match &selection.manifest_path {
         Some(folder) if folder.is_dir() => folder.join("Cargo.toml"),
         Some(manifest) => manifest.clone(),
@@ -45,7 +57,7 @@ pub(super) fn records(selection: &Selection) -> Result<Vec<Record>> {
     ];
     build.args(targets.into_iter().filter(|(_, wanted)| *wanted).map(|(flag, _)| flag));
 
-    let mut records: Vec<Record> = Vec::new();
+    let (mut records, mut generic) = (Vec::new(), BTreeSet::new());
     for artifact in cargo::artifacts(&mut build)? {
         let Some(package) = packages.iter().find(|package| package.id == artifact.package_id) else {
             continue;
@@ -53,13 +65,13 @@ pub(super) fn records(selection: &Selection) -> Result<Vec<Record>> {
         for file in
             artifact.filenames.iter().filter(|file| file.is_file() && file.extension() != Some("rmeta"))
         {
-            // A program also holds the kernels of its dependencies.
-            for record in
-                scan(file.as_std_path())?.into_iter().filter(|record| record.package == package.name.as_str())
-            {
+            for record in scan(file.as_std_path(), package.name.as_str(), &mut generic)? {
                 records.extend((!records.contains(&record)).then_some(record));
             }
         }
+    }
+    for name in generic {
+        println!("skipped: `{name}`, which is generic; its `kernel::<…>()` gives the code of an instance");
     }
     let names: Vec<&str> = packages.iter().map(|package| package.name.as_str()).collect();
     ensure!(
@@ -68,7 +80,7 @@ pub(super) fn records(selection: &Selection) -> Result<Vec<Record>> {
         names.join(", ")
     );
     records.sort_by_cached_key(|record| {
-        (record.package.clone(), record.file.clone(), record.line, record.encode())
+        (record.package.clone(), record.file.clone(), record.line, record.kernel.function().to_string())
     });
     Ok(records)
 }
@@ -100,12 +112,24 @@ fn packages<'a>(selection: &Selection, metadata: &'a Metadata, manifest: &Path) 
     Ok(own.map_or_else(|| members.clone(), |package| vec![*package]))
 }
 
-fn scan(file: &Path) -> Result<Vec<Record>> {
+/// The kernels of one package in a file, which may hold those of its dependencies too.
+fn scan(file: &Path, package: &str, generic: &mut BTreeSet<String>) -> Result<Vec<Found>> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let mut records = Vec::new();
     for start in memchr::memmem::find_iter(&bytes, MARK) {
         match Record::decode(&bytes[start..]) {
-            Ok(record) => records.push(record),
+            Ok(record) if record.package != package => {}
+            Ok(record) if record.template.is_generic() => {
+                _ = generic.insert(record.template.name().to_owned())
+            }
+            Ok(record) => {
+                let constants = Some(record.constants(&bytes[start..]).context("a record is cut short")?);
+                let Record { package, file, line, template } = record;
+                let kernel =
+                    Instance { template, generics: Vec::new(), constants, functions: None }.kernel(false);
+                let kernel = kernel.map_err(|refusal| anyhow!("the kernel at {file}:{line}: {refusal}"))?;
+                records.push(Found { package, file, line, kernel });
+            }
             Err(Unreadable::NoRecord) => {}
             Err(Unreadable::OtherVersion(version)) => {
                 bail!(

@@ -2,17 +2,16 @@
 //!
 //! `docs/generated-code.md` describes it. A change that would mislead an old reader needs a new version.
 
-use super::Format;
+use super::{Format, Found};
 use serde_json::{Value, json};
 use striate_compiler::Kernel;
 use striate_compiler::back::layout::{Field, Layout, Slot};
 use striate_compiler::back::ptx;
-use striate_compiler::ir::{Fault, ParamId, ParamKind};
-use striate_compiler::record::Record;
+use striate_compiler::ir::{Count, Fault, Form, ParamId};
 
 const VERSION: u32 = 1;
 
-pub(super) fn of(record: &Record, format: Format, file: &str) -> Value {
+pub(super) fn of(record: &Found, format: Format, file: &str) -> Value {
     let (kernel, function) = (&record.kernel, record.kernel.function());
     let (entry, layout) = match format {
         Format::Ptx(_) => (ptx::entry_name(kernel), Layout::ptx(kernel)),
@@ -46,7 +45,7 @@ pub(super) fn of(record: &Record, format: Format, file: &str) -> Value {
 
 fn parameter(kernel: &Kernel, Slot { name, field, ty, offset }: &Slot) -> Value {
     let mut parameter = match *field {
-        Field::Value(_) => json!({ "name": name, "role": "value" }),
+        Field::Value(..) => json!({ "name": name, "role": "value" }),
         Field::Pointer(id) => buffer(kernel, id),
         Field::Len(id) => json!({ "name": name, "role": "length", "of": kernel.function()[id].name }),
         Field::Extent(query) => json!({ "name": name, "role": query.name() }),
@@ -61,14 +60,25 @@ fn parameter(kernel: &Kernel, Slot { name, field, ty, offset }: &Slot) -> Value 
 fn buffer(kernel: &Kernel, id: ParamId) -> Value {
     let param = &kernel.function()[id];
     let role = if param.kind.is_item() { "items" } else { "slice" };
-    json!({ "name": param.name, "role": role, "element": param.ty.name(), "writable": param.kind.is_output() })
+    json!({ "name": param.name, "role": role, "element": element(&param.form), "writable": param.kind.is_output() })
+}
+
+/// A number's name, or the parts of an array or a struct.
+fn element(form: &Form) -> Value {
+    match form {
+        Form::Array(inner, Count::Fixed(len)) => json!({ "array": element(inner), "length": len }),
+        Form::Record(fields) => {
+            json!({ "struct": fields.iter().map(|(name, field)| json!({ "name": name, "type": element(field) })).collect::<Value>() })
+        }
+        _ => json!(form.to_string()),
+    }
 }
 
 fn bindings(kernel: &Kernel) -> Value {
     let buffers = kernel
         .function()
         .params()
-        .filter(|(_, param)| param.kind != ParamKind::Value)
+        .filter(|(_, param)| param.kind.is_buffer())
         .map(|(id, _)| buffer(kernel, id));
     let fault = kernel
         .can_fault()

@@ -5,10 +5,10 @@ mod manifest;
 mod validators;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use discovery::Found;
 use std::path::PathBuf;
 use striate_compiler::Kernel;
 use striate_compiler::back::{ptx, shader};
-use striate_compiler::record::Record;
 use validators::Validator;
 
 /// Which kernels to write, and where.
@@ -72,7 +72,7 @@ pub fn run(selection: &Selection, format: Format) -> Result<()> {
     }
     let out = selection.out.clone().map_or_else(|| crate::cargo::in_target(format.name()), Ok)?;
     std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
-    let (records, mut refused) = (discovery::records(selection)?, 0);
+    let (records, mut refused) = (discovery::kernels(selection)?, 0);
     for (record, name) in records.iter().zip(file_names(&records)) {
         let (file, write) = (format!("{name}.{}", format.extension()), |file: &str, bytes: Vec<u8>| {
             std::fs::write(out.join(file), bytes)
@@ -95,7 +95,7 @@ pub fn run(selection: &Selection, format: Format) -> Result<()> {
 }
 
 /// Each kernel's own name; or, where names clash, with its source file, line and a number as needed.
-fn file_names(records: &[Record]) -> Vec<String> {
+fn file_names(records: &[Found]) -> Vec<String> {
     // Some file systems ignore letter case.
     let clashes = |names: &[String], name: &str| {
         names.iter().filter(|other| other.to_lowercase() == name.to_lowercase()).count()

@@ -3,27 +3,50 @@
 use crate::contest::{Aligned, Contest, Row};
 use anyhow::Result;
 use std::hint::black_box;
+use std::ops::Range;
 use striate::Thread;
 use striate_benchmarks::kernels::*;
+use striate_benchmarks::ray_tracer::{ray_trace, scene};
 
 /// Two arrays of this many words fit a 32 KiB first-level cache with room to spare.
 const STREAM: usize = 3072;
+/// Four arrays of this many take the same room.
+const OPTIONS: usize = STREAM / 2;
 const GRID: [usize; 2] = [256, 128];
 const TABLE: usize = 1024;
+const VIEW: [usize; 2] = [256, 256];
+const BOUNCES: u32 = 4;
 pub const PICTURE: [usize; 2] = [768, 512];
 pub const LIMIT: u32 = 256;
 
-pub const ALL: [fn(&Contest) -> Result<Row>; 5] =
-    [run_saxpy, run_mandelbrot, run_stencil, run_hash, run_lookup];
+/// A name, and the function that runs the contest.
+pub type Case = (&'static str, fn(&Contest) -> Result<Row>);
+
+pub const ALL: [Case; 8] = [
+    ("saxpy", run_saxpy),
+    ("mandelbrot", run_mandelbrot),
+    ("stencil", run_stencil),
+    ("hash", run_hash),
+    ("lookup", run_lookup),
+    ("silu", run_silu),
+    ("black_scholes", run_black_scholes),
+    ("ray_tracer", run_ray_tracer),
+];
 
 fn floats(len: usize) -> Aligned<f32> {
     Aligned::new(&scattered(len, 1000).into_iter().map(|x| x as f32 / 7.0).collect::<Vec<_>>())
 }
 
+/// Numbers all over a range. Those of one `stream` are unrelated to those of another.
+fn spread(len: usize, stream: usize, Range { start, end }: Range<f32>) -> Aligned<f32> {
+    const STEPS: u32 = 1 << 20;
+    let number = |&step: &u32| start + (end - start) * step as f32 / STEPS as f32;
+    Aligned::new(&scattered((stream + 1) * len, STEPS)[stream * len..].iter().map(number).collect::<Vec<_>>())
+}
+
 fn run_saxpy(contest: &Contest) -> Result<Row> {
     let (a, x) = (black_box(0.3), &*floats(STREAM));
     contest.run(
-        "saxpy",
         STREAM,
         |device, y| saxpy::launch(device, a, x, y),
         |y| x.iter().zip(y).for_each(|(x, y)| saxpy(a, x, y)),
@@ -35,7 +58,6 @@ fn run_saxpy(contest: &Contest) -> Result<Row> {
 fn run_mandelbrot(contest: &Contest) -> Result<Row> {
     let ([width, height], limit) = black_box((PICTURE, LIMIT));
     contest.run(
-        "mandelbrot",
         width * height,
         |device, out| mandelbrot::over([width, height]).launch(device, limit, out),
         |out| {
@@ -64,7 +86,6 @@ fn run_stencil(contest: &Contest) -> Result<Row> {
         }
     };
     contest.run(
-        "stencil",
         input.len(),
         |device, out| laplacian::over([width, height]).launch(device, input, out),
         plain,
@@ -78,7 +99,6 @@ fn run_stencil(contest: &Contest) -> Result<Row> {
 fn run_hash(contest: &Contest) -> Result<Row> {
     let keys = &*Aligned::new(&scattered(STREAM, u32::MAX));
     contest.run(
-        "hash",
         STREAM,
         |device, out| hash::launch(device, keys, out),
         |out| keys.iter().zip(out).for_each(|(key, out)| hash(key, out)),
@@ -90,13 +110,70 @@ fn run_hash(contest: &Contest) -> Result<Row> {
 fn run_lookup(contest: &Contest) -> Result<Row> {
     let (table, indices) = (&*floats(TABLE), &*Aligned::new(&scattered(STREAM, TABLE as u32)));
     contest.run(
-        "lookup",
         STREAM,
         |device, out| lookup::launch(device, table, indices, out),
         |out| indices.iter().zip(out).for_each(|(index, out)| lookup(table, index, out)),
         // SAFETY: there are `STREAM` indices and outputs, and each index is within the table.
         |ispc, out| unsafe {
             (ispc.lookup)(STREAM as i32, table.as_ptr(), indices.as_ptr(), out.as_mut_ptr())
+        },
+    )
+}
+
+fn run_silu(contest: &Contest) -> Result<Row> {
+    let x = &*spread(STREAM, 0, -8.0..8.0);
+    contest.run_within(
+        // Each `exp` is within a few units in the last place, and nothing after it cancels.
+        |found: f32, expected| (found - expected).abs() <= 8.0 * f32::EPSILON * expected.abs(),
+        STREAM,
+        |device, out| silu::launch(device, x, out),
+        |out| x.iter().zip(out).for_each(|(x, out)| silu(x, out)),
+        // SAFETY: both slices have `STREAM` elements.
+        |ispc, out| unsafe { (ispc.silu)(STREAM as i32, x.as_ptr(), out.as_mut_ptr()) },
+    )
+}
+
+fn run_black_scholes(contest: &Contest) -> Result<Row> {
+    const DEAREST: f32 = 150.0;
+    let (rate, volatility) = black_box((0.05, 0.2));
+    let (spot, strike) = (&*spread(OPTIONS, 0, 50.0..DEAREST), &*spread(OPTIONS, 1, 50.0..DEAREST));
+    let years = &*spread(OPTIONS, 2, 0.25..5.0);
+    contest.run_within(
+        // A price is the difference of two terms, so its error follows their size and not its own.
+        |found: f32, expected| (found - expected).abs() <= 8.0 * f32::EPSILON * DEAREST,
+        OPTIONS,
+        |device, call| black_scholes::launch(device, rate, volatility, spot, strike, years, call),
+        |call| {
+            for (((spot, strike), years), call) in spot.iter().zip(strike).zip(years).zip(call) {
+                black_scholes(rate, volatility, spot, strike, years, call);
+            }
+        },
+        |ispc, call| {
+            let (spot, strike, years) = (spot.as_ptr(), strike.as_ptr(), years.as_ptr());
+            // SAFETY: all four slices have `OPTIONS` elements.
+            unsafe {
+                (ispc.black_scholes)(OPTIONS as i32, rate, volatility, spot, strike, years, call.as_mut_ptr())
+            }
+        },
+    )
+}
+
+/// No pixel may differ, even on a silhouette: all three do the same IEEE operations in the same order.
+fn run_ray_tracer(contest: &Contest) -> Result<Row> {
+    let ([width, height], bounces) = black_box((VIEW, BOUNCES));
+    let spheres = &*Aligned::new(&scene());
+    contest.run(
+        width * height,
+        |device, out| ray_trace::over([width, height]).launch(device, spheres, bounces, out),
+        |out| {
+            out.iter_mut()
+                .enumerate()
+                .for_each(|(i, out)| ray_trace(Thread::new(i, [width, height]), spheres, bounces, out))
+        },
+        |ispc, out| {
+            let [width, height, count] = [width, height, spheres.len()].map(|n| n as i32);
+            // SAFETY: there are `count` spheres, with C's layout, and the output has an element for each pixel.
+            unsafe { (ispc.ray_trace)(width, height, count, spheres.as_ptr(), bounces, out.as_mut_ptr()) }
         },
     )
 }

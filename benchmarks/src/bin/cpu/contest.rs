@@ -1,8 +1,9 @@
 //! Checks that the implementations of one kernel agree, and then times them on the same memory.
 
 use crate::ispc::Ispc;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
+use std::fmt::Debug;
 use std::hint::black_box;
 use std::ops::{Deref, DerefMut};
 use striate::Device;
@@ -15,7 +16,6 @@ pub struct Contest {
 
 /// One kernel's results, in nanoseconds an item.
 pub struct Row {
-    pub name: &'static str,
     pub striate: f64,
     pub plain: f64,
     /// ISPC's best target.
@@ -23,9 +23,21 @@ pub struct Row {
 }
 
 impl Contest {
-    pub fn run<T: Copy + Default + PartialEq>(
+    /// Runs implementations that must give equal results.
+    pub fn run<T: Copy + Debug + Default + PartialEq>(
         &self,
-        name: &'static str,
+        len: usize,
+        striate: impl Fn(&Device, &mut [T]) -> striate::Result<()>,
+        plain: impl Fn(&mut [T]),
+        ispc: impl Fn(&Ispc, &mut [T]),
+    ) -> Result<Row> {
+        self.run_within(|found, expected| found == expected, len, striate, plain, ispc)
+    }
+
+    /// Runs implementations of which each result must be `close` to plain Rust's, its second argument.
+    pub fn run_within<T: Copy + Debug + Default>(
+        &self,
+        close: impl Fn(T, T) -> bool,
         len: usize,
         striate: impl Fn(&Device, &mut [T]) -> striate::Result<()>,
         plain: impl Fn(&mut [T]),
@@ -34,12 +46,16 @@ impl Contest {
         let fresh = || Aligned::new(&vec![T::default(); len]);
         let (mut expected, mut found) = (fresh(), fresh());
         plain(&mut expected);
+        let compare = |found: &[T]| match (0..len).find(|&i| !close(found[i], expected[i])) {
+            Some(i) => bail!("item {i} is {:?}, not {:?}", found[i], expected[i]),
+            None => Ok(()),
+        };
         striate(&self.device, &mut found)?;
-        ensure!(*found == *expected, "{name}: Striate differs from plain Rust");
+        compare(&found).context("Striate differs from plain Rust")?;
         for target in &self.targets {
             found = fresh();
             ispc(target, &mut found);
-            ensure!(*found == *expected, "{name}: ISPC's {} differs from plain Rust", target.target);
+            compare(&found).with_context(|| format!("ISPC's {} differs from plain Rust", target.target))?;
         }
 
         let (out, ispc) = (&RefCell::new(found), &ispc);
@@ -55,12 +71,7 @@ impl Contest {
         let times: Vec<f64> =
             race(&mut rivals).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
         let by_target = self.targets.iter().map(|target| target.target).zip(times[2..].iter().copied());
-        Ok(Row {
-            name,
-            striate: times[0],
-            plain: times[1],
-            ispc: by_target.min_by(|a, b| a.1.total_cmp(&b.1)),
-        })
+        Ok(Row { striate: times[0], plain: times[1], ispc: by_target.min_by(|a, b| a.1.total_cmp(&b.1)) })
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use libloading::Library;
 use std::process::Command;
+use striate_benchmarks::ray_tracer::Sphere;
 
 const SOURCE: &str = include_str!("../../../peers/kernels.ispc");
 
@@ -14,6 +15,9 @@ pub struct Ispc {
     pub laplacian: unsafe extern "C" fn(i32, i32, *const f32, *mut f32),
     pub hash: unsafe extern "C" fn(i32, *const u32, *mut u32),
     pub lookup: unsafe extern "C" fn(i32, *const f32, *const u32, *mut f32),
+    pub silu: unsafe extern "C" fn(i32, *const f32, *mut f32),
+    pub black_scholes: unsafe extern "C" fn(i32, f32, f32, *const f32, *const f32, *const f32, *mut f32),
+    pub ray_trace: unsafe extern "C" fn(i32, i32, i32, *const Sphere, u32, *mut u32),
     _library: Library,
 }
 
@@ -69,6 +73,9 @@ fn build(target: &'static str) -> Result<Ispc> {
             laplacian: *library.get("laplacian")?,
             hash: *library.get("hash")?,
             lookup: *library.get("lookup")?,
+            silu: *library.get("silu")?,
+            black_scholes: *library.get("black_scholes")?,
+            ray_trace: *library.get("ray_trace")?,
             _library: library,
         })
     }

@@ -1,12 +1,14 @@
 //! The CPU benchmark: each kernel beside a plain Rust loop and beside ISPC's best target.
 //!
-//! Its one optional argument is a device, such as `cpu:avx2`. ISPC is held to the same level.
+//! Its first optional argument is a device, such as `cpu:avx2`. ISPC is held to the same level. Any further
+//! arguments name the only cases to run.
 
 mod cases;
 mod contest;
 mod ispc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use cases::Case;
 use contest::{Contest, Row};
 use rayon::ThreadPoolBuilder;
 use std::hint::black_box;
@@ -21,6 +23,8 @@ fn main() -> Result<()> {
         "`{}` is no CPU; `cargo xtask gpu-kit` times GPUs",
         device.spec()
     );
+    let names: Vec<_> = std::env::args().skip(2).collect();
+    let chosen = choose(&names)?;
     let version = ispc::version();
     let targets = if version.is_some() { ispc::targets(device.spec())? } else { Vec::new() };
     let peer =
@@ -29,22 +33,33 @@ fn main() -> Result<()> {
 
     let contest = Contest { device, targets };
     let one_thread = ThreadPoolBuilder::new().num_threads(1).build()?;
-    print_table(
-        &one_thread.install(|| cases::ALL.iter().map(|case| case(&contest)).collect::<Result<Vec<_>>>())?,
-    );
-    print_scaling(&contest.device)?;
-    print_overhead(&contest.device);
+    let run = |(name, case): Case| Ok((name, case(&contest).context(name)?));
+    print_table(&one_thread.install(|| chosen.into_iter().map(run).collect::<Result<Vec<_>>>())?);
+    if names.is_empty() {
+        print_scaling(&contest.device)?;
+        print_overhead(&contest.device);
+    }
     Ok(())
 }
 
-fn print_table(rows: &[Row]) {
+/// The cases with these names, or all if there are none.
+fn choose(names: &[String]) -> Result<Vec<Case>> {
+    let find = |name: &String| {
+        cases::ALL.into_iter().find(|(known, _)| known == name).with_context(|| {
+            format!("`{name}` is no case; the cases are {}", cases::ALL.map(|(name, _)| name).join(", "))
+        })
+    };
+    if names.is_empty() { Ok(cases::ALL.into()) } else { names.iter().map(find).collect() }
+}
+
+fn print_table(rows: &[(&str, Row)]) {
     println!(
-        "{:<12}{:>10}{:>10}{:>10}{:>10}{:>9}  ISPC's best",
+        "{:<14}{:>10}{:>10}{:>10}{:>10}{:>9}  ISPC's best",
         "ns an item", "Striate", "plain", "ISPC", "x plain", "x ISPC"
     );
     let mut ratios = Vec::new();
-    for Row { name, striate, plain, ispc } in rows {
-        print!("{name:<12}{striate:>10.3}{plain:>10.3}");
+    for (name, Row { striate, plain, ispc }) in rows {
+        print!("{name:<14}{striate:>10.3}{plain:>10.3}");
         match ispc {
             Some((target, time)) => {
                 println!("{time:>10.3}{:>10.2}{:>9.2}  {target}", plain / striate, time / striate)

@@ -81,6 +81,7 @@ impl Assembly {
 pub(super) fn suffix(ty: Scalar) -> String {
     match ty {
         Bool => "pred".into(),
+        F16 | BF16 => "u16".into(),
         _ if ty.is_signed() => format!("s{}", ty.bits()),
         _ => ty.name().into(),
     }

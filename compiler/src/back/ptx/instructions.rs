@@ -9,7 +9,9 @@ pub(super) fn apply(out: &mut Assembly, prim: Prim, operands: &[&str], from: Sca
     let opcode = match prim {
         // Without `.rn` the assembler may fuse a product into a sum.
         Add | Sub | Mul | Div | Sqrt if from.is_float() => format!("{name}.rn.{number}"),
-        MulAdd => format!("fma.rn.{number}"),
+        MulAdd | Contracted => format!("fma.rn.{number}"),
+        Exp2 | Log2 | Sin | Cos => format!("{name}.approx.{number}"),
+        Opaque => unreachable!("`opaque` is lowered for PTX"),
         Mul => format!("mul.lo.{number}"),
         MulHigh => format!("mul.hi.{number}"),
         Add | Sub | Div | Rem | Sqrt | Neg | Abs | Min | Max => format!("{name}.{number}"),

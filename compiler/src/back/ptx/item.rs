@@ -1,8 +1,8 @@
 //! The code of one item.
 
 use super::assembly::{bits_suffix, emit, suffix};
-use super::{Entry, FaultStub, instructions};
-use crate::back::layout::Field;
+use super::{Entry, FaultStub, arrays, instructions};
+use crate::back::layout::{Field, Layout};
 use crate::ir::*;
 use std::collections::HashMap;
 
@@ -50,6 +50,7 @@ impl Item<'_, '_> {
                         detail,
                     });
                 }
+                Stmt::Watch(..) | Stmt::Call(..) => unreachable!("no GPU is given this statement"),
                 Stmt::If { cond, then, otherwise } => self.branch(*cond, then, otherwise),
                 Stmt::Block(label, body) | Stmt::Loop(label, body) => {
                     let exit = self.entry.out.label();
@@ -102,12 +103,7 @@ impl Item<'_, '_> {
         let function = self.entry.function;
         let Definition { op, ty, .. } = &function[value];
         match op {
-            Op::Param(param) if function[*param].kind.is_item() => self.load(Place::Item(*param)),
-            Op::Param(param) if *ty == Scalar::Bool => {
-                let word = self.entry.argument(Field::Value(*param));
-                self.entry.out.compute(*ty, "setp.ne.u32", &[&word, "0"])
-            }
-            Op::Param(param) => self.entry.argument(Field::Value(*param)),
+            Op::Known(_) | Op::Passed(..) => unreachable!("all is known when a GPU's code is written"),
             Op::Len(slice) => self.entry.argument(Field::Len(*slice)),
             Op::Thread(Query::Index) => self.index.to_owned(),
             Op::Thread(query) => self.entry.argument(Field::Extent(*query)),
@@ -122,38 +118,68 @@ impl Item<'_, '_> {
         }
     }
 
+    /// The state space and the address of a place in memory.
+    fn address(&mut self, place: Place) -> (&'static str, String) {
+        let function = self.entry.function;
+        let (buffer, index, part) = match place {
+            Place::Var(_) => unreachable!("a variable is a register"),
+            Place::Cell(array, index) => {
+                let (index, size) = (self.operand(index), function[array].ty.bytes().to_string());
+                let base = self.entry.out.compute(Scalar::U64, "mov.u64", &[&arrays::name(function, array)]);
+                let address = self.entry.out.compute(Scalar::U64, "mad.wide.u32", &[&index, &size, &base]);
+                return (
+                    if function[array].table.is_empty() { "local" } else { "global.nc" },
+                    format!("[{address}]"),
+                );
+            }
+            Place::Argument(param, part) => (param, self.index.to_owned(), part),
+            Place::Element(slice, index, part) => (slice, self.operand(index), part),
+        };
+        let element = self.entry.address(buffer, &index);
+        let address = match function.constant(part.offset).map(|offset| offset.bits) {
+            Some(0) => element,
+            Some(offset) => format!("{element}+{offset}"),
+            None => {
+                let offset = self.operand(part.offset);
+                self.entry.out.compute(Scalar::U64, "mad.wide.u32", &[&offset, "1", &element])
+            }
+        };
+        (self.entry.space(buffer), format!("[{address}]"))
+    }
+
     fn load(&mut self, place: Place) -> String {
-        let ty = self.entry.function.place_type(place);
-        let (buffer, index) = match (place, &*self.elements) {
+        let (function, ty) = (self.entry.function, self.entry.function.place_type(place));
+        match (place, &*self.elements) {
             (Place::Var(var), _) => {
                 let var = self.var(var);
-                return self.entry.out.compute(ty, &format!("mov.{}", bits_suffix(ty)), &[&var]);
+                self.entry.out.compute(ty, &format!("mov.{}", bits_suffix(ty)), &[&var])
             }
-            (Place::Item(param), Elements::InRegisters(registers)) => return registers[&param].clone(),
-            (Place::Item(param), Elements::InMemory) => (param, self.index.to_owned()),
-            (Place::Element(slice, index), _) => (slice, self.operand(index)),
-        };
-        let address = self.entry.address(buffer, &index);
-        let opcode = format!("{}.{}", self.entry.load_opcode(buffer), suffix(ty));
-        self.entry.out.compute(ty, &opcode, &[&address])
+            (Place::Argument(param, part), _) if !function[param].kind.is_item() => {
+                self.entry.argument(Layout::value_field(function, param, part))
+            }
+            (Place::Argument(param, _), Elements::InRegisters(registers)) => registers[&param].clone(),
+            _ => {
+                let (space, address) = self.address(place);
+                self.entry.out.compute(ty, &format!("ld.{space}.{}", suffix(ty)), &[&address])
+            }
+        }
     }
 
     fn store(&mut self, place: Place, value: Value) {
         let (ty, value) = (self.entry.function.place_type(place), self.operand(value));
-        let (buffer, index) = match (place, &mut *self.elements) {
+        match (place, &mut *self.elements) {
             (Place::Var(var), _) => {
                 let var = self.var(var);
-                return emit!(self.entry.out, "mov.{} {var}, {value}", bits_suffix(ty));
+                emit!(self.entry.out, "mov.{} {var}, {value}", bits_suffix(ty));
             }
-            (Place::Item(param), Elements::InRegisters(registers)) => {
+            (Place::Argument(param, _), Elements::InRegisters(registers)) => {
                 let opcode = format!("mov.{}", bits_suffix(ty.promoted()));
                 registers.insert(param, self.entry.out.compute(ty, &opcode, &[&value]));
-                return;
             }
-            (Place::Item(param), Elements::InMemory) => (param, self.index.to_owned()),
-            (Place::Element(slice, index), _) => (slice, self.operand(index)),
-        };
-        let address = self.entry.address(buffer, &index);
-        emit!(self.entry.out, "st.global.{} {address}, {value}", suffix(ty));
+            _ => {
+                let (space, address) = self.address(place);
+                emit!(self.entry.out, "st.{space}.{} {address}, {value}", suffix(ty));
+            }
+        }
     }
 }

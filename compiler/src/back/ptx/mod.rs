@@ -5,6 +5,7 @@
 //! instead, and runs with no guards.
 
 mod arch;
+mod arrays;
 mod assembly;
 mod instructions;
 mod item;
@@ -17,7 +18,7 @@ use crate::ir::{Scalar::*, *};
 use crate::passes::lower::{Target, lower};
 use assembly::{Assembly, emit, suffix};
 use item::{Elements, emit_item};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// The name of a kernel's entry point: its own, with what PTX does not allow spelled out.
 pub fn entry_name(kernel: &Kernel) -> String {
@@ -44,10 +45,12 @@ pub fn module(kernel: &Kernel, arch: Arch) -> String {
     });
     format!(
         "// Written by Striate.\n\n.version {}\n.target {arch}\n.address_size 64\n\n\
-         .visible .entry {name}(\n{})\n.reqntid {}, 1, 1\n{{\n{}}}\n",
+         {}.visible .entry {name}(\n{})\n.reqntid {}, 1, 1\n{{\n{}{}}}\n",
         arch.version,
+        arrays::tables(&function),
         params.collect::<String>(),
         layout.tile.block,
+        arrays::locals(&function),
         entry.out.finish(),
     )
 }
@@ -86,16 +89,27 @@ impl Entry<'_> {
         self.arguments[self.layout.position(field)].clone()
     }
 
-    /// The address operand of an element.
+    /// The register with the address of an element.
     fn address(&mut self, buffer: ParamId, index: &str) -> String {
         let (base, size) =
-            (self.argument(Field::Pointer(buffer)), self.function[buffer].ty.bytes().to_string());
-        format!("[{}]", self.out.compute(U64, "mad.wide.u32", &[index, &size, &base]))
+            (self.argument(Field::Pointer(buffer)), self.function[buffer].form.bytes().to_string());
+        self.out.compute(U64, "mad.wide.u32", &[index, &size, &base])
     }
 
     /// Inputs cannot alias outputs, so they may go through the read-only cache.
-    fn load_opcode(&self, buffer: ParamId) -> &'static str {
-        if self.function[buffer].kind.is_output() { "ld.global" } else { "ld.global.nc" }
+    fn space(&self, buffer: ParamId) -> &'static str {
+        if self.function[buffer].kind.is_output() { "global" } else { "global.nc" }
+    }
+
+    /// The buffers whose items are used, each with the one scalar that its element is moved as.
+    fn whole_items(&self) -> Option<BTreeMap<ParamId, Scalar>> {
+        let parts = self.function.places().into_iter().filter_map(Place::in_param);
+        let items = parts.filter(|(param, _)| self.function[*param].kind.is_item());
+        items
+            .map(|(param, part)| {
+                (part.ty.bytes() == self.function[param].form.bytes()).then_some((param, part.ty))
+            })
+            .collect()
     }
 
     fn tile(&mut self) {
@@ -132,8 +146,7 @@ impl Entry<'_> {
     /// How many neighbouring items a thread moves at once, if that is more than one.
     fn vector_width(&self) -> Option<u32> {
         let params = &self.function.params;
-        let widest =
-            params.iter().filter(|param| param.kind.is_item()).map(|param| param.ty.bytes()).max()?;
+        let widest = self.whole_items()?.into_values().map(Scalar::bytes).max()?;
         // Neighbouring threads would be several elements apart in a slice, which wastes bandwidth.
         let no_slices = !params.iter().any(|param| param.kind.is_slice());
         [4, 2]
@@ -161,14 +174,14 @@ impl Entry<'_> {
         for stripe in 0..tile.items / width {
             let start = self.offset(&own, stripe * width * tile.block);
             let mut items = vec![HashMap::new(); width as usize];
-            for (id, param) in function.params().filter(|(_, param)| param.kind.is_item()) {
-                if function.computes(|op| *op == Op::Param(id)) {
-                    let registers: Vec<String> = items.iter().map(|_| self.out.register(param.ty)).collect();
-                    let (opcode, address) = (self.load_opcode(id), self.address(id, &start));
+            for (id, ty) in self.whole_items().unwrap_or_default() {
+                if function.computes(|op| matches!(op, Op::Load(Place::Argument(read, _)) if *read == id)) {
+                    let registers: Vec<String> = items.iter().map(|_| self.out.register(ty)).collect();
+                    let (space, address) = (self.space(id), self.address(id, &start));
                     emit!(
                         self.out,
-                        "{opcode}.v{width}.{} {{{}}}, {address}",
-                        suffix(param.ty),
+                        "ld.{space}.v{width}.{} {{{}}}, [{address}]",
+                        suffix(ty),
                         registers.join(", ")
                     );
                     items
@@ -190,10 +203,10 @@ impl Entry<'_> {
             }
             // A kernel that never ends, or always faults, has no stores.
             for stmt in &function.body {
-                if let Stmt::Store(Place::Item(id), _) = *stmt {
+                if let Stmt::Store(Place::Argument(id, part), _) = *stmt {
                     let registers: Vec<&str> = results.iter().map(|item| item[&id].as_str()).collect();
-                    let (address, ty) = (self.address(id, &start), suffix(function[id].ty));
-                    emit!(self.out, "st.global.v{width}.{ty} {address}, {{{}}}", registers.join(", "));
+                    let (address, ty) = (self.address(id, &start), suffix(part.ty));
+                    emit!(self.out, "st.global.v{width}.{ty} [{address}], {{{}}}", registers.join(", "));
                 }
             }
         }

@@ -62,10 +62,17 @@ impl Emitter<'_> {
                 self.count(stmt, earlier, region).unwrap_or_else(|| self.store(stmt, *place, *value, region))
             }
             Stmt::Check { ok, site, detail } => self.check(*ok, *site, *detail, region),
+            Stmt::Call(param, arguments) => self.call(*param, arguments, region),
+            Stmt::Watch(..) => unreachable!("only the `checked` device watches"),
             Stmt::If { cond, then, otherwise } if self.uniformity.value(*cond) == Shape::Uniform => {
-                let (cond, then, otherwise) =
+                let (held, then, otherwise) =
                     (self.held(*cond), self.body(then, region), self.body(otherwise, region));
-                quote!(if #cond.0 { #then } else { #otherwise })
+                // Under `if const`, the arm for another type is not compiled.
+                let cond = match &self.function[*cond].op {
+                    op @ Op::Known(Known::Is(..)) => super::types::settled(op, Scalar::Bool),
+                    _ => quote!(#held.0),
+                };
+                quote!(if #cond { #then } else { #otherwise })
             }
             Stmt::If { cond, .. } => self.varying_branch(stmt, *cond, region),
             Stmt::Block(label, body) | Stmt::Loop(label, body) => {
@@ -111,8 +118,10 @@ impl Emitter<'_> {
         stmts.len() <= most
             && stmts.iter().all(|stmt| match stmt {
                 Stmt::Let(value) => match self.function[*value].op {
-                    Op::Load(Place::Element(slice, index)) => {
+                    Op::Load(Place::Cell(_, index)) => self.uniformity.value(index) == Shape::Uniform,
+                    Op::Load(Place::Element(slice, index, part)) => {
                         self.uniformity.value(index) != Shape::Varying
+                            && self.uniformity.value(part.offset) == Shape::Uniform
                             && !self.function[slice].kind.is_output()
                     }
                     _ => self.function.can_speculate(*value),

@@ -5,38 +5,78 @@
 //! Uniform and linear values are the runtime's `One`, varying values its `Gang`, and both have a method
 //! for each primitive. Neither function has any `unsafe`.
 
+mod calls;
 mod control;
+mod memory;
 mod rows;
+mod types;
 mod values;
+
+pub use types::{from_bits, parts_type, rust_type};
 
 use crate::Kernel;
 use crate::ir::*;
 use crate::passes::uniformity::Uniformity;
-use crate::passes::{constant_division, counters, pressure};
+use crate::passes::{constant_division, counters, lower, pressure};
 use control::Region;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use rows::Foresight;
 use std::collections::{BTreeSet, HashSet};
 
-/// The items of an `impl Code`, where `__cpu` names the runtime's module of that trait.
+/// The generated code's name for the generic parameter at a position.
+pub fn generic_name(position: u8) -> Ident {
+    format_ident!("__G{position}")
+}
+
+/// Its name for the type of a function parameter.
+pub fn function_name(param: ParamId) -> Ident {
+    format_ident!("__F{}", param.0)
+}
+
+/// The bound of that type.
+pub fn function_bound(param: &Param) -> TokenStream {
+    let [arguments, result] = calls::forms(param).map(parts_type);
+    quote!(__cpu::Function<Arguments = #arguments, Result = #result>)
+}
+
+/// The static `__SITES`, which the code refers to. `__cpu` names the runtime's module, here and below.
+pub fn sites(kernel: &Kernel) -> TokenStream {
+    let function = kernel.function();
+    let sites = function.sites.iter().map(|Site { fault, span }| {
+        let (file, line, cause) = (&function.files[span.file as usize], span.line, fault.describe(function));
+        let slice = match fault {
+            Fault::OutOfBounds(ParamId(slice)) => quote!(Some(#slice)),
+            _ => quote!(None),
+        };
+        let has_index = fault.is_of_index();
+quote!(__cpu::Site { file: #file, line: #line, cause: #cause, has_index: #has_index, slice: ::core::option::Option::#slice })
+    });
+    let len = function.sites.len();
+    quote!(static __SITES: [__cpu::Site<'static>; #len] = [#(#sites),*];)
+}
+
+/// The items of an `impl Code`. The host's constants are in `__CONSTANTS`.
 pub fn code(kernel: &Kernel) -> TokenStream {
-    let (function, by_rows) = (kernel.function(), kernel.asks(&[Query::X, Query::Y, Query::Z]));
-    let tile = Emitter::new(function, Uniformity::one_lane(function), &Foresight::default(), false).tile();
-    let lane = each_tile(
+    let (function, by_rows) =
+        (&lower::for_cpu(kernel.function()), kernel.asks(&[Query::X, Query::Y, Query::Z]));
+    let none = Foresight::default();
+    let mut emitter = Emitter::new(function, Uniformity::one_lane(function), &none, false);
+    let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
+    let tiles = each_tile(
         function,
         by_rows,
         quote!(let __span = __cursor.left();),
         quote!(tile_len::<true>(__span, __at, 1)),
         tile,
     );
+    let lane = quote!(#arrays #tiles);
 
-    let function = &counters::keep_uniform(constant_division::expand(function));
+    let function = &for_gangs(function);
     let uniformity = Uniformity::of(function, &[]);
-    let (registers, foresight) =
-        (pressure::registers(function, &uniformity), Foresight::of(function, &uniformity));
+    let (traits, foresight) = (traits(kernel, function, &uniformity), Foresight::of(function, &uniformity));
     let mut emitter = Emitter::new(function, uniformity, &foresight, true);
-    let mut tile = emitter.tile();
+    let (arrays, mut tile) = (emitter.declare_arrays(), emitter.tile());
     if !foresight.edge_tests.is_empty() {
         let interior =
             Emitter::new(function, Uniformity::of(function, &foresight.edge_tests), &foresight, true).tile();
@@ -51,12 +91,9 @@ pub fn code(kernel: &Kernel) -> TokenStream {
         tile,
     );
 
-    let (items, size, has_loop) =
-        (kernel.tuning().items.unwrap_or(0) as usize, kernel.size(), kernel.has_loop());
     let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
     quote! {
-        const TRAITS: __cpu::Traits =
-            __cpu::Traits { registers: #registers, items: #items, size: #size, has_loop: #has_loop, by_rows: #by_rows };
+        #traits
 
         fn lane(#params) -> __cpu::Progress {
             #lane
@@ -65,8 +102,71 @@ pub fn code(kernel: &Kernel) -> TokenStream {
         #[inline(always)]
         fn gang<__S: __cpu::Level, const __K: usize, const __FULL: bool>(__simd: __S, #params) -> __cpu::Progress {
             let __lanes = __cpu::Lanes::<__S, __K>::new(__simd);
+            #arrays
             #gang
         }
+    }
+}
+
+/// The items of an `impl Function`, for code whose parameters are its captures and its caller.
+pub fn function_value(kernel: &Kernel) -> TokenStream {
+    let (function, none) = (&lower::for_cpu(kernel.function()), Foresight::default());
+    let lane = Emitter::new(function, Uniformity::one_lane(function), &none, false).called();
+    let function = &for_gangs(function);
+    let uniformity = Uniformity::of(function, &[]);
+    let traits = traits(kernel, function, &uniformity);
+    let gang = Emitter::new(function, uniformity, &none, true).called();
+    let (captures, [arguments, result]) =
+        (parts_type(&function.params[0].form), calls::forms(&function.params[1]).map(parts_type));
+    let params = quote!(__p0: __cpu::Value<Self::Captures>, __tile: __cpu::Tile);
+    quote! {
+        type Captures = #captures;
+        type Arguments = #arguments;
+        type Result = #result;
+        #traits
+
+        #[inline(always)]
+        fn lane(#params, __passed1: __cpu::One<Self::Arguments>) -> __cpu::Called<__cpu::One<Self::Result>> {
+            #lane
+        }
+
+        #[inline(always)]
+        fn gang<__S: __cpu::Level, const __K: usize>(
+            #params,
+            __entry: __cpu::Gang<bool, __S, __K>,
+            __passed1: __cpu::Gang<Self::Arguments, __S, __K>,
+        ) -> __cpu::Called<__cpu::Gang<Self::Result, __S, __K>> {
+            let __lanes = __entry.lanes();
+            #gang
+        }
+    }
+}
+
+fn for_gangs(function: &Function) -> Function {
+    counters::keep_uniform(constant_division::expand(function))
+}
+
+/// The constant `TRAITS`, which takes in the generic types and the function values.
+fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> TokenStream {
+    let [narrow, wide] = [1, 2].map(|width| pressure::registers(function, uniformity, width));
+    let generics: BTreeSet<u8> = (function.values.iter())
+        .filter_map(|value| if let Scalar::Generic(position, _) = value.ty { Some(position) } else { None })
+        .collect();
+    let generics = generics.into_iter().map(generic_name);
+    // An array has to stay in the cache, which it may not with several registers to each scalar.
+    let (registers, growth) = (narrow + kernel.cells() as usize / 8, wide - narrow);
+    let (items, size, has_loop) =
+        (kernel.tuning().items.unwrap_or(0) as usize, kernel.size(), kernel.has_loop());
+    let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
+    let functions = function
+        .params()
+        .filter(|(_, param)| param.kind == ParamKind::Function)
+        .map(|(id, _)| function_name(id));
+    quote! {
+        const TRAITS: __cpu::Traits =
+            __cpu::Traits { registers: #registers, items: #items, size: #size, has_loop: #has_loop, by_rows: #by_rows }
+                .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
+                #(.calling(#functions::TRAITS))*;
     }
 }
 
@@ -79,14 +179,18 @@ fn each_tile(
     tile: TokenStream,
 ) -> TokenStream {
     let params = function.params().map(|(id, param)| {
-        let accessor = match param.kind {
-            ParamKind::Value => quote!(value),
-            ParamKind::Item => quote!(items),
-            ParamKind::ItemMut => quote!(items_mut),
-            ParamKind::Slice => quote!(slice),
-            ParamKind::SliceMut => quote!(slice_mut),
+        let (accessor, ty) = match param.kind {
+            ParamKind::Value => (quote!(value), parts_type(&param.form)),
+            ParamKind::Item => (quote!(items), parts_type(&param.form)),
+            ParamKind::ItemMut => (quote!(items_mut), parts_type(&param.form)),
+            ParamKind::Slice => (quote!(slice), parts_type(&param.form)),
+            ParamKind::SliceMut => (quote!(slice_mut), parts_type(&param.form)),
+            ParamKind::Function | ParamKind::Caller => {
+                let function = function_name(id);
+                (quote!(value), quote!(#function::Captures))
+            }
         };
-        let (name, ty, position) = (param_name(id), rust_type(param.ty), Literal::u32_unsuffixed(id.0));
+        let (name, position) = (param_name(id), Literal::u32_unsuffixed(id.0));
         quote!(let #name = __batch.#accessor::<#ty>(#position);)
     });
     let items: Vec<Ident> =
@@ -139,26 +243,22 @@ impl<'a> Emitter<'a> {
 
     /// The code of one tile.
     fn tile(&mut self) -> TokenStream {
-        let mut vars = BTreeSet::new();
-        walk(&self.function.body, &mut |stmt| {
-            if let Stmt::Store(Place::Var(var), _) = stmt {
-                vars.insert(*var);
-            }
-        });
+        self.entered(quote!(__lanes.first(__tile.len())))
+    }
+
+    /// The whole body, for the lanes of a mask.
+    fn entered(&mut self, lanes: TokenStream) -> TokenStream {
+        let used = self.function.places().into_iter();
+        let used = used.filter_map(|place| if let Place::Var(var) = place { Some(var) } else { None });
+        let vars: BTreeSet<Var> = used.chain(self.function.results.iter().copied()).collect();
         let vars: TokenStream = vars.into_iter().map(|var| self.declare(var)).collect();
         let region = self.region();
         let (body, Region { mask, .. }) = (self.body(&self.function.body, &region), region);
-        let entry = self.wide.then(|| quote!(let mut #mask = __lanes.first(__tile.len());));
+        let entry = self.wide.then(|| quote!(let mut #mask = #lanes;));
         quote!(#entry #vars #body)
     }
 }
 
 fn param_name(param: ParamId) -> Ident {
     format_ident!("__p{}", param.0)
-}
-
-/// A path to a primitive type that no item of the user's can shadow.
-pub fn rust_type(ty: Scalar) -> TokenStream {
-    let name = format_ident!("{}", ty.name());
-    quote!(::core::primitive::#name)
 }

@@ -34,7 +34,7 @@ impl Foresight {
                 let shapes: Vec<_> = op.operands().iter().map(|&operand| uniformity.value(operand)).collect();
                 match (op, &shapes[..]) {
                     _ if !from_known => {}
-                    (&Op::Load(Place::Element(slice, index)), [Linear]) => {
+                    (&Op::Load(Place::Element(slice, index, _)), [Linear, Uniform]) => {
                         let is_new =
                             !function[slice].kind.is_output() && !found.windows.contains(&(slice, index));
                         found.windows.extend(is_new.then_some((slice, index)));
@@ -42,7 +42,7 @@ impl Foresight {
                     (Op::Apply(prim, _), [Linear, Uniform] | [Uniform, Linear]) if prim.is_test() => {
                         found.edge_tests.push(value)
                     }
-                    (Op::Load(_), _) => {}
+                    (Op::Load(Place::Var(_) | Place::Cell(..) | Place::Element(..)), _) => {}
                     _ => known[value.index()] = uniformity.value(value) != Varying,
                 }
             }
@@ -50,8 +50,10 @@ impl Foresight {
             Stmt::Check { ok, .. } => found.edge_tests.retain(|test| *test != ok),
             _ => {}
         });
-        // Next to a loop, a few masks cost too little to be worth a second copy.
-        if contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..))) {
+        // Next to a loop, a few masks cost too little to be worth a second copy. Two copies could not share an array.
+        if contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..)))
+            || function.arrays.iter().any(|array| array.table.is_empty())
+        {
             found.edge_tests.clear();
         }
         found
@@ -82,7 +84,7 @@ impl Emitter<'_> {
             let __tile = __cursor.tile(0, 0);
             #indices
             #(let #names = #slices.window(#starts);)*
-            let __span = if const { __FULL } { __cursor.left() #(.min(#names.len()))* } else { __cursor.left() };
+            let __span = if const { __FULL } { __cursor.left() #(.min(#names.items()))* } else { __cursor.left() };
         }
     }
 

@@ -1,6 +1,6 @@
-//! Values, stores and checks, each in the cheapest form that its shape allows.
+//! Values and checks, each in the cheapest form that its shape allows.
 
-use super::{Emitter, Region, param_name, rust_type};
+use super::{Emitter, Region, param_name, rust_type, types};
 use crate::ir::*;
 use crate::passes::uniformity::Shape::{self, *};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -9,13 +9,9 @@ use quote::{format_ident, quote};
 impl Emitter<'_> {
     /// A value as it is held: a `One` for a uniform value or for a linear one's first lane.
     pub(super) fn held(&self, value: Value) -> TokenStream {
-        self.function.constant(value).map_or_else(
-            || {
-                let name = format_ident!("__v{}", value.0);
-                quote!(#name)
-            },
-            constant,
-        )
+        let Definition { op, ty, .. } = &self.function[value];
+        let name = format_ident!("__v{}", value.0);
+        if matches!(op, Op::Const(_)) { one(op, *ty) } else { quote!(#name) }
     }
 
     /// A value as a `Gang`.
@@ -29,56 +25,51 @@ impl Emitter<'_> {
     }
 
     /// A value as an operand of something of the given shape.
-    fn operand(&self, value: Value, of: Shape) -> TokenStream {
+    pub(super) fn operand(&self, value: Value, of: Shape) -> TokenStream {
         if of == Varying { self.gang(value) } else { self.held(value) }
     }
 
     pub(super) fn declare(&self, var: Var) -> TokenStream {
-        let (name, zero) = (var_name(var), constant(Const::from_int(self.function[var], 0)));
+        let (name, zero) = (
+            var_name(var),
+            one(
+                if self.function[var].is_generic() { &Op::Known(Known::Zero) } else { &Op::Const(0) },
+                self.function[var],
+            ),
+        );
         match self.uniformity.var(var) {
             Varying => quote!(let mut #name = __lanes.splat(#zero);),
             _ => quote!(let mut #name = #zero;),
         }
     }
 
-    pub(super) fn define(&self, value: Value, Region { mask, .. }: &Region) -> TokenStream {
-        let Op::Load(Place::Element(slice, index)) = self.function[value].op else {
-            return self.define_unmasked(value);
+    /// What a variable holds: as a `Gang`, if there is more than one lane.
+    pub(super) fn var_in_every_lane(&self, var: Var) -> TokenStream {
+        let name = var_name(var);
+        match self.uniformity.var(var) {
+            Uniform if self.wide => quote!(__lanes.splat(#name)),
+            Linear => quote!(__lanes.ramp(#name)),
+            _ => quote!(#name),
+        }
+    }
+
+    pub(super) fn define(&self, value: Value, region: &Region) -> TokenStream {
+        let load = match self.function[value].op {
+            Op::Load(Place::Element(slice, index, part)) => self.load_element(slice, index, part, region),
+            Op::Load(Place::Cell(array, index)) => self.load_cell(array, index, region),
+            _ => return self.define_unmasked(value),
         };
-        let (result, name, at) = (self.held(value), param_name(slice), self.held(index));
-        let can_give_up = !self.committed && !self.function[slice].kind.is_output();
-        let load = match (self.uniformity.value(index), self.window(slice, index)) {
-            (Uniform, _) => quote!(#name.get(#at)),
-            (Varying, _) => quote!(#name.gather(#at)),
-            (Linear, Some(window)) => {
-                quote!(if const { __FULL } { #window.load(__lanes, __at) } else { #name.load(__lanes, #at) })
-            }
-            (Linear, None) if can_give_up => quote! {
-                if const { __FULL } {
-                    let ::core::option::Option::Some(__run) = #name.try_load(#at, #mask) else { return __tile.stop() };
-                    __run
-                } else {
-                    #name.load(__lanes, #at)
-                }
-            },
-            (Linear, None) => quote!(#name.load(__lanes, #at)),
-        };
+        let result = self.held(value);
         quote!(let #result = #load;)
     }
 
-    /// A value that is no element of a slice.
+    /// A value that comes from no slice and no array.
     pub(super) fn define_unmasked(&self, value: Value) -> TokenStream {
         let (Definition { op, ty, .. }, shape) = (&self.function[value], self.uniformity.value(value));
         let expression = match *op {
-            Op::Const(_) => self.held(value),
-            Op::Param(param) => {
-                let name = param_name(param);
-                match (self.function[param].kind, shape) {
-                    (ParamKind::Value, _) => quote!(#name),
-                    (_, Varying) => quote!(#name.load(__lanes, __tile)),
-                    _ => quote!(#name.get(__tile)),
-                }
-            }
+            Op::Const(_) | Op::Known(_) => one(op, *ty),
+            Op::Passed(param, position) => self.passed(param, position),
+            Op::Load(Place::Argument(param, part)) => self.load_argument(param, part),
             Op::Len(slice) => {
                 let name = param_name(slice);
                 quote!(#name.len())
@@ -91,7 +82,7 @@ impl Emitter<'_> {
                 let name = var_name(var);
                 quote!(#name)
             }
-            Op::Load(_) => unreachable!("a closed function does not read back its items"),
+            Op::Load(_) => unreachable!("this load needs a mask"),
             Op::Apply(prim, ref operands) => {
                 let (method, first) = (format_ident!("{}", prim.name()), self.operand(operands[0], shape));
                 let rest = operands[1..].iter().map(|&operand| self.operand(operand, shape));
@@ -102,41 +93,6 @@ impl Emitter<'_> {
         };
         let name = self.held(value);
         quote!(let #name = #expression;)
-    }
-
-    pub(super) fn store(
-        &self,
-        stmt: &Stmt,
-        place: Place,
-        value: Value,
-        Region { mask, .. }: &Region,
-    ) -> TokenStream {
-        let (held, gang) = (self.held(value), self.gang(value));
-        match place {
-            Place::Var(var) => {
-                let (name, value) = (var_name(var), self.operand(value, self.uniformity.var(var)));
-                match self.uniformity.blends(stmt) {
-                    true => quote!(#name = #mask.select(#value, #name);),
-                    false => quote!(#name = #value;),
-                }
-            }
-            Place::Item(param) => {
-                let name = param_name(param);
-                if self.wide {
-                    quote!(#name.store(__tile, #gang);)
-                } else {
-                    quote!(#name.set(__tile, #held);)
-                }
-            }
-            Place::Element(slice, index) => {
-                let (name, at, each) = (param_name(slice), self.held(index), self.gang(index));
-                match (self.uniformity.value(index), self.uniformity.value(value)) {
-                    (Uniform, Uniform) => quote!(#name.set(#at, #held);),
-                    (Linear, _) => quote!(#name.store(#at, #gang, #mask);),
-                    _ => quote!(#name.scatter(#each, #gang, #mask);),
-                }
-            }
-        }
     }
 
     /// `n += 1` under a mask, as one instruction and not an addition and a blend.
@@ -167,6 +123,7 @@ impl Emitter<'_> {
         Region { mask, .. }: &Region,
     ) -> TokenStream {
         let (held, site) = (self.held(ok), Literal::u32_unsuffixed(site.0));
+        let site = quote!(&__SITES[#site]);
         if !self.wide {
             let detail = self.held(detail);
             return quote!(if !#held.0 { return __tile.fault(#site, #detail); });
@@ -194,17 +151,11 @@ impl Emitter<'_> {
     }
 }
 
-fn var_name(var: Var) -> Ident {
+pub(super) fn var_name(var: Var) -> Ident {
     format_ident!("__var{}", var.0)
 }
 
-fn constant(constant: Const) -> TokenStream {
-    let ty = rust_type(constant.ty);
-    let value = if constant.ty.is_float() && !constant.float().is_finite() {
-        let bits = Literal::u64_unsuffixed(constant.bits);
-        quote!(#ty::from_bits(#bits))
-    } else {
-        constant.to_string().parse().expect("a finite constant prints as a literal")
-    };
+fn one(op: &Op, ty: Scalar) -> TokenStream {
+    let value = types::settled(op, ty);
     quote!(__cpu::One(#value))
 }

@@ -57,6 +57,15 @@ impl Body {
         self.literal(Literal::U32(value))
     }
 
+    /// The value of an expression that is a literal word.
+    pub fn word_of(&self, expr: Expr) -> Option<u32> {
+        if let Expression::Literal(Literal::U32(word)) = self.function.expressions[expr] {
+            Some(word)
+        } else {
+            None
+        }
+    }
+
     pub fn binary(&mut self, op: BinaryOperator, left: Expr, right: Expr) -> Expr {
         self.expr(Expression::Binary { op, left, right })
     }

@@ -12,19 +12,20 @@ use std::collections::{BTreeMap, HashMap};
 pub(super) fn function(shader: &mut Shader, function: &Function) -> naga::Function {
     let mut out = Body::new("item");
     let index = out.argument("index", shader.ty(Scalar::U32), None);
-    let (values, vars, exits) = Default::default();
-    let mut item = Item { shader, function, out, index, values, vars, exits, innermost: None };
+    let (values, vars, arrays, exits) = Default::default();
+    let mut item = Item { shader, function, out, index, values, vars, arrays, exits, innermost: None };
     item.body(&function.body);
     item.out.finish()
 }
 
-struct Item<'a> {
-    shader: &'a mut Shader,
-    function: &'a Function,
-    out: Body,
-    index: Expr,
+pub(super) struct Item<'a> {
+    pub shader: &'a mut Shader,
+    pub function: &'a Function,
+    pub out: Body,
+    pub index: Expr,
     values: HashMap<Value, Expr>,
-    vars: HashMap<Var, Expr>,
+    pub vars: HashMap<Var, Expr>,
+    pub arrays: HashMap<ArrayId, Expr>,
     /// A shader's `break` leaves only the innermost construct. Each enclosing label that is left
     /// from further in has a flag, which is tested after every construct on the way out.
     exits: BTreeMap<Label, Expr>,
@@ -54,6 +55,7 @@ impl Item<'_> {
                         out.push(Statement::Return { value: None });
                     });
                 }
+                Stmt::Watch(..) | Stmt::Call(..) => unreachable!("no GPU is given this statement"),
                 Stmt::If { cond, then, otherwise } => {
                     let condition = self.operand(*cond);
                     let (accept, reject) = (self.block(then), self.block(otherwise));
@@ -105,7 +107,7 @@ impl Item<'_> {
         }
     }
 
-    fn operand(&mut self, value: Value) -> Expr {
+    pub fn operand(&mut self, value: Value) -> Expr {
         let Some(constant) = self.function.constant(value) else { return self.values[&value] };
         let (bits, float) = (constant.bits, constant.float());
         // Shader compilers refuse or misread these as literals, so they are made at run time.
@@ -132,21 +134,18 @@ impl Item<'_> {
         self.bitcast(bits, Scalar::F32)
     }
 
-    fn convert(&mut self, expr: Expr, ty: Scalar) -> Expr {
+    pub fn convert(&mut self, expr: Expr, ty: Scalar) -> Expr {
         self.out.expr(Expression::As { expr, target: naga_scalar(ty) })
     }
 
-    fn bitcast(&mut self, expr: Expr, ty: Scalar) -> Expr {
+    pub fn bitcast(&mut self, expr: Expr, ty: Scalar) -> Expr {
         self.out.expr(Expression::Bitcast { expr, ty: self.shader.ty(ty) })
     }
 
     fn compute(&mut self, value: Value) -> Expr {
         let Definition { op, ty, .. } = &self.function[value];
         let field = match op {
-            Op::Param(param) if self.function[*param].kind.is_item() => {
-                return self.load(Place::Item(*param));
-            }
-            Op::Param(param) => Field::Value(*param),
+            Op::Known(_) | Op::Passed(..) => unreachable!("all is known when a GPU's code is written"),
             Op::Len(slice) => Field::Len(*slice),
             Op::Thread(Query::Index) => return self.index,
             Op::Thread(query) => Field::Extent(*query),
@@ -154,8 +153,7 @@ impl Item<'_> {
             Op::Load(place) => return self.load(*place),
             Op::Apply(prim, operands) => return self.apply(*prim, operands, *ty),
         };
-        let argument = self.shader.argument(&mut self.out, field);
-        if *ty == Scalar::Bool { self.out.binary_word(Binary::NotEqual, argument, 0) } else { argument }
+        self.shader.argument(&mut self.out, field)
     }
 
     fn apply(&mut self, prim: Prim, operands: &[Value], ty: Scalar) -> Expr {
@@ -183,7 +181,17 @@ impl Item<'_> {
             Prim::LeadingZeros => math(Math::CountLeadingZeros),
             Prim::Min => math(Math::Min),
             Prim::Max => math(Math::Max),
-            Prim::MulAdd => math(Math::Fma),
+            Prim::MulAdd | Prim::Contracted => math(Math::Fma),
+            Prim::Exp2 => math(Math::Exp2),
+            Prim::Log2 => math(Math::Log2),
+            Prim::Sin => math(Math::Sin),
+            Prim::Cos => math(Math::Cos),
+            Prim::Opaque => {
+                let (bits, zero) = (ty.with_sign(false), self.shader.argument(&mut self.out, Field::Zero));
+                let (left, right) = (self.bitcast(args[0], bits), self.cast(zero, Scalar::U32, bits));
+                let hidden = self.out.binary(Binary::ExclusiveOr, left, right);
+                return self.bitcast(hidden, ty);
+            }
             Prim::Add => binary(Binary::Add),
             Prim::Sub => binary(Binary::Subtract),
             Prim::Mul => binary(Binary::Multiply),
@@ -216,7 +224,7 @@ impl Item<'_> {
     }
 
     /// Between integers, the width changes first, so that the source's sign decides the extension.
-    fn cast(&mut self, mut expr: Expr, from: Scalar, to: Scalar) -> Expr {
+    pub fn cast(&mut self, mut expr: Expr, from: Scalar, to: Scalar) -> Expr {
         if from.is_float() || to.is_float() {
             return self.convert(expr, to);
         }
@@ -225,56 +233,5 @@ impl Item<'_> {
             expr = self.convert(expr, resized);
         }
         if resized == to { expr } else { self.bitcast(expr, to) }
-    }
-
-    /// A pointer to a place and, for an element packed in a word, the position of its lowest bit.
-    fn pointer(&mut self, place: Place) -> (Expr, Option<Expr>) {
-        let (buffer, index) = match place {
-            Place::Var(var) => {
-                let ty = self.shader.ty(self.function[var]);
-                return (
-                    *self.vars.entry(var).or_insert_with(|| self.out.local(format!("var{}", var.0), ty)),
-                    None,
-                );
-            }
-            Place::Item(param) => (param, self.index),
-            Place::Element(slice, index) => (slice, self.operand(index)),
-        };
-        let (global, bits) = (self.shader.buffers[&buffer], self.function[buffer].ty.bits());
-        if bits >= 32 {
-            return (self.out.element(global, index), None);
-        }
-        let word = self.out.binary_word(Binary::ShiftRight, index, (32 / bits).ilog2());
-        let within = self.out.binary_word(Binary::And, index, 32 / bits - 1);
-        (self.out.element(global, word), Some(self.out.binary_word(Binary::Multiply, within, bits)))
-    }
-
-    fn load(&mut self, place: Place) -> Expr {
-        let (ty, (pointer, shift)) = (self.function.place_type(place), self.pointer(place));
-        let mut value = self.out.load(pointer);
-        if let Some(shift) = shift {
-            value = self.out.binary(Binary::ShiftRight, value, shift);
-            value = self.out.binary_word(Binary::ShiftLeft, value, 32 - ty.bits());
-            value = self.cast(value, Scalar::U32, ty.promoted());
-            value = self.out.binary_word(Binary::ShiftRight, value, 32 - ty.bits());
-        }
-        value
-    }
-
-    fn store(&mut self, place: Place, value: Expr) {
-        let (ty, (pointer, shift)) = (self.function.place_type(place), self.pointer(place));
-        let Some(shift) = shift else { return self.out.store(pointer, value) };
-        // Flips just the bits that differ, so the rest of the word can change meanwhile.
-        let (word, new) = (self.out.load(pointer), self.cast(value, ty.promoted(), Scalar::U32));
-        let old = self.out.binary(Binary::ShiftRight, word, shift);
-        let differing = self.out.binary(Binary::ExclusiveOr, old, new);
-        let own = self.out.binary_word(Binary::And, differing, (1 << ty.bits()) - 1);
-        let value = self.out.binary(Binary::ShiftLeft, own, shift);
-        self.out.push(Statement::Atomic {
-            pointer,
-            fun: naga::AtomicFunction::ExclusiveOr,
-            value,
-            result: None,
-        });
     }
 }

@@ -2,6 +2,7 @@
 
 mod body;
 mod item;
+mod memory;
 mod module;
 
 use crate::Kernel;

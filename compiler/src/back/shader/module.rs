@@ -1,10 +1,10 @@
 //! The naga module around one item's code: bindings, the fault recorder and the entry point.
 
 use super::body::{Body, Expr};
-use super::item;
+use super::{item, memory};
 use crate::Kernel;
 use crate::back::layout::{Field, Layout};
-use crate::ir::{ParamId, ParamKind, Query, Scalar};
+use crate::ir::{Array, Op, ParamId, Query, Scalar, Stmt, contains};
 use crate::passes::lower::{Target, lower};
 use naga::{
     BinaryOperator::*, BuiltIn, Expression, GlobalVariable, Handle, Span, Statement, Type, TypeInner,
@@ -13,13 +13,16 @@ use std::collections::HashMap;
 
 pub(super) fn build(kernel: &Kernel) -> naga::Module {
     let mut shader = Shader::new(Layout::shader(kernel));
-    for (id, param) in kernel.function().params().filter(|(_, param)| param.kind != ParamKind::Value) {
-        // WGSL has no narrow integers. They are packed in words, which their writers must share.
-        let (packed, writable) = (param.ty.bits() < 32, param.kind.is_output());
-        let element = naga_scalar(if packed { Scalar::U32 } else { param.ty });
-        let element =
-            if packed && writable { TypeInner::Atomic(element) } else { TypeInner::Scalar(element) };
-        let buffer = shader.storage(&param.name, element, param.ty.bytes().max(4), writable);
+    let function = lower(kernel.function(), Target::Shader);
+    for (id, param) in function.params().filter(|(_, param)| param.kind.is_buffer()) {
+        let unit = memory::unit(&param.form);
+        // Whoever writes a narrow number shares its word with the neighbours.
+        let writes_narrow = |stmt: &Stmt| matches!(stmt, Stmt::Store(place, _) if place.in_param().is_some_and(|(to, part)| to == id && part.ty.bits() < 32));
+        let element = match contains(&function.body, &writes_narrow) {
+            true => TypeInner::Atomic(naga_scalar(unit)),
+            false => TypeInner::Scalar(naga_scalar(unit)),
+        };
+        let buffer = shader.storage(&param.name, element, unit.bytes(), param.kind.is_output());
         shader.buffers.insert(id, buffer);
     }
     if kernel.needs().f64 {
@@ -29,7 +32,7 @@ pub(super) fn build(kernel: &Kernel) -> naga::Module {
     if kernel.can_fault() {
         shader.add_fault_recorder();
     }
-    let item = item::function(&mut shader, &lower(kernel.function(), Target::Shader));
+    let item = item::function(&mut shader, &function);
     let item = shader.module.functions.append(item, Span::UNDEFINED);
     shader.add_entry_point(item);
     shader.module
@@ -75,6 +78,30 @@ impl Shader {
 
     pub fn ty(&mut self, ty: Scalar) -> Handle<Type> {
         add_type(&mut self.module, None, TypeInner::Scalar(naga_scalar(ty)))
+    }
+
+    pub fn array_type(&mut self, element: Scalar, len: u64) -> Handle<Type> {
+        let (base, len) =
+            (self.ty(element), std::num::NonZeroU32::new(len as u32).unwrap_or(std::num::NonZeroU32::MIN));
+        let inner = TypeInner::Array { base, size: naga::ArraySize::Constant(len), stride: element.bytes() };
+        add_type(&mut self.module, None, inner)
+    }
+
+    /// Adds a table. It holds bits, since not every float can be written as a literal.
+    pub fn table(&mut self, name: String, Array { ty, table, .. }: &Array) -> Handle<GlobalVariable> {
+        let (bits, wide) = (self.array_type(ty.with_sign(false), table.len() as u64), ty.bits() == 64);
+        let expressions = &mut self.module.global_expressions;
+        let components = table.iter().filter_map(|entry| {
+            let Op::Const(entry) = *entry else { return None };
+            let literal = if wide { naga::Literal::U64(entry) } else { naga::Literal::U32(entry as u32) };
+            Some(expressions.append(Expression::Literal(literal), Span::UNDEFINED))
+        });
+        let contents = Expression::Compose { ty: bits, components: components.collect() };
+        let init = Some(expressions.append(contents, Span::UNDEFINED));
+        let table = add_global(&mut self.module, &name, naga::AddressSpace::Private, bits);
+        (self.module.global_variables[table].binding, self.module.global_variables[table].init) =
+            (None, init);
+        table
     }
 
     /// Reads one of the uniform arguments.

@@ -1,201 +1,287 @@
-//! Calls of methods, of the primitive types' functions, and of other kernels.
+//! Calls by a path: of other kernels, of a type's functions, and of the few from the standard library.
 
 use super::*;
-use crate::front::intrinsics::{Intrinsic, Role};
+use quote::quote;
+use syn::punctuated::Punctuated;
 
-use crate::front::refusal::{self, not_yet, refuse};
-use crate::ir::{Const, Prim, Query, Scalar};
-use quote::ToTokens;
-use syn::spanned::Spanned;
+pub(super) type Arguments = Punctuated<syn::Expr, syn::Token![,]>;
 
-impl Checker<'_> {
+/// A function with an argument, known or not, for each generic parameter.
+pub(super) struct Callee {
+    function: Id,
+    generics: Vec<Ty>,
+    pub params: Vec<Ty>,
+    result: Ty,
+    span: Span,
+}
+
+impl Checker<'_, '_> {
     pub(super) fn call(&mut self, written: &syn::ExprCall) -> Result<Expr> {
         let callee = match expressions::bare(&written.func) {
             syn::Expr::Path(callee) if self.local(&callee.path).is_none() => callee,
             closure => {
-                let (closure, args) = (
-                    self.expr(closure)?,
-                    written.args.iter().map(|arg| self.expr(arg)).collect::<Result<_>>()?,
-                );
+                let (closure, args) = (self.expr(closure)?, self.exprs(&written.args)?);
                 return self.invoke(closure, args);
             }
         };
-        let (span, sole) = (callee.span(), written.args.first().filter(|_| written.args.len() == 1));
-        if self.variant(&callee.path) == Some(true) {
-            let payload = self.payload_type(&callee.path)?;
-            return self.expr_as(sole.ok_or(Stop::Invalid(span))?, &payload).map(Expr::some);
+        let (path, span, args) = (&callee.path, Span::of(callee), &written.args);
+        if self.variant(path) == Some(true) {
+            let payload = self.payload_type(path)?;
+            return self
+                .expr_as(args.first().filter(|_| args.len() == 1).ok_or(Stop::Invalid(span))?, &payload)
+                .map(Expr::some);
+        } else if let Some(call) = self.standard_function(callee, args)? {
+            return Ok(call);
+        } else if let Some((owner, name)) = self.owner(callee)? {
+            return self.associated_function(owner, name, args, span);
         }
-        if let Some((ty, name)) = self.primitive_item(callee)? {
-            // rustc allows only the conversions that lose nothing, and those are casts.
-            if let ("from", Some(source)) = (name.as_str(), sole) {
-                let source = self.expr(source)?;
-                // These come from no narrower number of their kind, so rustc gives an open literal their type.
-                if matches!(ty, Scalar::F32 | Scalar::I8 | Scalar::U8) {
-                    let _ = self.inference.unify(&source.ty, &Ty::Scalar(ty));
-                }
-                return Ok(Expr { kind: Kind::Cast(Box::new(source)), ty: Ty::Scalar(ty), span });
-            }
-            let intrinsic = intrinsic(callee, &name)?;
-            let args = written.args.iter().map(|arg| self.expr(arg)).collect::<Result<_>>()?;
-            return self.intrinsic(intrinsic, Ty::Scalar(ty), args, span);
-        }
-        let import = self.import(callee)?;
-        let signature = &self.imports[import].signature;
-        if signature.params.len() != written.args.len() {
-            return Err(Stop::Invalid(span));
-        }
-        let args = written.args.iter().zip(&signature.params).map(|(arg, ty)| self.expr_as(arg, ty));
-        Ok(Expr {
-            kind: Kind::Call(import, args.collect::<Result<_>>()?),
-            ty: signature.result.clone(),
+        let item = if path.is_ident("Self") { None } else { Some(self.unit.resolve(path)?) };
+        let Some(Item::Function(function)) = item else {
+            let ty = self.named(path)?;
+            let fields: Vec<Ty> =
+                self.fields_of(&ty).ok_or(Stop::Invalid(span))?.into_iter().map(|(_, ty)| ty).collect();
+            return Ok(Expr::new(Kind::Tuple(self.arguments(args, &fields, span)?), ty, span));
+        };
+        let callee = self.instantiate(
+            function,
+            None,
+            path.segments.last().and_then(|last| types::angled(&last.arguments)),
             span,
-        })
+        )?;
+        self.arguments(args, &callee.params, span).and_then(|args| self.apply(callee, args))
     }
 
-    /// The position of a callee among the imports. Each distinct path is asked for once.
-    fn import(&mut self, callee: &syn::ExprPath) -> Result<usize> {
-        let path = &callee.path;
-        let names = expressions::names(path);
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        match names[..] {
-            [.., "Vec" | "Box" | "String", _] => return Err(refusal::allocation(callee)),
-            [name] if self.name == name => {
-                return Err(refuse(callee, "a kernel cannot call itself", "use a loop"));
+    pub(super) fn exprs(&mut self, written: &Arguments) -> Result<Vec<Expr>> {
+        written.iter().map(|arg| self.expr(arg)).collect()
+    }
+
+    /// Functions are checked last, when the other arguments have said what they take.
+    pub(super) fn arguments(&mut self, written: &Arguments, params: &[Ty], span: Span) -> Result<Vec<Expr>> {
+        if written.len() != params.len() {
+            return Err(Stop::Invalid(span));
+        }
+        let value = |(arg, ty): (&syn::Expr, &Ty)| {
+            (!matches!(ty, Ty::Function(..))).then(|| self.expr_as(arg, ty)).transpose()
+        };
+        let values = written.iter().zip(params).map(value).collect::<Result<Vec<_>>>()?;
+        values
+            .into_iter()
+            .zip(written.iter().zip(params))
+            .map(|(value, (arg, ty))| value.map_or_else(|| self.expr_as(arg, ty), Ok))
+            .collect()
+    }
+
+    pub(super) fn instantiate(
+        &mut self,
+        function: Id,
+        owner: Option<&Ty>,
+        written: Option<&syn::AngleBracketedGenericArguments>,
+        span: Span,
+    ) -> Result<Callee> {
+        let signature = self.unit.signature(function)?;
+        let (outer, own) =
+            signature.generics.split_at(signature.owner.as_ref().map_or(0, |(_, count)| usize::from(*count)));
+        let generics = [self.generic_arguments(outer, None)?, self.generic_arguments(own, written)?].concat();
+        if let (Some((declared, _)), Some(owner)) = (&signature.owner, owner) {
+            self.unify(&declared.substitute(&generics), owner, span)?;
+        }
+        self.uses.push(function);
+        let params = signature.params.iter().map(|ty| ty.substitute(&generics)).collect();
+        Ok(Callee { function, params, result: signature.result.substitute(&generics), generics, span })
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        Callee { function, generics, params, result, span }: Callee,
+        args: Vec<Expr>,
+    ) -> Result<Expr> {
+        self.unify(&Ty::Tuple(args.iter().map(|arg| arg.ty.clone()).collect()), &Ty::Tuple(params), span)?;
+        Ok(Expr::new(Kind::Call(function, generics, args), result, span))
+    }
+
+    /// The members of a struct or an enum that have this name, those of its own `impl`s first.
+    fn members(&mut self, owner: &Ty, name: &str) -> Result<Vec<Id>> {
+        let Some(id) = self.named_behind(owner) else { return Ok(Vec::new()) };
+        let mut named = self.unit.library.types[&id].members.clone();
+        named.retain(|(known, _)| known.rsplit(':').next() == Some(name));
+        let has_own = named.iter().any(|(known, _)| known == name);
+        let mut fitting = Vec::new();
+        for (_, member) in named.into_iter().filter(|(known, _)| !has_own || known == name) {
+            let (before, used) = (self.inference.clone(), self.uses.len());
+            match self.instantiate(member, Some(owner), None, self.span) {
+                Err(Stop::Invalid(_)) => {}
+                other => other.map(|_| fitting.push(member))?,
             }
-            ["std" | "core" | "alloc", ..] | ["drop"] => {
+            self.inference = before;
+            self.uses.truncate(used);
+        }
+        Ok(fitting)
+    }
+
+    pub(super) fn has_member(&mut self, owner: &Ty, name: &str) -> Result<bool> {
+        self.members(owner, name).map(|members| !members.is_empty())
+    }
+
+    pub(super) fn member(&mut self, owner: &Ty, name: &syn::PathSegment, span: Span) -> Result<Callee> {
+        match self.members(owner, &name.ident.unraw().to_string())?[..] {
+            [only] => self.instantiate(only, Some(owner), types::angled(&name.arguments), span),
+            [] => Err(refuse(
+                &name.ident,
+                format_args!("a kernel sees no `{}` for this type", name.ident),
+                "put the type and its `impl` in one `#[kernel] mod`",
+            )),
+            _ => Err(refuse(
+                &name.ident,
+                format_args!("more than one `impl` has `{}`", name.ident),
+                "use the operator, or write the type's generic arguments",
+            )),
+        }
+    }
+
+    fn associated_function(
+        &mut self,
+        owner: Ty,
+        segment: &syn::PathSegment,
+        args: &Arguments,
+        span: Span,
+    ) -> Result<Expr> {
+        let name = segment.ident.unraw().to_string();
+        match (name.as_str(), &owner) {
+            ("default", _) if args.is_empty() && !self.has_member(&owner, "default")? => {
+                Ok(self.derived_default(owner, span))
+            }
+            ("from", _) if args.len() == 1 => {
+                self.expr(&args[0]).and_then(|source| self.conversion(source, owner, span))
+            }
+            (_, Ty::Named(..)) => {
+                let callee = self.member(&owner, segment, span)?;
+                self.arguments(args, &callee.params, span).and_then(|args| self.apply(callee, args))
+            }
+            (_, &Ty::Scalar(ty)) => {
+                let args = self.exprs(args)?.into_iter().map(|arg| self.peel(arg)).collect();
+                self.number_function(Ty::Scalar(ty), &segment.ident, types::angled(&segment.arguments), args)
+            }
+            _ => Err(not_yet(segment, format_args!("`{name}` of this type"), "call it as a method")),
+        }
+    }
+
+    fn derived_default(&mut self, ty: Ty, span: Span) -> Expr {
+        self.derived.push((ty.clone(), "Default", span));
+        Expr::new(Kind::Zero, ty, span)
+    }
+
+    /// `To::from(source)`.
+    fn conversion(&mut self, source: Expr, to: Ty, span: Span) -> Result<Expr> {
+        let owners: Vec<Id> = [&to, &source.ty].into_iter().filter_map(|ty| self.named_behind(ty)).collect();
+        match to {
+            _ if *self.inference.shallow(&source.ty) == to => Ok(source),
+            // rustc allows only the conversions that lose nothing, and those are casts.
+            Ty::Scalar(ty) if owners.is_empty() => {
+                // These come from no narrower number of their kind, so rustc gives an open literal their type.
+                if matches!(ty, Scalar::F32 | Scalar::I8 | Scalar::U8)
+                    && self.inference.class(&source.ty) != Some(Class::Any)
+                {
+                    let _ = self.inference.unify(&source.ty, &to);
+                }
+                Ok(source.cast(to))
+            }
+            _ => {
+                let function =
+                    self.overload(&owners, "From::from", std::slice::from_ref(&source.ty), Some(&to), span)?;
+                self.instantiate(function, Some(&to), None, span)
+                    .and_then(|callee| self.apply(callee, vec![source]))
+            }
+        }
+    }
+
+    fn standard_function(&mut self, callee: &syn::ExprPath, args: &Arguments) -> Result<Option<Expr>> {
+        let (names, span) = (paths::names(&callee.path), Span::of(callee));
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let module =
+            Vec::from_iter(callee.path.segments.iter().rev().skip(1).rev().map(|segment| &segment.ident));
+        let leading = callee.path.leading_colon;
+        let meaning = match (&names[..], args.len()) {
+            _ if callee.qself.is_some() => return Ok(None),
+            ([.., "Vec" | "Box" | "String", _], _) => return Err(refusal::allocation(callee)),
+            ([.., "Default", "default"], 0) => {
+                let ty = self.unknown();
+                return Ok(Some(self.derived_default(ty, span)));
+            }
+            (["array", "from_fn"] | ["std" | "core", "array", "from_fn"], 1) => {
+                self.unit.assumptions.same_type(
+                    quote!(#leading #(#module::)* TryFromSliceError),
+                    quote!(::core::array::TryFromSliceError),
+                );
+                return self.array_from_fn(callee, &args[0]).map(Some);
+            }
+            (["mem", "swap"] | ["std" | "core", "mem", "swap"], 2) => quote!((*__a, *__b) = (*__b, *__a)),
+            (["mem", "replace"] | ["std" | "core", "mem", "replace"], 2) => quote!({
+                let __old = *__a;
+                *__a = __b;
+                __old
+            }),
+            (["std" | "core" | "alloc", ..] | ["drop"], _) if !paths::has_owner(callee) => {
                 return Err(not_yet(
                     callee,
                     "this function of the standard library",
                     "use a method, or write a `#[kernel]` function",
                 ));
             }
-            _ if callee.qself.is_some() || names.iter().any(|name| name.starts_with(char::is_uppercase)) => {
-                return Err(not_yet(
-                    callee,
-                    "structs, enums or their functions",
-                    "use tuples and free `#[kernel]` functions",
-                ));
-            }
-            _ if path.segments.iter().any(|segment| !segment.arguments.is_none()) => {
-                return Err(not_yet(callee, "generic functions", "write the function for one type"));
-            }
-            _ => {}
-        }
-        let (text, callees) = (path.to_token_stream().to_string(), &mut self.assumptions.callees);
-        if let Some(position) = callees.iter().position(|known| known.to_token_stream().to_string() == text) {
-            return Ok(position);
-        }
-        if callees.len() == self.imports.len() {
-            return Err(Stop::Import(path.clone()));
-        }
-        callees.push(path.clone());
-        Ok(callees.len() - 1)
+            _ => return Ok(None),
+        };
+        self.unit.assumptions.same_type(
+            quote!(#leading #(#module::)* ManuallyDrop<()>),
+            quote!(::core::mem::ManuallyDrop<()>),
+        );
+        let args = self.exprs(args)?;
+        self.desugar(args, meaning, span).map(Some)
     }
 
-    pub(super) fn method_call(&mut self, written: &syn::ExprMethodCall) -> Result<Expr> {
-        let (name, span) = (written.method.to_string(), written.method.span());
-        let receiver = self.expr(&written.receiver)?;
-        let (indirection, receiver) = (self.indirection(&receiver.ty), self.peel(receiver));
-        let usize = Ty::Scalar(Scalar::Usize);
-        let args = Vec::from_iter(&written.args);
-        match (self.inference.shallow(&receiver.ty).clone(), name.as_str()) {
-            (Ty::Option(payload), _) => self.option_method(receiver, &payload, written),
-            (Ty::Iterator(item), _) => self.iterator_method(receiver, *item, written),
-            (Ty::Thread, _) => match Query::ALL.into_iter().find(|query| query.name() == name) {
-                Some(query) => Ok(Expr { kind: Kind::Thread(query, Box::new(receiver)), ty: usize, span }),
-                None => Err(Stop::Invalid(span)),
-            },
-            (Ty::Slice(_), "len") => Ok(receiver.len()),
-            (Ty::Slice(_), "is_empty") => Ok(Expr::binary(
-                Prim::Eq,
-                receiver.len(),
-                Expr::constant(Const::from_int(Scalar::Usize, 0), span),
-            )),
-            (Ty::Slice(element), "iter" | "iter_mut") => {
-                Ok(self.elements(receiver, element, name == "iter_mut"))
-            }
-            (Ty::Slice(element), "get") if args.len() == 1 && !matches!(args[0], syn::Expr::Range(_)) => {
-                let index = self.expr_as(args[0], &usize)?;
-                self.get(receiver, element, index)
-            }
-            (Ty::Slice(element), "swap") if args.len() == 2 => {
-                let indices = [self.expr_as(args[0], &usize)?, self.expr_as(args[1], &usize)?];
-                Ok(self.swap(receiver, element, indices))
-            }
-            (Ty::Slice(_), _) => Err(not_yet(
-                &written.method,
-                format_args!("`{name}` on a slice"),
-                "index it, in a loop over `0..len`",
-            )),
-            (Ty::Tuple(_), _) => {
-                Err(not_yet(&written.method, format_args!("`{name}` on a tuple"), "work on its fields"))
-            }
-            _ => {
-                let (intrinsic, ty) = (intrinsic(&written.method, &name)?, receiver.ty.clone());
-                // On a reference to an integer these are `Ord`'s methods, which take and give references.
-                let is_float = matches!(self.inference.finish(&ty), Ty::Scalar(ty) if ty.is_float());
-                let references = if matches!(intrinsic.name, "min" | "max" | "clamp") && !is_float {
-                    indirection
-                } else {
-                    0
-                };
-                let mut args = vec![receiver];
-                for arg in &written.args {
-                    args.push(self.expr(arg).map(|arg| self.peel(arg))?);
-                }
-                let result = self.intrinsic(intrinsic, ty, args, span)?;
-                Ok((0..references).fold(result, |result, _| result.borrowed(false)))
-            }
-        }
+    fn array_from_fn(&mut self, callee: &syn::ExprPath, function: &syn::Expr) -> Result<Expr> {
+        let generics = [GenericKind::Type(crate::ir::Bound::Any), GenericKind::Const(Scalar::Usize)]
+            .map(|kind| Generic { name: String::new(), kind });
+        let written = callee.path.segments.last().and_then(|last| types::angled(&last.arguments));
+        let [element, len] = [0, 1]
+            .map(|i| self.generic_arguments(&generics, written).map(|mut all| Box::new(all.swap_remove(i))));
+        let (element, len) = (element?, len?);
+        let function = self.expr_as(function, &Ty::Function(vec![Ty::USIZE], element.clone()))?;
+        Ok(Expr::new(Kind::FromFn(Box::new(function)), Ty::Array(element, len), Span::of(callee)))
     }
 
-    /// `(slice[a], slice[b]) = (slice[b], slice[a])`.
-    fn swap(&mut self, slice: Expr, element: Scalar, indices: [Expr; 2]) -> Expr {
-        let (span, (first, slice)) = (slice.span, self.hold(slice, Binding::Alias));
-        let [(second, a), (third, b)] = indices.map(|index| self.hold(index, Binding::Move));
-        let at = |index: &Temporary| Expr {
-            kind: Kind::Index(Box::new(slice.expr()), Box::new(index.expr())),
-            ty: Ty::Scalar(element),
+    /// The body of a function value that passes its arguments on to a helper.
+    pub(super) fn forward(mut self, function: Id, path: &syn::Path) -> Result<Tree> {
+        let (mut signature, span) = (self.unit.signature(function)?, self.span);
+        let written = path
+            .segments
+            .last()
+            .and_then(|last| types::angled(&last.arguments))
+            .map_or(0, |written| written.args.len());
+        if !signature.params.iter().chain([&signature.result]).all(launchable::is_data) {
+            return Err(refuse(
+                path,
+                "a function value can take and give only values",
+                "write a closure that calls this",
+            ));
+        } else if written != signature.generics.len() {
+            return Err(refuse(
+                path,
+                "`op!` cannot infer a helper's generic arguments",
+                "write them, as in `op!(helper::<f32>)`",
+            ));
+        }
+        let held: Vec<Temporary> =
+            signature.params.iter().map(|ty| self.temporary(ty.clone(), span)).collect();
+        let generics =
+            signature.generics.iter().enumerate().map(|(position, generic)| generic.ty(position)).collect();
+        let body = Expr::new(
+            Kind::Call(function, generics, held.iter().map(Temporary::expr).collect()),
+            signature.result.clone(),
             span,
-        };
-        let targets = Assignee::Tuple([&b, &a].map(|index| Assignee::Place(Box::new(at(index)))).into());
-        let values = Expr {
-            kind: Kind::Tuple(vec![at(&a), at(&b)]),
-            ty: Ty::Tuple(vec![Ty::Scalar(element); 2]),
-            span,
-        };
-        Expr::sequence(
-            vec![first, second, third],
-            Expr { kind: Kind::Assign(targets, Box::new(values)), ty: Ty::UNIT, span },
-        )
+        );
+        let params =
+            [Pattern::Wild].into_iter().chain(held.iter().map(|held| Pattern::Bind(held.id, Binding::Move)));
+        signature.params.insert(0, Ty::UNIT);
+        self.uses.push(function);
+        self.finish("op".into(), signature, params.map(|pattern| (String::new(), pattern)).collect(), body)
     }
-
-    fn intrinsic(
-        &mut self,
-        intrinsic: &'static Intrinsic,
-        owner: Ty,
-        args: Vec<Expr>,
-        span: Span,
-    ) -> Result<Expr> {
-        let known = self.inference.shallow(&owner).clone();
-        let type_of = |role: Role| match (role, &known) {
-            (Role::Same, _) => Ok(owner.clone()),
-            (Role::Optional, _) => Ok(Ty::Option(Box::new(owner.clone()))),
-            (Role::Fixed(ty), _) => Ok(Ty::Scalar(ty)),
-            (_, Ty::Scalar(ty)) => Ok(Ty::Scalar(ty.with_sign(role == Role::Signed))),
-            _ => Err(Stop::Invalid(span)),
-        };
-        if args.len() != intrinsic.params.len() {
-            return Err(Stop::Invalid(span));
-        }
-        for (arg, role) in args.iter().zip(intrinsic.params) {
-            self.unify(&arg.ty, &type_of(*role)?, span)?;
-        }
-        Ok(Expr { ty: type_of(intrinsic.result)?, kind: Kind::Intrinsic(intrinsic, owner, args), span })
-    }
-}
-
-fn intrinsic(at: impl ToTokens, name: &str) -> Result<&'static Intrinsic> {
-    let help = "write it as a `#[kernel]` function; Striate's docs/language.md lists the methods there are";
-    Intrinsic::named(name).ok_or_else(|| not_yet(at, format_args!("`{name}`"), help))
 }

@@ -1,30 +1,29 @@
 //! Closures. A body is checked once, where it is written, and its code is built at each call.
 
 use super::*;
-use crate::front::refusal::{self, refuse};
-use syn::spanned::Spanned;
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     /// A closure, whose parameters have the `expected` types if those are known.
     pub(super) fn closure(&mut self, written: &syn::ExprClosure, expected: Option<&[Ty]>) -> Result<Expr> {
         refusal::attributes(&written.attrs)?;
         if let Some(keyword) = written.asyncness {
             return Err(refuse(keyword, "a kernel cannot be `async`", "remove the keyword"));
         }
-        let (outer, span) = (self.scope.len(), written.span());
+        let (outer, span) = (self.scope.len(), Span::of(&written.inputs_begin));
         let (steps, copies) =
             if written.capture.is_some() { self.copy_variables() } else { Default::default() };
         if expected.is_some_and(|expected| expected.len() != written.inputs.len()) {
             return Err(Stop::Invalid(span));
         }
-        let mut params = Vec::new();
+        let (mut params, mut types) = (Vec::new(), Vec::new());
         for (position, input) in written.inputs.iter().enumerate() {
             let (pattern, ty) = match input {
                 syn::Pat::Type(typed) => (&*typed.pat, self.read_type(&typed.ty)?),
                 pattern => (pattern, self.unknown()),
             };
             expected.map_or(Ok(()), |expected| self.unify(&ty, &expected[position], span))?;
-            params.push((self.pattern(pattern, &ty, Binding::Move)?, ty));
+            params.push(self.irrefutable(pattern, &ty)?);
+            types.push(ty);
         }
         let result = match &written.output {
             syn::ReturnType::Type(_, ty) => self.read_type(ty)?,
@@ -32,13 +31,13 @@ impl Checker<'_> {
         };
         // `return` leaves the closure, and no `break` can.
         let exits = std::mem::take(&mut self.exits);
-        let body = self.function_body(&result, |checker| checker.expr(&written.body))?;
+        let body = self.function_body(&result, |checker| checker.expr_like(&written.body, Some(&result)))?;
         self.exits = exits;
         self.scope.truncate(outer);
         self.closures.push(Closure { params, copies, body });
         Ok(Expr::sequence(
             steps,
-            Expr { kind: Kind::Closure, ty: Ty::Closure(self.closures.len() as u32 - 1), span },
+            Expr::new(Kind::Closure(self.closures.len() - 1), Ty::Function(types, Box::new(result)), span),
         ))
     }
 
@@ -66,7 +65,7 @@ impl Checker<'_> {
         match expressions::bare(written) {
             syn::Expr::Closure(closure) => self.closure(closure, Some(params)),
             syn::Expr::Path(path) if self.local(&path.path).is_none() => {
-                let span = path.span();
+                let span = Span::of(path).token();
                 let names: Vec<_> =
                     (0..params.len()).map(|i| quote::format_ident!("__argument{i}", span = span)).collect();
                 self.closure(
@@ -78,23 +77,82 @@ impl Checker<'_> {
         }
     }
 
-    /// The parameter types and the result type of a closure.
-    pub(super) fn closure_types(&self, closure: &Expr) -> Result<(Vec<Ty>, Ty)> {
-        let &Ty::Closure(id) = self.inference.shallow(&closure.ty) else {
-            return Err(Stop::Invalid(closure.span));
+    /// The closure of an `op!` as a function whose first parameter is its captures, and their expressions.
+    pub(super) fn function_value(
+        mut self,
+        generics: &syn::Generics,
+        written: &syn::ExprClosure,
+    ) -> Result<(Tree, Vec<syn::Expr>)> {
+        self.add_generics(generics)?;
+        self.reach = constants::Reach::Variables;
+        let (mut patterns, mut types) = (Vec::new(), Vec::new());
+        for input in &written.inputs {
+            let syn::Pat::Type(typed) = input else {
+                return Err(refuse(
+                    input,
+                    "`op!` needs the type of each parameter",
+                    "write it, as in `|a: f32|`",
+                ));
+            };
+            patterns.push(&*typed.pat);
+            types.push(self.written_out(&typed.ty)?);
+        }
+        let mut params = self.parameters(patterns.into_iter(), &types)?;
+        let result = if let syn::ReturnType::Type(_, ty) = &written.output {
+            self.read_type(ty)?
+        } else {
+            self.unknown()
         };
-        let Closure { params, body, .. } = &self.closures[id as usize];
-        Ok((params.iter().map(|(_, ty)| ty.clone()).collect(), body.ty.clone()))
+        let body = self
+            .function_body(&result, |checker| checker.expr(&written.body))
+            .map_err(|stop| self.unless_doubtful(stop))?;
+        self.settle_constants()?;
+        if self.inference.class(&result).is_some_and(|class| class != Class::Any) {
+            return Err(refuse(
+                &written.body,
+                "`op!` cannot tell the type of this result",
+                "write it, as in `|a: f32| -> u32 { … }`",
+            ));
+        }
+        let (captures, locals): (Vec<_>, Vec<_>) = self.captures().into_iter().unzip();
+        types.insert(
+            0,
+            Ty::Tuple(locals.iter().map(|local| self.inference.finish(&self.locals[local.0].ty)).collect()),
+        );
+        params.insert(
+            0,
+            (
+                String::new(),
+                Pattern::Tuple(locals.into_iter().map(|local| Pattern::Bind(local, Binding::Move)).collect()),
+            ),
+        );
+        let signature = Signature {
+            generics: self.context.generics.clone(),
+            owner: None,
+            params: types,
+            result: self.inference.finish(&result),
+        };
+        if !signature.params.iter().chain([&signature.result]).all(launchable::is_data) {
+            return Err(refuse(
+                &written.inputs,
+                "a function value can take and give only values",
+                "remove the references",
+            ));
+        }
+        Ok((self.finish("op".into(), signature, params, body)?, captures))
     }
 
     pub(super) fn invoke(&mut self, closure: Expr, args: Vec<Expr>) -> Result<Expr> {
         let closure = self.peel(closure);
-        let ((params, ty), span) = (self.closure_types(&closure)?, closure.span);
+        let (Ty::Function(params, ty), span) = (self.inference.shallow(&closure.ty).clone(), closure.span)
+        else {
+            return Err(Stop::Invalid(closure.span));
+        };
         if params.len() != args.len() {
             return Err(Stop::Invalid(span));
         }
         let args =
             args.into_iter().zip(&params).map(|(arg, ty)| self.coerce(arg, ty)).collect::<Result<_>>()?;
-        Ok(Expr { kind: Kind::Invoke(Box::new(closure), args), ty, span })
+        Ok(Expr { kind: Kind::Invoke(Box::new(closure), args), ty: *ty, span })
     }
 }

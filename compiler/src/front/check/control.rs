@@ -1,7 +1,6 @@
 //! Blocks, statements, loops and jumps.
 
 use super::*;
-use crate::front::refusal::{self, not_yet};
 
 use syn::Stmt;
 
@@ -23,7 +22,7 @@ pub(super) enum Role {
     Iteration,
 }
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     pub(super) fn function_body(
         &mut self,
         result: &Ty,
@@ -34,11 +33,11 @@ impl Checker<'_> {
 
     pub(super) fn labelled_block(&mut self, label: &syn::Label, block: &syn::Block) -> Result<Expr> {
         let ty = self.unknown();
-        self.exitable(Role::Block, Some(label), &ty, |checker| checker.block(block))
+        self.exitable(Role::Block, Some(label), &ty, |checker| checker.block(block, None))
     }
 
     fn iteration(&mut self, label: Option<&syn::Label>, block: &syn::Block) -> Result<Expr> {
-        self.exitable(Role::Iteration, label, &Ty::UNIT, |checker| checker.block(block))
+        self.exitable(Role::Iteration, label, &Ty::UNIT, |checker| checker.block(block, None))
     }
 
     fn enter(&mut self, role: Role, label: Option<&syn::Label>, ty: &Ty) -> Target {
@@ -60,28 +59,38 @@ impl Checker<'_> {
         Ok(if self.exits.pop().is_some_and(|exit| exit.taken) { body.labelled(target) } else { body })
     }
 
-    pub(super) fn block(&mut self, block: &syn::Block) -> Result<Expr> {
+    pub(super) fn block(&mut self, block: &syn::Block, expected: Option<&Ty>) -> Result<Expr> {
         let outer = self.scope.len();
-        let mut stmts = block.stmts.iter().map(|stmt| self.stmt(stmt)).collect::<Result<Vec<_>>>()?;
+        let (tail, rest) = match block.stmts.split_last() {
+            Some((
+                tail @ (Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. })),
+                rest,
+            )) => (Some(tail), rest),
+            _ => (None, &block.stmts[..]),
+        };
+        // An item is in scope in the whole of its block.
+        let (items, rest): (Vec<_>, Vec<_>) = rest.iter().partition(|stmt| matches!(stmt, Stmt::Item(_)));
+        let stmts =
+            items.into_iter().chain(rest).map(|stmt| self.stmt(stmt, None)).collect::<Result<Vec<_>>>()?;
+        let tail = tail.map(|tail| self.stmt(tail, expected)).transpose()?;
         self.scope.truncate(outer);
-        let tail = matches!(
-            block.stmts.last(),
-            Some(Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. }))
-        )
-        .then(|| stmts.pop())
-        .flatten();
         // With no tail the type is `()`, or anything if the block never ends. rustc knows which.
         let ty = tail.as_ref().map_or_else(|| self.inference.fresh(Class::Any), |tail| tail.ty.clone());
-        Ok(Expr { kind: Kind::Block(stmts, tail.map(Box::new)), ty, span: block.brace_token.span.open() })
+        Ok(Expr {
+            kind: Kind::Block(stmts, tail.map(Box::new)),
+            ty,
+            span: Span::of(&block.brace_token.span.open()),
+        })
     }
 
-    fn stmt(&mut self, stmt: &Stmt) -> Result<Expr> {
+    fn stmt(&mut self, stmt: &Stmt, expected: Option<&Ty>) -> Result<Expr> {
         match stmt {
             Stmt::Local(local) => self.declaration(local),
-            Stmt::Expr(expr, _) => self.expr(expr),
+            Stmt::Expr(expr, _) => self.expr_like(expr, expected),
             Stmt::Macro(call) => refusal::attributes(&call.attrs).and_then(|()| self.macro_call(&call.mac)),
+            Stmt::Item(syn::Item::Const(item)) => self.local_constant(item),
             Stmt::Item(item) => {
-                Err(not_yet(item, "items in its body", "move this out of the function, or use `let`"))
+                Err(not_yet(item, "any item but a `const` in its body", "move this out of the function"))
             }
         }
     }
@@ -105,13 +114,14 @@ impl Checker<'_> {
             .and_then(|init| init.diverge.as_ref())
             .map(|(_, block)| self.expr(block))
             .transpose()?;
-        let pattern = self.pattern(pattern, &ty, Binding::Move)?;
+        let pattern =
+            if otherwise.is_some() { self.refutable(pattern, &ty)? } else { self.irrefutable(pattern, &ty)? };
         Ok(match (value, otherwise) {
             (Some(value), Some(otherwise)) => Expr::require(pattern, value, otherwise),
             (value, _) => Expr {
                 kind: Kind::Let(pattern, value.map(Box::new)),
                 ty: Ty::UNIT,
-                span: local.let_token.span,
+                span: Span::of(&local.let_token),
             },
         })
     }
@@ -134,17 +144,42 @@ impl Checker<'_> {
     }
 
     pub(super) fn for_loop(&mut self, written: &syn::ExprForLoop) -> Result<Expr> {
-        let (source, item) = self.iterable(&written.expr)?;
+        let (source, item) = self.trips(written)?.map_or_else(|| self.iterable(&written.expr), Ok)?;
         let (outer, target) = (self.scope.len(), self.enter(Role::Loop, written.label.as_ref(), &Ty::UNIT));
-        let pattern = self.pattern(&written.pat, &item, Binding::Move)?;
+        let pattern = self.irrefutable(&written.pat, &item)?;
         let body = self.iteration(written.label.as_ref(), &written.body)?;
         self.exits.pop();
         self.scope.truncate(outer);
         Ok(Expr {
             kind: Kind::For(Box::new(ForLoop { target, pattern, source, body })),
             ty: Ty::UNIT,
-            span: written.for_token.span,
+            span: Span::of(&written.for_token),
         })
+    }
+
+    /// The range of `for _ in 0..TIMES`, where nothing fixes the type of the constant, and nothing need.
+    fn trips(&mut self, written: &syn::ExprForLoop) -> Result<Option<(Expr, Ty)>> {
+        let (syn::Pat::Wild(_), syn::Expr::Range(range)) = (&*written.pat, expressions::bare(&written.expr))
+        else {
+            return Ok(None);
+        };
+        let (Some(syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(start), .. })), Some(end)) =
+            (range.start.as_deref(), &range.end)
+        else {
+            return Ok(None);
+        };
+        let (Ok(start), true) = (start.base10_parse::<u32>(), self.reach == constants::Reach::Constants)
+        else {
+            return Ok(None);
+        };
+        let (adapter, span) = (
+            Adapter::Range { inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) },
+            Span::of(&range.limits),
+        );
+        let start = Expr::constant(Const::from_int(Scalar::Usize, start.into()), span);
+        Ok(self
+            .outside_cast(end, Scalar::Usize, true)?
+            .map(|end| (iterators::iterator(adapter, vec![start, end], Ty::USIZE, span), Ty::USIZE)))
     }
 
     /// `return`, `break` or `continue`: leaves the innermost exit with this role and label.

@@ -1,18 +1,17 @@
-//! Iterators over ranges and slices. Adapters only describe a loop; what consumes one becomes a `for`.
+//! Iterators over ranges, arrays and slices. Adapters only describe a loop; what consumes one becomes a `for`.
 
 use super::*;
-use crate::front::refusal::{not_yet, refuse};
-use crate::ir::{Prim, Scalar};
-use syn::spanned::Spanned;
+use crate::ir::Prim;
+use quote::quote;
 
-const USIZE: Ty = Ty::Scalar(Scalar::Usize);
-const BOOL: Ty = Ty::Scalar(Scalar::Bool);
+const USIZE: Ty = Ty::USIZE;
+const BOOL: Ty = Ty::BOOL;
 
-fn iterator(adapter: Adapter, parts: Vec<Expr>, item: Ty, span: Span) -> Expr {
+pub(super) fn iterator(adapter: Adapter, parts: Vec<Expr>, item: Ty, span: Span) -> Expr {
     Expr { kind: Kind::Iterator(adapter, parts), ty: Ty::Iterator(Box::new(item)), span }
 }
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     pub(super) fn range(&mut self, written: &syn::ExprRange) -> Result<Expr> {
         let (Some(start), Some(end)) = (&written.start, &written.end) else {
             return Err(not_yet(written, "a range with an open end", "give it both ends"));
@@ -20,39 +19,51 @@ impl Checker<'_> {
         let start = self.expr(start)?;
         let (end, item) = (self.expr_as(end, &start.ty)?, start.ty.clone());
         let inclusive = matches!(written.limits, syn::RangeLimits::Closed(_));
-        Ok(iterator(Adapter::Range { inclusive }, vec![start, end], item, written.limits.span()))
+        Ok(iterator(Adapter::Range { inclusive }, vec![start, end], item, Span::of(&written.limits)))
     }
 
     /// `slice.iter()` or `slice.iter_mut()`.
-    pub(super) fn elements(&self, slice: Expr, element: Scalar, mutable: bool) -> Expr {
-        let span = slice.span;
-        iterator(Adapter::Elements { mutable }, vec![slice], Ty::Scalar(element).reference(mutable), span)
+    pub(super) fn elements(&self, run: Expr, element: Ty, mutable: bool) -> Expr {
+        let span = run.span;
+        iterator(
+            Adapter::Elements { mutable },
+            vec![run.into_slice(element.clone(), mutable)],
+            element.reference(mutable),
+            span,
+        )
     }
 
     /// What `for` and `zip` make of an expression, and the type of its items.
     pub(super) fn iterable(&mut self, written: &syn::Expr) -> Result<(Expr, Ty)> {
-        let mut source = self.expr(written)?;
-        if let reference @ (Ty::Ref(_) | Ty::Mut(_)) = self.inference.shallow(&source.ty) {
-            let mutable = matches!(reference, Ty::Mut(_));
-            source = self.peel(source);
-            let &Ty::Slice(element) = self.inference.shallow(&source.ty) else {
-                return Err(partly_consumed(written));
-            };
-            source = self.elements(source, element, mutable);
-        }
+        self.expr(written).and_then(|source| self.iterator_over(source, written))
+    }
+
+    pub(super) fn iterator_over(&mut self, source: Expr, written: &syn::Expr) -> Result<(Expr, Ty)> {
+        self.require_known(&source.ty)?;
+        let span = source.span;
         match self.inference.shallow(&source.ty).clone() {
+            reference @ (Ty::Ref(_) | Ty::Mut(_)) => {
+                let (run, mutable) = (self.peel(source), matches!(reference, Ty::Mut(_)));
+                self.require_known(&run.ty)?;
+                let (Ty::Slice(element) | Ty::Array(element, _)) = self.inference.shallow(&run.ty).clone()
+                else {
+                    return Err(partly_consumed(written));
+                };
+                Ok((self.elements(run, (*element).clone(), mutable), element.reference(mutable)))
+            }
+            Ty::Array(element, _) => {
+                let copy = self.elements(Expr::sequence(Vec::new(), source), (*element).clone(), false);
+                Ok((iterator(Adapter::Copied, vec![copy], (*element).clone(), span), *element))
+            }
             Ty::Iterator(item) => Ok((source, *item)),
             Ty::Option(_) => Err(not_yet(written, "an `Option` as an iterator", "use `if let`")),
-            _ => Err(Stop::Invalid(source.span)),
+            _ => Err(Stop::Invalid(span)),
         }
     }
 
     /// A function argument that must take `params` and give `result`.
     fn function_of(&mut self, written: &syn::Expr, params: &[Ty], result: &Ty) -> Result<Expr> {
-        let function = self.function_argument(written, params).map(|function| self.peel(function))?;
-        let (taken, given) = self.closure_types(&function)?;
-        self.unify(&Ty::Tuple(taken), &Ty::Tuple(params.to_vec()), function.span)?;
-        self.unify(&given, result, function.span).map(|()| function)
+        self.expr_as(written, &Ty::Function(params.to_vec(), Box::new(result.clone())))
     }
 
     pub(super) fn iterator_method(
@@ -62,17 +73,18 @@ impl Checker<'_> {
         written: &syn::ExprMethodCall,
     ) -> Result<Expr> {
         let (name, span, args) =
-            (written.method.to_string(), written.method.span(), Vec::from_iter(&written.args));
+            (written.method.to_string(), Span::of(&written.method), Vec::from_iter(&written.args));
         let (adapter, argument, item) = match (name.as_str(), &args[..]) {
             // Nothing consumes part of an iterator, so a copy of one is the same one.
-            ("into_iter" | "clone", []) => return Ok(source),
+            ("clone", []) => return Ok(source),
             ("contains", [value]) => return self.contains(source, value, written),
             ("rev", []) => (Adapter::Rev, None, item),
             ("enumerate", []) => (Adapter::Enumerate, None, Ty::Tuple(vec![USIZE, item])),
-            // A shared reference is held as its target, so only the type changes.
+
             ("copied" | "cloned", []) => {
                 let target = self.unknown();
                 self.unify(&item, &target.clone().reference(false), span)?;
+                self.derived.push((target.clone(), "Clone", span));
                 (Adapter::Copied, None, target)
             }
             ("step_by", [step]) => (Adapter::StepBy, Some(self.expr_as(step, &USIZE)?), item),
@@ -91,6 +103,9 @@ impl Checker<'_> {
                 Some(self.function_of(test, &[item.clone().reference(false)], &BOOL)?),
                 item,
             ),
+            ("min" | "max", []) | ("min_by" | "max_by" | "reduce" | "position" | "find", [_]) => {
+                return self.search(source, item, written);
+            }
             _ => return self.consume(source, item, written),
         };
         Ok(iterator(adapter, [source].into_iter().chain(argument).collect(), item, span))
@@ -114,10 +129,66 @@ impl Checker<'_> {
         Ok(Expr::sequence(steps, Expr::binary(Prim::And, from_start, to_end)))
     }
 
+    /// The consumers that give an `Option`.
+    fn search(&mut self, source: Expr, item: Ty, written: &syn::ExprMethodCall) -> Result<Expr> {
+        let (name, span, shared) =
+            (written.method.to_string(), Span::of(&written.method), item.clone().reference(false));
+        if matches!(name.as_str(), "position" | "find") && !matches!(source.kind, Kind::Iterator(..)) {
+            return Err(partly_consumed(&written.receiver));
+        }
+        let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
+        let first = |test, found| {
+            quote!({
+            let (mut __found, mut __count) = (#none, 0usize);
+            for __x in __a {
+            if #test {
+            __found = #some(#found);
+            break;
+            }
+            __count += 1;
+            }
+            __found
+            })
+        };
+        let best = |kept| {
+            quote!({
+            let mut __best = #none;
+            for __x in __a {
+            let __before = __best;
+            __best = #some(__x);
+            if let #some(__old) = __before {
+            __best = #some(#kept);
+            }
+            }
+            __best
+            })
+        };
+        // Of equal items, the least is the first and the greatest is the last.
+        let (function, meaning) = match name.as_str() {
+            "position" => (Some((vec![item], BOOL)), first(quote!(__b(__x)), quote!(__count))),
+            "find" => (Some((vec![shared], BOOL)), first(quote!(__b(&__x)), quote!(__x))),
+            "reduce" => (Some((vec![item.clone(); 2], item)), best(quote!(__b(__old, __x)))),
+            "min_by" => (
+                Some((vec![shared; 2], Ty::Ordering)),
+                best(quote!(if __b(&__old, &__x).is_gt() { __x } else { __old })),
+            ),
+            "max_by" => (
+                Some((vec![shared; 2], Ty::Ordering)),
+                best(quote!(if __b(&__old, &__x).is_gt() { __old } else { __x })),
+            ),
+            "min" => (None, best(quote!(if __x < __old { __x } else { __old }))),
+            _ => (None, best(quote!(if __x < __old { __old } else { __x }))),
+        };
+        let function = function
+            .map(|(params, result)| self.function_of(&written.args[0], &params, &result))
+            .transpose()?;
+        self.desugar([source].into_iter().chain(function).collect(), meaning, span)
+    }
+
     /// `{ let mut state = start; for item in source { step }; state }`.
     fn consume(&mut self, source: Expr, item: Ty, written: &syn::ExprMethodCall) -> Result<Expr> {
         let (name, span, args) =
-            (written.method.to_string(), written.method.span(), Vec::from_iter(&written.args));
+            (written.method.to_string(), Span::of(&written.method), Vec::from_iter(&written.args));
         if matches!(name.as_str(), "any" | "all") && !matches!(source.kind, Kind::Iterator(..)) {
             return Err(partly_consumed(&written.receiver));
         }
@@ -151,12 +222,22 @@ impl Checker<'_> {
                 ));
             }
         };
-        if let Some(ty) = written
-            .turbofish
-            .as_ref()
-            .and_then(|turbofish| crate::front::signature::only_type(&turbofish.args))
+        if name != "fold" {
+            self.turbofish(written.turbofish.as_ref()).and_then(|ty| self.unify(&ty, &start.ty, span))?;
+        }
+        // The halves add up in `f32` on some processors and not on others.
+        let is_own = |ty: Scalar| {
+            ty.is_half() || matches!(ty, Scalar::Generic(_, bound) if bound != crate::ir::Bound::Integer)
+        };
+        if function.is_none()
+            && (self.named_behind(&start.ty).is_some()
+                || matches!(self.inference.finish(&start.ty), Ty::Scalar(ty) if is_own(ty)))
         {
-            self.read_type(ty).and_then(|ty| self.unify(&ty, &start.ty, span))?;
+            return Err(not_yet(
+                &written.method,
+                format_args!("`{name}` on items of this type"),
+                "use `fold`",
+            ));
         }
         self.unify(&state.ty, &start.ty, span)?;
         // A sum of floats starts at -0, which adding leaves as it is.
@@ -181,11 +262,7 @@ impl Checker<'_> {
                 self.peel(current.expr()),
             ),
         };
-        let mut body = vec![Expr {
-            kind: Kind::Assign(Assignee::Place(Box::new(state.expr())), Box::new(next)),
-            ty: Ty::UNIT,
-            span,
-        }];
+        let mut body = vec![state.expr().assign(next)];
         if matches!(name.as_str(), "any" | "all") {
             let decided = Expr::binary(Prim::Eq, state.expr(), Expr::constant((name == "any").into(), span));
             body.push(self.branch(decided, Expr::leave(target, Expr::unit(span)), Expr::unit(span), span)?);

@@ -1,17 +1,16 @@
 //! The standard macros that a kernel may use: assertions, panics and `matches!`.
 
 use super::*;
-use crate::front::refusal;
-use crate::ir::{Prim, Scalar};
+use crate::front::operators::Operator;
+use crate::ir::Prim;
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::spanned::Spanned;
 use syn::{Lit, Token};
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Result<Expr> {
-        let (names, span) = (expressions::names(&call.path), call.path.span());
+        let (names, span) = (paths::names(&call.path), Span::of(&call.path));
         let name = match &names[..] {
             [name] => name.as_str(),
             [library, name] if library == "std" || library == "core" => name.as_str(),
@@ -25,10 +24,6 @@ impl Checker<'_> {
             "panic" | "unreachable" | "todo" | "unimplemented" => (None, 0),
             _ => return Err(refusal::macro_call(call)),
         };
-        // A launch means what a release build does.
-        if name.starts_with("debug_") {
-            return Ok(Expr::unit(span));
-        }
         let args = call
             .parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)
             .map_err(|_| Stop::Invalid(span))?;
@@ -47,14 +42,19 @@ impl Checker<'_> {
         let panic = self.panic(message, span);
         let holds = match (operands, test) {
             (&[left, right], Some(test)) => {
-                let (left, right) = (self.peeled(left)?, self.peeled(right)?);
-                self.unify(&left.ty, &right.ty, span)?;
-                Expr::binary(test, left, right)
+                let (left, right) = (self.expr(left)?, self.expr(right)?);
+                self.comparison(Operator { prim: test, swapped: false }, left, right, span)?
             }
             (&[cond], _) => self.expr_as(cond, &Ty::Scalar(Scalar::Bool))?,
             _ => return Ok(panic),
         };
-        self.branch(holds, Expr::unit(span), panic, span)
+        let assertion = self.branch(holds, Expr::unit(span), panic, span)?;
+        // A launch means what a release build does.
+        Ok(if name.starts_with("debug_") {
+            Expr::new(Kind::Debug(Box::new(assertion)), Ty::UNIT, span)
+        } else {
+            assertion
+        })
     }
 
     pub(super) fn panic(&mut self, message: String, span: Span) -> Expr {

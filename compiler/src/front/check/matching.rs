@@ -1,11 +1,10 @@
 //! `match`, `if`, `if let` and `let … else`, all as steps that leave a block when a test fails.
 
 use super::*;
-use crate::front::refusal;
-use crate::ir::Scalar;
+
 use syn::BinOp;
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     fn condition(&mut self, cond: &syn::Expr) -> Result<Expr> {
         self.expr_as(cond, &Ty::Scalar(Scalar::Bool))
     }
@@ -39,7 +38,7 @@ impl Checker<'_> {
             }
             syn::Expr::Let(binding) => {
                 let value = self.expr(&binding.expr)?;
-                vec![Expr::require(self.pattern(&binding.pat, &value.ty, Binding::Move)?, value, leave)]
+                vec![Expr::require(self.refutable(&binding.pat, &value.ty)?, value, leave)]
             }
             _ => {
                 let cond = self.condition(cond)?;
@@ -48,18 +47,25 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn conditional(&mut self, written: &syn::ExprIf) -> Result<Expr> {
-        let span = written.if_token.span;
+    pub(super) fn conditional(&mut self, written: &syn::ExprIf, expected: Option<&Ty>) -> Result<Expr> {
+        let span = Span::of(&written.if_token);
         let otherwise = |checker: &mut Self| {
-            written.else_branch.as_ref().map_or(Ok(Expr::unit(span)), |(_, other)| checker.expr(other))
+            written
+                .else_branch
+                .as_ref()
+                .map_or(Ok(Expr::unit(span)), |(_, other)| checker.expr_like(other, expected))
         };
         if !has_let(&written.cond) {
-            let (cond, then, otherwise) =
-                (self.condition(&written.cond)?, self.block(&written.then_branch)?, otherwise(self)?);
+            let (cond, then, otherwise) = (
+                self.condition(&written.cond)?,
+                self.block(&written.then_branch, expected)?,
+                otherwise(self)?,
+            );
             return self.branch(cond, then, otherwise, span);
         }
         let (outer, fail) = (self.scope.len(), self.target());
-        let (tests, then) = (self.tests(&written.cond, fail, span)?, self.block(&written.then_branch)?);
+        let (tests, then) =
+            (self.tests(&written.cond, fail, span)?, self.block(&written.then_branch, expected)?);
         self.scope.truncate(outer);
         let otherwise = otherwise(self)?;
         self.first_of(vec![(fail, tests, then)], otherwise)
@@ -76,8 +82,8 @@ impl Checker<'_> {
         Ok(Expr::sequence(steps, self.coerce(last, &ty)?).labelled(done))
     }
 
-    pub(super) fn choice(&mut self, written: &syn::ExprMatch) -> Result<Expr> {
-        let span = written.match_token.span;
+    pub(super) fn choice(&mut self, written: &syn::ExprMatch, expected: Option<&Ty>) -> Result<Expr> {
+        let span = Span::of(&written.match_token);
         let scrutinee = self.expr(&written.expr)?;
         let (alias, scrutinee) = self.hold(scrutinee, Binding::Alias);
         let mut arms = Vec::new();
@@ -85,7 +91,7 @@ impl Checker<'_> {
             refusal::attributes(&arm.attrs)?;
             let outer = self.scope.len();
             let (fail, tests) = self.arm_tests(&arm.pat, scrutinee.expr(), span)?;
-            arms.push((fail, tests, self.expr(&arm.body)?));
+            arms.push((fail, tests, self.expr_like(&arm.body, expected)?));
             self.scope.truncate(outer);
         }
         // rustc sees that the arms cover every value, so the last needs only its bindings.
@@ -110,7 +116,16 @@ impl Checker<'_> {
         } else {
             (pattern, None)
         };
-        let (fail, pattern) = (self.target(), self.pattern(pattern, &value.ty, Binding::Move)?);
+        let (fail, written) = (self.target(), pattern);
+        let pattern = self.refutable(written, &value.ty)?;
+        // Rust would try the guard again with the names of each case that matches.
+        if guard.is_some() && patterns::binds_by_case(&pattern) {
+            return Err(not_yet(
+                written,
+                "names inside `|` together with a guard",
+                "write an arm for each case",
+            ));
+        }
         let mut tests = vec![Expr::require(pattern, value, Expr::leave(fail, Expr::unit(span)))];
         tests.extend(guard.map(|guard| self.tests(guard, fail, span)).transpose()?.unwrap_or_default());
         Ok((fail, tests))

@@ -1,71 +1,70 @@
-//! Resolves names and infers types, turning syn's tree into the typed one.
+//! Resolves names and infers types, turning syn's items into typed trees.
 
+mod assumptions;
+mod build;
 mod calls;
 mod closures;
+mod constants;
 mod control;
 mod expressions;
 mod iterators;
+mod launchable;
 mod macros;
 mod matching;
+mod methods;
+mod operators;
 mod options;
+mod paths;
 mod patterns;
+mod refusal;
+mod signature;
+mod slices;
+mod structs;
+mod types;
+mod unit;
 
-pub(super) use options::without_arguments;
+pub use assumptions::Assumptions;
+pub use launchable::{is_data, is_element, require_launchable};
+pub use refusal::Stop;
+pub use types::function_bound;
+pub use unit::{FunctionValue, Import, Unit, import_name};
 
 use super::infer::{Class, Inference};
-use super::refusal::{Result, Stop};
-use super::signature::TypeReader;
 use super::tree::*;
-use super::{Assumptions, Callee, Signature, Ty};
+use super::{Generic, GenericKind, Id, Item, Signature, Span, Ty};
+use crate::ir::{Const, Scalar};
+use constants::Outside;
 use control::Exit;
-use proc_macro2::Span;
+use refusal::{Result, not_yet, refuse, refuse_at};
+use signature::Context;
 use syn::ext::IdentExt;
 
-pub(super) fn function(item: &syn::ItemFn, imports: &[Callee]) -> Result<(Tree, Assumptions)> {
-    let mut assumptions = Assumptions::default();
-    let signature = Signature::read(&item.sig, &mut assumptions)?;
-    let (inference, locals, closures, scope, exits) = Default::default();
-    let name = &item.sig.ident;
-    let mut checker = Checker {
-        name,
-        imports,
-        assumptions,
-        inference,
-        locals,
-        closures,
-        scope,
-        exits,
-        targets: 0,
-        depth: 0,
-    };
-
-    let mut params = Vec::new();
-    for (position, (input, ty)) in item.sig.inputs.iter().zip(&signature.params).enumerate() {
-        if let syn::FnArg::Typed(param) = input {
-            let name = patterns::sole_name(&param.pat)
-                .map_or(format!("arg{position}"), |name| name.unraw().to_string());
-            params.push((name, checker.pattern(&param.pat, ty, Binding::Move)?));
-        }
-    }
-    let body = checker.function_body(&signature.result, |checker| checker.block(&item.block))?;
-    let Checker { locals, closures, inference, assumptions, .. } = checker;
-    Ok((
-        Tree { name: name.unraw().to_string(), signature, params, body, locals, closures, inference },
-        assumptions,
-    ))
-}
-
-struct Checker<'a> {
-    name: &'a syn::Ident,
-    imports: &'a [Callee],
-    assumptions: Assumptions,
+/// Checks one function, or reads the types of one item.
+struct Checker<'u, 'a> {
+    unit: &'u mut Unit<'a>,
+    context: Context<'a>,
+    /// The item's name.
+    span: Span,
     inference: Inference,
     locals: Vec<Local>,
     closures: Vec<Closure>,
     /// The variables in scope, innermost last.
     scope: Vec<(syn::Ident, LocalId)>,
+    /// The values of those that are the body's own `const` items.
+    local_constants: Vec<(LocalId, Vec<Const>)>,
     /// What can be left from here, innermost last.
     exits: Vec<Exit>,
+    /// The host's constants and the captured variables that it uses.
+    outside: Vec<Outside>,
+    /// What may come from outside.
+    reach: constants::Reach,
+    /// Constants that an operator made numbers of, though it may be overloaded for their real type.
+    doubtful: Vec<syn::Path>,
+    /// Types that must turn out to derive a trait, so that its meaning is known.
+    derived: Vec<(Ty, &'static str, Span)>,
+    /// Whether a name in the current pattern can be a constant's.
+    refutable: bool,
+    uses: Vec<Id>,
     targets: usize,
     depth: usize,
 }
@@ -79,11 +78,103 @@ struct Temporary {
 
 impl Temporary {
     fn expr(&self) -> Expr {
-        Expr { kind: Kind::Local(self.id), ty: self.ty.clone(), span: self.span }
+        Expr::new(Kind::Local(self.id), self.ty.clone(), self.span)
     }
 }
 
-impl Checker<'_> {
+impl<'u, 'a> Checker<'u, 'a> {
+    fn new(unit: &'u mut Unit<'a>, context: Context<'a>, span: Span) -> Self {
+        let (
+            inference,
+            locals,
+            closures,
+            scope,
+            local_constants,
+            exits,
+            outside,
+            reach,
+            doubtful,
+            derived,
+            uses,
+        ) = Default::default();
+        Self {
+            unit,
+            context,
+            span,
+            inference,
+            locals,
+            closures,
+            scope,
+            local_constants,
+            exits,
+            outside,
+            reach,
+            doubtful,
+            derived,
+            refutable: false,
+            uses,
+            targets: 0,
+            depth: 0,
+        }
+    }
+
+    /// Checks a body whose parameters have these patterns, and gives the whole tree.
+    fn function<'p>(
+        mut self,
+        name: String,
+        signature: Signature,
+        patterns: impl Iterator<Item = &'p syn::Pat>,
+        body: impl FnOnce(&mut Self, &Ty) -> Result<Expr>,
+    ) -> Result<Tree> {
+        let params = self.parameters(patterns, &signature.params)?;
+        let body = self.function_body(&signature.result, |checker| body(checker, &signature.result));
+        let body = body.map_err(|stop| self.unless_doubtful(stop))?;
+        self.finish(name, signature, params, body)
+    }
+
+    fn parameters<'p>(
+        &mut self,
+        patterns: impl Iterator<Item = &'p syn::Pat>,
+        types: &[Ty],
+    ) -> Result<Vec<(String, Pattern)>> {
+        let parameter = |(position, (pattern, ty))| {
+            let name = patterns::sole_name(pattern)
+                .map_or(format!("arg{position}"), |name| name.unraw().to_string());
+            Ok((name, self.irrefutable(pattern, ty)?))
+        };
+        patterns.zip(types).enumerate().map(parameter).collect()
+    }
+
+    fn finish(
+        mut self,
+        name: String,
+        signature: Signature,
+        params: Vec<(String, Pattern)>,
+        body: Expr,
+    ) -> Result<Tree> {
+        self.settle_constants()?;
+        for (ty, derived, span) in std::mem::take(&mut self.derived) {
+            self.require_derived(&self.inference.finish(&ty), derived, span)?;
+        }
+        let Self { span, locals, closures, inference, mut uses, .. } = self;
+        uses.extend(signature.params.iter().chain([&signature.result]).flat_map(Ty::named));
+        uses.sort();
+        uses.dedup();
+        Ok(Tree {
+            name,
+            span,
+            files: Vec::new(),
+            fast_math: false,
+            signature,
+            params,
+            body,
+            locals,
+            closures,
+            inference,
+            uses,
+        })
+    }
+
     fn target(&mut self) -> Target {
         self.targets += 1;
         Target(self.targets)
@@ -99,8 +190,25 @@ impl Checker<'_> {
         let held = self.temporary(value.ty.clone(), value.span);
         (Expr::bind(Pattern::Bind(held.id, binding), value), held)
     }
-    fn read_type(&mut self, ty: &syn::Type) -> Result<Ty> {
-        TypeReader { assumptions: &mut self.assumptions, inference: Some(&mut self.inference) }.read(ty)
+
+    /// Checks what a method stands for, written in Rust. There the operands are `__a`, `__b` and `__c`,
+    /// each evaluated once; the first is not read.
+    fn desugar(
+        &mut self,
+        operands: Vec<Expr>,
+        meaning: proc_macro2::TokenStream,
+        span: Span,
+    ) -> Result<Expr> {
+        let (outer, mut steps) = (self.scope.len(), Vec::new());
+        for (operand, name) in operands.into_iter().zip(["__a", "__b", "__c"]) {
+            let (step, held) =
+                self.hold(operand, if steps.is_empty() { Binding::Alias } else { Binding::Move });
+            self.scope.push((syn::Ident::new(name, span.token()), held.id));
+            steps.push(step);
+        }
+        let value = self.expr(&syn::parse2(refusal::placed_at(meaning, span)).map_err(Stop::Refused)?)?;
+        self.scope.truncate(outer);
+        Ok(Expr::sequence(steps, value))
     }
 
     fn unknown(&mut self) -> Ty {
@@ -134,21 +242,35 @@ impl Checker<'_> {
         }
     }
 
-    /// Converts as Rust does where a type is expected: `&mut T` and `&&T` both serve as `&T`.
+    /// The struct or enum behind all of a type's references.
+    fn named_behind(&self, ty: &Ty) -> Option<Id> {
+        match self.inference.shallow(ty) {
+            Ty::Ref(to) | Ty::Mut(to) => self.named_behind(to),
+            Ty::Named(id, _) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// Converts as Rust does where a type is expected: `&mut T` and `&&T` both serve as `&T`, and a
+    /// reference to an array as a slice.
     fn coerce(&mut self, mut expr: Expr, to: &Ty) -> Result<Expr> {
         let (have, want) = (self.indirection(&expr.ty), self.indirection(to));
-        if want > 0 && have >= want {
+        if let (reference @ (Ty::Ref(target) | Ty::Mut(target)), true) =
+            (self.inference.shallow(to), have >= want)
+        {
             for _ in want..=have {
                 expr = self.deref(expr).unwrap_or_else(|same| same);
             }
-            expr = expr.borrowed(matches!(self.inference.shallow(to), Ty::Mut(_)));
+            expr = match (self.inference.shallow(&expr.ty).clone(), self.inference.shallow(target)) {
+                (Ty::Array(element, _), Ty::Slice(_)) => {
+                    expr.into_slice(*element, matches!(reference, Ty::Mut(_)))
+                }
+                _ => expr.borrowed(matches!(reference, Ty::Mut(_))),
+            };
+        } else if matches!(self.inference.shallow(to), Ty::Function(..)) {
+            expr = self.peel(expr);
         }
         self.unify(&expr.ty, to, expr.span)?;
         Ok(expr)
-    }
-
-    fn expr_as(&mut self, expr: &syn::Expr, ty: &Ty) -> Result<Expr> {
-        let expr = self.expr(expr)?;
-        self.coerce(expr, ty)
     }
 }

@@ -2,28 +2,22 @@
 
 use super::control::Role;
 use super::*;
-use crate::front::refusal::not_yet;
-use crate::ir::Scalar;
-use syn::spanned::Spanned;
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     /// Whether a path is `Some` or `None`, if it is either.
     pub(super) fn variant(&mut self, path: &syn::Path) -> Option<bool> {
-        let is_some = match expressions::names(path).last()?.as_str() {
+        let is_some = match paths::names(path).last()?.as_str() {
             "Some" => true,
             "None" => false,
             _ => return None,
         };
-        self.assumptions.variants.push((without_arguments(path), is_some));
+        self.unit.assumptions.variants.push((paths::without_arguments(path), is_some));
         Some(is_some)
     }
 
     /// The type inside a `None` or `Some` that may have a turbofish.
     pub(super) fn payload_type(&mut self, path: &syn::Path) -> Result<Ty> {
-        let written = path
-            .segments
-            .iter()
-            .find_map(|segment| crate::front::signature::sole_type_argument(&segment.arguments));
+        let written = path.segments.iter().find_map(|segment| types::sole_type_argument(&segment.arguments));
         match written {
             Some(ty) => self.read_type(ty),
             None => Ok(self.unknown()),
@@ -51,7 +45,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn question_mark(&mut self, written: &syn::ExprTry) -> Result<Expr> {
-        let (option, span) = (self.expr(&written.expr)?, written.question_token.span());
+        let (option, span) = (self.expr(&written.expr)?, Span::of(&written.question_token));
         let none = self.none(span);
         let leave = self.jump_with(Role::Function, None, none)?;
         self.unpack(option, |_, inner| Ok(inner), leave)
@@ -64,7 +58,7 @@ impl Checker<'_> {
         written: &syn::ExprMethodCall,
     ) -> Result<Expr> {
         let (name, span, args) =
-            (written.method.to_string(), written.method.span(), Vec::from_iter(&written.args));
+            (written.method.to_string(), Span::of(&written.method), Vec::from_iter(&written.args));
         // The receiver and the arguments are evaluated first, whichever way it goes.
         let (first, option) = self.hold(option, Binding::Move);
         let (mut steps, option) = (vec![first], option.expr());
@@ -124,28 +118,4 @@ impl Checker<'_> {
         };
         Ok(Expr::sequence(steps, result?))
     }
-
-    /// `slice.get(index)`.
-    pub(super) fn get(&mut self, slice: Expr, element: Scalar, index: Expr) -> Result<Expr> {
-        let span = slice.span;
-        let ((first, slice), (second, index)) =
-            (self.hold(slice, Binding::Alias), self.hold(index, Binding::Move));
-        let inside = Expr::binary(crate::ir::Prim::Lt, index.expr(), slice.expr().len());
-        let found = Expr {
-            kind: Kind::Index(Box::new(slice.expr()), Box::new(index.expr())),
-            ty: Ty::Scalar(element),
-            span,
-        };
-        let none = self.none(span);
-        Ok(Expr::sequence(
-            vec![first, second],
-            self.branch(inside, found.borrowed(false).some(), none, span)?,
-        ))
-    }
-}
-
-pub(in crate::front) fn without_arguments(path: &syn::Path) -> syn::Path {
-    let mut path = path.clone();
-    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    path
 }

@@ -2,10 +2,8 @@
 
 use super::*;
 use crate::front::operators::Operator;
-use crate::front::refusal::{self, not_yet};
 use crate::ir::Prim;
 use syn::Pat;
-use syn::spanned::Spanned;
 
 /// The name of a pattern that binds exactly the whole value, or what it refers to.
 pub(super) fn sole_name(pattern: &Pat) -> Option<&syn::Ident> {
@@ -16,15 +14,67 @@ pub(super) fn sole_name(pattern: &Pat) -> Option<&syn::Ident> {
     }
 }
 
-impl Checker<'_> {
-    /// Checks a pattern against `ty` and brings its names into scope. A name with no `ref` of its
-    /// own binds as `default`.
-    pub(super) fn pattern(&mut self, pattern: &Pat, ty: &Ty, default: Binding) -> Result<Pattern> {
-        let through = |mutable, inner| if mutable { Pattern::ThroughMut(Box::new(inner)) } else { inner };
+/// Whether a pattern has names inside a `|`.
+pub(super) fn binds_by_case(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Either(_, names) => !names.is_empty(),
+        Pattern::Both(_, inner) | Pattern::Some(inner) | Pattern::Through(inner) => binds_by_case(inner),
+        Pattern::Tuple(parts) | Pattern::Slice(parts, _) => parts.iter().any(binds_by_case),
+        _ => false,
+    }
+}
+
+/// Gives each name of a pattern the variable that `rename` says.
+fn rename(pattern: &mut Pattern, to: &impl Fn(LocalId) -> LocalId) {
+    match pattern {
+        Pattern::Bind(local, _) => *local = to(*local),
+        Pattern::Both(whole, inner) => [whole, inner].into_iter().for_each(|part| rename(part, to)),
+        Pattern::Some(inner) | Pattern::Through(inner) => rename(inner, to),
+        Pattern::Tuple(parts) | Pattern::Slice(parts, _) => {
+            parts.iter_mut().for_each(|part| rename(part, to))
+        }
+        Pattern::Either(cases, names) => {
+            cases.iter_mut().for_each(|case| rename(case, to));
+            names.iter_mut().for_each(|name| *name = to(*name));
+        }
+        _ => {}
+    }
+}
+
+fn is_rest(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(binding) => binding.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
+        _ => matches!(pattern, Pat::Rest(_)),
+    }
+}
+
+impl Checker<'_, '_> {
+    /// Checks a pattern that every value matches against `ty`, and brings its names into scope.
+    pub(super) fn irrefutable(&mut self, pattern: &Pat, ty: &Ty) -> Result<Pattern> {
+        self.refutable = false;
+        self.pattern(pattern, ty, Binding::Move)
+    }
+
+    /// The same for one that may fail, in which a capitalised name is a constant's.
+    pub(super) fn refutable(&mut self, pattern: &Pat, ty: &Ty) -> Result<Pattern> {
+        self.refutable = true;
+        self.pattern(pattern, ty, Binding::Move)
+    }
+
+    fn is_constant(&self, name: &syn::PatIdent) -> bool {
+        let is_bare = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
+        is_bare
+            && (name.ident == "None"
+                || (self.refutable && constants::is_capitalised(&name.ident.clone().into())))
+    }
+
+    /// A name with no `ref` of its own binds as `default`.
+    fn pattern(&mut self, pattern: &Pat, ty: &Ty, default: Binding) -> Result<Pattern> {
+        let through = |inner| Pattern::Through(Box::new(inner));
         Ok(match pattern {
-            Pat::Wild(_) => Pattern::Wild,
+            Pat::Wild(_) | Pat::Rest(_) => Pattern::Wild,
             Pat::Paren(inner) => self.pattern(&inner.pat, ty, default)?,
-            Pat::Ident(binding) if binding.ident != "None" => {
+            Pat::Ident(binding) if !self.is_constant(binding) => {
                 let whole = self.binding(binding, ty, default)?;
                 match &binding.subpat {
                     Some((_, parts)) => {
@@ -33,71 +83,100 @@ impl Checker<'_> {
                     None => whole,
                 }
             }
-            Pat::Or(either) => {
-                let names = self.scope.len();
-                let cases =
-                    either.cases.iter().map(|case| self.pattern(case, ty, default)).collect::<Result<_>>()?;
-                if self.scope.len() > names {
-                    return Err(not_yet(
-                        pattern,
-                        "names inside `|`",
-                        "write an arm for each case, or `name @ (… | …)`",
-                    ));
-                }
-                Pattern::Either(cases)
-            }
+            Pat::Or(either) => self.alternatives(either, ty, default)?,
             Pat::Reference(reference) => {
-                let (target, mutable) = (self.unknown(), reference.mutability.is_some());
-                self.unify(ty, &target.clone().reference(mutable), reference.and_token.span)?;
-                through(mutable, self.pattern(&reference.pat, &target, Binding::Move)?)
+                let target = self.unknown();
+                self.unify(
+                    ty,
+                    &target.clone().reference(reference.mutability.is_some()),
+                    Span::of(&reference.and_token),
+                )?;
+                through(self.pattern(&reference.pat, &target, Binding::Move)?)
             }
             // Any other pattern looks through references, and its names then bind by reference.
             _ => match self.inference.shallow(ty).clone() {
-                Ty::Ref(to) => self.pattern(pattern, &to, Binding::Ref)?,
-                Ty::Mut(to) => through(
-                    true,
-                    self.pattern(pattern, &to, if default == Binding::Ref { default } else { Binding::Mut })?,
-                ),
+                Ty::Ref(to) => through(self.pattern(pattern, &to, Binding::Ref)?),
+                Ty::Mut(to) => through(self.pattern(
+                    pattern,
+                    &to,
+                    if default == Binding::Ref { default } else { Binding::Mut },
+                )?),
                 _ => self.structure(pattern, ty, default)?,
             },
         })
     }
 
+    /// Every case binds the variables of the first.
+    fn alternatives(&mut self, written: &syn::PatOr, ty: &Ty, default: Binding) -> Result<Pattern> {
+        let (outer, mut names, mut cases) = (self.scope.len(), None, Vec::new());
+        for case in &written.cases {
+            let (mut pattern, own) = (self.pattern(case, ty, default)?, self.scope.split_off(outer));
+            let (first, span, mut pairs): (&Vec<_>, _, _) =
+                (names.get_or_insert_with(|| own.clone()), Span::of(case), Vec::new());
+            for (name, local) in own.iter().filter(|_| own.len() == first.len()) {
+                let (_, shared) = first.iter().find(|(known, _)| known == name).ok_or(Stop::Invalid(span))?;
+                self.unify(&self.locals[local.0].ty.clone(), &self.locals[shared.0].ty.clone(), span)?;
+                pairs.push((*local, *shared));
+            }
+            if pairs.len() != first.len().max(own.len()) {
+                return Err(Stop::Invalid(span));
+            }
+            rename(&mut pattern, &|local| {
+                pairs.iter().find(|(own, _)| *own == local).map_or(local, |(_, shared)| *shared)
+            });
+            cases.push(pattern);
+        }
+        self.scope.extend(names.into_iter().flatten());
+        Ok(Pattern::Either(cases, self.scope[outer..].iter().map(|(_, local)| *local).collect()))
+    }
+
     /// A pattern that says something about the value itself.
     fn structure(&mut self, pattern: &Pat, ty: &Ty, default: Binding) -> Result<Pattern> {
-        let span = pattern.span();
+        let span = Span::of(pattern);
         let (path, fields) = match pattern {
             Pat::Ident(name) => (Some(name.ident.clone().into()), Vec::new()),
             Pat::Path(variant) => (Some(variant.path.clone()), Vec::new()),
             Pat::TupleStruct(variant) => (Some(variant.path.clone()), Vec::from_iter(&variant.elems)),
             _ => (None, Vec::new()),
         };
-        if let Some(is_some) = path.and_then(|path| self.variant(&path)) {
+        if let Some(is_some) = path.as_ref().and_then(|path| self.variant(path)) {
             let payload = self.unknown();
             self.unify(ty, &Ty::Option(Box::new(payload.clone())), span)?;
             return Ok(match fields[..] {
                 [] if !is_some => Pattern::None,
-                [Pat::Rest(_)] => Pattern::Some(Box::new(Pattern::Wild)),
                 [inner] => Pattern::Some(Box::new(self.pattern(inner, &payload, default)?)),
                 _ => return Err(Stop::Invalid(span)),
             });
         }
-        let bounds = match pattern {
-            Pat::Tuple(tuple) => {
-                let fields = self.fields(
-                    tuple.elems.iter().collect(),
-                    |field| matches!(field, Pat::Rest(_)),
-                    ty,
-                    span,
-                )?;
-                let fields = fields.into_iter().map(|(field, ty)| {
-                    field.map_or(Ok(Pattern::Wild), |field| self.pattern(field, &ty, default))
-                });
-                return fields.collect::<Result<_>>().map(Pattern::Tuple);
+        let fields = match pattern {
+            Pat::Tuple(tuple) => self.fields(tuple.elems.iter().collect(), is_rest, ty, span)?,
+            Pat::TupleStruct(written) => {
+                self.require_struct(&written.path, ty)?;
+                self.fields(fields, is_rest, ty, span)?
             }
-            Pat::Lit(literal) => vec![(Prim::Eq, false, self.literal(&literal.lit)?)],
-            Pat::Path(constant) => vec![(Prim::Eq, false, self.path(constant)?)],
-            Pat::Range(range) => {
+            Pat::Struct(written) => self.named_fields(
+                &written.path,
+                written.fields.iter().map(|field| (&field.member, &*field.pat)),
+                ty,
+            )?,
+            Pat::Slice(slice) => return self.slice_pattern(slice, ty, default),
+            _ => return self.bounds(pattern, path, ty),
+        };
+        let fields = fields
+            .into_iter()
+            .map(|(field, ty)| field.map_or(Ok(Pattern::Wild), |field| self.pattern(field, &ty, default)));
+        fields.collect::<Result<_>>().map(Pattern::Tuple)
+    }
+
+    /// A literal, a constant or a range.
+    fn bounds(&mut self, pattern: &Pat, path: Option<syn::Path>, ty: &Ty) -> Result<Pattern> {
+        let bounds = match (pattern, path) {
+            (Pat::Lit(literal), _) => vec![(Prim::Eq, false, self.literal(&literal.lit)?)],
+            (Pat::Path(constant), _) => vec![(Prim::Eq, false, self.path(constant)?)],
+            (_, Some(path)) => {
+                vec![(Prim::Eq, false, self.path(&syn::ExprPath { attrs: Vec::new(), qself: None, path })?)]
+            }
+            (Pat::Range(range), _) => {
                 let upper =
                     if matches!(range.limits, syn::RangeLimits::Closed(_)) { Prim::Le } else { Prim::Lt };
                 let ends = [(Prim::Le, true, &range.start), (upper, false, &range.end)].into_iter();
@@ -106,18 +185,60 @@ impl Checker<'_> {
                 });
                 ends.collect::<Result<_>>()?
             }
-            _ => {
-                return Err(not_yet(
-                    pattern,
-                    "this kind of pattern",
-                    "use names, literals, ranges, tuples and `Option`s",
-                ));
-            }
+            _ => return Err(not_yet(pattern, "this kind of pattern", "write out what it stands for")),
         };
-        bounds.iter().try_for_each(|(.., bound)| self.unify(&bound.ty, ty, span))?;
+        bounds.iter().try_for_each(|(.., bound)| self.unify(&bound.ty, ty, bound.span))?;
         Ok(Pattern::Compare(
             bounds.into_iter().map(|(prim, swapped, bound)| (Operator { prim, swapped }, bound)).collect(),
         ))
+    }
+
+    fn slice_pattern(&mut self, written: &syn::PatSlice, ty: &Ty, default: Binding) -> Result<Pattern> {
+        let (rest, count, span) =
+            (written.elems.iter().position(is_rest), written.elems.len() as u64, Span::of(written));
+        if rest.is_none() && !matches!(self.inference.shallow(ty), Ty::Slice(_)) {
+            let array = Ty::Array(Box::new(self.unknown()), Box::new(Ty::Const(count)));
+            self.unify(ty, &array, span)?;
+        }
+        self.require_known(ty)?;
+        let (element, others) = match self.inference.shallow(ty).clone() {
+            Ty::Slice(element) => ((*element).clone(), Ty::Slice(element)),
+            Ty::Array(element, len) => match *self.inference.shallow(&len) {
+                Ty::Const(len) if len + 1 >= count => {
+                    ((*element).clone(), Ty::Array(element, Box::new(Ty::Const(len + 1 - count))))
+                }
+                _ => return Err(Stop::Invalid(span)),
+            },
+            _ => return Err(Stop::Invalid(span)),
+        };
+        let parts = written
+            .elems
+            .iter()
+            .map(|part| self.pattern(part, if is_rest(part) { &others } else { &element }, default));
+        Ok(Pattern::Slice(parts.collect::<Result<_>>()?, rest))
+    }
+
+    fn require_struct(&mut self, path: &syn::Path, ty: &Ty) -> Result<()> {
+        self.named(path).and_then(|named| self.unify(ty, &named, Span::of(path)))
+    }
+
+    /// Pairs each field of a struct with what was written for it, if anything.
+    fn named_fields<'w, T>(
+        &mut self,
+        path: &syn::Path,
+        written: impl Iterator<Item = (&'w syn::Member, &'w T)> + Clone,
+        ty: &Ty,
+    ) -> Result<Vec<(Option<&'w T>, Ty)>> {
+        self.require_struct(path, ty)?;
+        let find = |name: &str| {
+            written.clone().find(|(member, _)| structs::member_name(member) == name).map(|(_, field)| field)
+        };
+        Ok(self
+            .fields_of(ty)
+            .ok_or(Stop::Invalid(Span::of(path)))?
+            .into_iter()
+            .map(|(name, ty)| (find(&name), ty))
+            .collect())
     }
 
     fn binding(&mut self, written: &syn::PatIdent, ty: &Ty, default: Binding) -> Result<Pattern> {
@@ -132,33 +253,58 @@ impl Checker<'_> {
         let ty =
             if binding == Binding::Move { ty.clone() } else { ty.clone().reference(binding == Binding::Mut) };
         let (local, name) = (LocalId(self.locals.len()), written.ident.unraw());
-        self.locals.push(Local { ty, mutable: is_mut && !by_ref, span: name.span() });
+        self.locals.push(Local { ty, mutable: is_mut && !by_ref, span: Span::of(&name) });
         self.scope.push((name, local));
-        self.assumptions.bindings.push(written.ident.clone());
+        self.unit.assumptions.bindings.extend((written.ident != "self").then(|| written.ident.clone()));
         Ok(Pattern::Bind(local, binding))
     }
 
     pub(super) fn assignee(&mut self, written: &syn::Expr, ty: &Ty) -> Result<Assignee> {
-        Ok(match written {
-            syn::Expr::Infer(_) => Assignee::Wild,
-            syn::Expr::Tuple(tuple) => {
-                let is_rest = |field: &syn::Expr| matches!(field, syn::Expr::Range(r) if r.start.is_none() && r.end.is_none());
-                let fields = self.fields(tuple.elems.iter().collect(), is_rest, ty, tuple.span())?;
-                let fields = fields.into_iter().map(|(field, ty)| match field {
-                    Some(field) => self.assignee(field, &ty),
-                    None => Ok(Assignee::Wild),
-                });
-                Assignee::Tuple(fields.collect::<Result<_>>()?)
+        let is_rest =
+            |field: &syn::Expr| matches!(field, syn::Expr::Range(r) if r.start.is_none() && r.end.is_none());
+        let span = Span::of(written);
+        let fields = match expressions::bare(written) {
+            syn::Expr::Infer(_) => return Ok(Assignee::Wild),
+            syn::Expr::Tuple(tuple) => self.fields(tuple.elems.iter().collect(), is_rest, ty, span)?,
+            syn::Expr::Struct(written) => self.named_fields(
+                &written.path,
+                written.fields.iter().map(|field| (&field.member, &field.expr)),
+                ty,
+            )?,
+            syn::Expr::Call(call) => {
+                let syn::Expr::Path(name) = &*call.func else { return Err(Stop::Invalid(span)) };
+                self.require_struct(&name.path, ty)?;
+                self.fields(call.args.iter().collect(), is_rest, ty, span)?
+            }
+            syn::Expr::Array(array) if array.elems.iter().any(is_rest) => {
+                return Err(not_yet(
+                    array,
+                    "`..` in an array that is assigned to",
+                    "write `_` for each element",
+                ));
+            }
+            syn::Expr::Array(array) => {
+                let element = self.unknown();
+                self.unify(
+                    ty,
+                    &Ty::Array(Box::new(element.clone()), Box::new(Ty::Const(array.elems.len() as u64))),
+                    span,
+                )?;
+                array.elems.iter().map(|part| (Some(part), element.clone())).collect()
             }
             _ => {
                 let place = self.expr(written)?;
                 self.unify(&place.ty, ty, place.span)?;
-                Assignee::Place(Box::new(place))
+                return Ok(Assignee::Place(Box::new(place)));
             }
-        })
+        };
+        let fields = fields
+            .into_iter()
+            .map(|(field, ty)| field.map_or(Ok(Assignee::Wild), |field| self.assignee(field, &ty)));
+        fields.collect::<Result<_>>().map(Assignee::Parts)
     }
 
-    /// Pairs each field of the tuple type `ty` with what was written for it, or with nothing if `..`
+    /// Pairs each field of the tuple or tuple struct `ty` with what was written for it, or with nothing if `..`
     /// stands for it.
     fn fields<'w, T>(
         &mut self,
@@ -169,11 +315,14 @@ impl Checker<'_> {
     ) -> Result<Vec<(Option<&'w T>, Ty)>> {
         let mut fields: Vec<Option<&T>> = written.iter().copied().map(Some).collect();
         if let Some(rest) = written.iter().position(|field| is_rest(field)) {
-            let Ty::Tuple(known) = self.inference.shallow(ty) else { return Err(Stop::Invalid(span)) };
+            let known = self.fields_of(ty).ok_or(Stop::Invalid(span))?;
             fields.splice(rest..=rest, vec![None; (known.len() + 1).saturating_sub(written.len())]);
         }
         let types: Vec<Ty> = fields.iter().map(|_| self.unknown()).collect();
-        self.unify(ty, &Ty::Tuple(types.clone()), span)?;
+        let whole = self
+            .fields_of(ty)
+            .map_or_else(|| ty.clone(), |known| Ty::Tuple(known.into_iter().map(|(_, ty)| ty).collect()));
+        self.unify(&whole, &Ty::Tuple(types.clone()), span)?;
         Ok(fields.into_iter().zip(types).collect())
     }
 }

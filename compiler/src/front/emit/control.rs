@@ -1,8 +1,6 @@
-//! The code of blocks, branches, loops and calls of closures.
+//! The code of blocks, branches and loops.
 
 use super::*;
-use crate::front::refusal::refuse_at;
-use crate::ir::Stmt;
 
 impl Emitter<'_> {
     pub(super) fn block(&mut self, stmts: &[Expr], tail: Option<&Expr>) -> Flow<Operand> {
@@ -11,14 +9,25 @@ impl Emitter<'_> {
     }
 
     pub(super) fn branch(&mut self, whole: &Expr, cond: &Expr, arms: [&Expr; 2]) -> Flow<Operand> {
-        let (cond, result) = (self.scalar(cond)?, self.allocate(&whole.ty, whole.span)?);
-        let mut arm = |body: &Expr, truth: bool| {
-            self.builder.open_arm(cond, truth);
-            contain(self.value_into(body, &result)).map(|()| self.builder.close())
+        let cond = self.scalar(cond)?;
+        self.choose(cond, &self.form(&whole.ty), |emitter, side| emitter.value(arms[side]))
+    }
+
+    /// What `arm` gives for 0 if the condition holds, and for 1 if it does not.
+    pub(super) fn choose(
+        &mut self,
+        cond: Value,
+        form: &Form,
+        mut arm: impl FnMut(&mut Self, usize) -> Flow<Operand>,
+    ) -> Flow<Operand> {
+        let mut join = self.join(form)?;
+        let mut body = |side: usize| {
+            self.builder.open_arm(cond, side == 0);
+            contain(arm(self, side).and_then(|value| self.arrive(&mut join, value)))
+                .map(|()| self.builder.close())
         };
-        let (then, otherwise) = (arm(arms[0], true)?, arm(arms[1], false)?);
-        self.builder.push(Stmt::If { cond, then, otherwise });
-        Ok(self.read(result))
+        let (then, otherwise) = (body(0)?, body(1)?);
+        self.meet(join, Stmt::If { cond, then, otherwise })
     }
 
     /// A labelled block, or a loop if it `repeats`.
@@ -29,45 +38,33 @@ impl Emitter<'_> {
         body: &Expr,
         repeats: bool,
     ) -> Flow<Operand> {
-        let (label, result) = (self.builder.label(), self.allocate(&whole.ty, whole.span)?);
-        self.targets.insert(target, (label, result.clone()));
+        let (label, join) = (self.builder.label(), self.join(&self.form(&whole.ty))?);
+        self.frame().targets.insert(target, (label, join));
         self.builder.open();
-        contain(if repeats { self.operand(body).map(drop) } else { self.value_into(body, &result) })?;
-        let body = self.builder.close();
-        self.builder.push(if repeats { Stmt::Loop(label, body) } else { Stmt::Block(label, body) });
-        Ok(self.read(result))
+        contain(if repeats { self.operand(body).map(drop) } else { self.deliver(target, body).map(drop) })?;
+        let (body, (_, join)) =
+            (self.builder.close(), self.frame().targets.remove(&target).ok_or(Halt::Diverged)?);
+        self.meet(join, if repeats { Stmt::Loop(label, body) } else { Stmt::Block(label, body) })
+    }
+
+    /// Gives a target its value.
+    fn deliver(&mut self, target: Target, value: &Expr) -> Flow<Label> {
+        let value = self.value(value)?;
+        let (label, mut join) = self.frame().targets.remove(&target).ok_or_else(|| self.invalid())?;
+        let arrived = self.arrive(&mut join, value);
+        self.frame().targets.insert(target, (label, join));
+        arrived.map(|()| label)
     }
 
     pub(super) fn leave(&mut self, target: Target, value: &Expr) -> Flow<Operand> {
-        let (label, result) = self.targets[&target].clone();
-        self.value_into(value, &result)?;
+        let label = self.deliver(target, value)?;
         self.builder.push(Stmt::Break(label));
         Err(Halt::Diverged)
     }
 
-    /// A closure is only its number, so it can have no state of its own, nor give out what has.
-    pub(super) fn closure(&mut self, whole: &Expr) -> Flow<Operand> {
-        let Ty::Closure(number) = whole.ty else { return Err(Stop::Invalid(whole.span).into()) };
-        let Closure { copies, body, .. } = &self.tree.closures[number as usize];
-        if !self.tree.inference.finish(&body.ty).is_data() {
-            let problem = "a closure in a kernel cannot yet return a slice, a closure or an iterator";
-            return Err(refuse_at(whole.span, problem, "return numbers, tuples or `Option`s").into());
-        }
-        for copy in copies.iter().filter_map(|copy| self.locals[copy.0].clone()) {
-            copy.map(&mut |part| {
-                if let Operand::Place(place) = part {
-                    self.moved.insert(place);
-                }
-                part
-            });
-        }
-        Ok(Operand::Closure(number))
-    }
-
-    pub(super) fn invoke(&mut self, closure: u32, args: Vec<Operand>) -> Flow<Operand> {
-        let Closure { params, body, .. } = &self.tree.closures[closure as usize];
-        self.require_room(0, body.span)?;
-        params.iter().zip(args).try_for_each(|((pattern, _), arg)| self.bind(pattern, arg))?;
-        self.value(body)
+    pub(super) fn panic(&mut self, message: String) -> Halt {
+        let never = self.builder.constant(false);
+        self.builder.require(never, Fault::Panic(message));
+        Halt::Diverged
     }
 }

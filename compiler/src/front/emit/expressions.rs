@@ -1,271 +1,276 @@
 //! The code of expressions, evaluated in Rust's order.
 
 use super::*;
-use crate::front::intrinsics::{Built, Intrinsic};
-use crate::front::operators::{self, Operator};
-use crate::front::refusal::refuse_at;
-use crate::ir::{Const, Fault, ParamId, Prim, Value};
-use crate::passes::inline::{self, Argument};
-use proc_macro2::Span;
+use crate::front::Id;
+use crate::ir::Known;
 
 impl Emitter<'_> {
     /// Evaluates an expression and reads its value.
     pub(super) fn value(&mut self, expr: &Expr) -> Flow<Operand> {
-        self.operand(expr).map(|operand| self.read(operand))
+        self.at(expr, |emitter| emitter.dispatch(expr).and_then(|operand| emitter.read(operand)))
     }
 
-    pub(super) fn value_into(&mut self, expr: &Expr, target: &Operand) -> Flow<()> {
-        let value = self.value(expr)?;
-        Ok(self.write(target, &value, expr.span)?)
+    pub(super) fn values(&mut self, exprs: &[Expr]) -> Flow<Vec<Operand>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
     pub(super) fn scalar(&mut self, expr: &Expr) -> Flow<Value> {
-        if let Operand::Value(value) = self.value(expr)? {
-            Ok(value)
-        } else {
-            Err(Stop::Invalid(expr.span).into())
-        }
-    }
-
-    fn slice(&mut self, expr: &Expr) -> Flow<ParamId> {
-        if let Operand::Slice(slice) = self.operand(expr)? {
-            Ok(slice)
-        } else {
-            Err(Stop::Invalid(expr.span).into())
-        }
+        if let Operand::Value(value) = self.value(expr)? { Ok(value) } else { Err(self.invalid()) }
     }
 
     /// Evaluates an expression without reading it, so a place stays a place.
     pub(super) fn operand(&mut self, expr: &Expr) -> Flow<Operand> {
-        let outer = self.builder.span;
+        self.at(expr, |emitter| emitter.dispatch(expr))
+    }
+
+    fn at(&mut self, expr: &Expr, evaluate: impl FnOnce(&mut Self) -> Flow<Operand>) -> Flow<Operand> {
+        let outer = (self.builder.span, self.span, self.depth);
         self.move_to(expr.span);
-        let operand = self.dispatch(expr);
-        self.builder.span = outer;
+        self.depth += 1;
+        let operand = evaluate(self);
+        (self.builder.span, self.span, self.depth) = outer;
         if operand.is_ok() && !self.builder.reachable() { Err(Halt::Diverged) } else { operand }
     }
 
+    /// Each arm is a call, since this frame is on the stack once for each level of nesting.
     fn dispatch(&mut self, expr: &Expr) -> Flow<Operand> {
-        let (span, inference) = (expr.span, &self.tree.inference);
-        let invalid = || Halt::Stop(Stop::Invalid(span));
-        Ok(match &expr.kind {
-            Kind::Integer(_) | Kind::Float(_) | Kind::Const(_) => Operand::Value(self.literal(expr)?),
-            Kind::Local(local) => self.locals[local.0].clone().ok_or_else(invalid)?,
-            Kind::Tuple(fields) => {
-                Operand::Tuple(fields.iter().map(|field| self.value(field)).collect::<Flow<_>>()?)
-            }
-            Kind::Field(tuple, position) => match self.operand(tuple)? {
-                Operand::Tuple(fields) => fields.into_iter().nth(*position).ok_or_else(invalid)?,
-                _ => return Err(invalid()),
-            },
-            Kind::Index(slice, index) => self.element(slice, index)?,
-            Kind::Deref(reference) => match (inference.shallow(&reference.ty), self.operand(reference)?) {
-                (Ty::Mut(_), Operand::Mut(target)) => *target,
-                (_, target) => self.read(target),
-            },
-            Kind::Borrow(place) if matches!(expr.ty, Ty::Mut(_)) => {
-                let target = self.operand(place)?;
-                Operand::Mut(Box::new(self.addressable(target)))
-            }
-            Kind::Borrow(place) => self.value(place)?,
-            Kind::Unary(prim, operand) => Operand::Value(self.unary(*prim, operand, span)?),
-            Kind::Binary(operator, left, right) => Operand::Value(self.binary(*operator, left, right, span)?),
-            Kind::Cast(operand) => Operand::Value(self.cast(operand, &expr.ty, span)?),
-            Kind::Assign(assignee, value) => {
-                let value = self.value(value)?;
-                self.assign(assignee, value, span).map(|()| Operand::UNIT)?
-            }
+        match &expr.kind {
+            Kind::Local(local) => self.frame().locals[local.0].clone().ok_or_else(|| self.invalid()),
+            Kind::Tuple(fields) => self.values(fields).map(Operand::Tuple),
+            Kind::Field(base, position) => self.field(base, *position),
+            Kind::Deref(reference) => self.operand(reference).and_then(|reference| self.follow(reference)),
+            Kind::Borrow(place) => self.borrow(place, &expr.ty),
+            Kind::Binary(operator, left, right) => self.binary(*operator, left, right),
+            Kind::Call(function, generics, args) => self.call(*function, generics, args),
+            Kind::Closure(number) => self.closure(*number),
+            Kind::Iterator(adapter, parts) => self.iterator(*adapter, parts),
+            Kind::Block(stmts, tail) => self.block(stmts, tail.as_deref()),
+            Kind::If(cond, then, otherwise) => self.branch(expr, cond, [then, otherwise]),
+            Kind::Labelled(target, body) => self.labelled(expr, *target, body, false),
+            Kind::Loop(target, body) => self.labelled(expr, *target, body, true),
+            Kind::Break(target, value) => self.leave(*target, value),
+            Kind::Assign(..)
+            | Kind::Update { .. }
+            | Kind::Debug(_)
+            | Kind::Let(..)
+            | Kind::Require(..)
+            | Kind::For(_) => self.statement(&expr.kind).map(|()| Operand::UNIT),
+            _ => self.operation(expr),
+        }
+    }
+
+    fn statement(&mut self, kind: &Kind) -> Flow<()> {
+        match kind {
+            Kind::Assign(assignee, value) => self.value(value).and_then(|value| self.assign(assignee, value)),
             Kind::Update { operator, place, value, value_first } => {
-                self.update(operator.prim, place, value, *value_first, span).map(|()| Operand::UNIT)?
+                self.update(operator.prim, place, value, *value_first)
             }
-            Kind::Intrinsic(intrinsic, owner, args) => self.intrinsic(intrinsic, owner, args, span)?,
-            Kind::Len(slice) => {
-                let slice = self.slice(slice)?;
-                Operand::Value(self.builder.value(Op::Len(slice), Scalar::Usize))
-            }
-            Kind::Thread(query, thread) => {
-                self.operand(thread)?;
-                Operand::Value(self.builder.value(Op::Thread(*query), Scalar::Usize))
-            }
-            Kind::Call(import, args) => self.call(&self.imports[*import], args, span)?,
-            Kind::Closure => self.closure(expr)?,
-            Kind::Invoke(closure, args) => {
-                let Operand::Closure(closure) = self.operand(closure)? else { return Err(invalid()) };
-                let args = args.iter().map(|arg| self.value(arg)).collect::<Flow<_>>()?;
-                self.invoke(closure, args)?
-            }
-            Kind::Option(None) => self.zero(&expr.ty, span)?,
-            Kind::Option(Some(payload)) => {
-                Operand::Option(Box::new((Operand::Value(self.builder.constant(true)), self.value(payload)?)))
-            }
-            Kind::Iterator(adapter, parts) => self.iterator(*adapter, parts, span)?,
-            Kind::Panic(message) => {
-                let never = self.builder.constant(false);
-                self.builder.require(never, Fault::Panic(message.clone()));
-                return Err(Halt::Diverged);
-            }
-            Kind::Require(pattern, value, otherwise) => {
-                self.require(pattern, value, otherwise).map(|()| Operand::UNIT)?
-            }
+            Kind::Debug(assertion) if self.builder.watching => self.operand(assertion).map(drop),
             Kind::Let(pattern, Some(value)) => {
-                let source = self.operand(value)?;
-                self.bind(pattern, source).map(|()| Operand::UNIT)?
+                self.operand(value).and_then(|source| self.bind(pattern, source))
             }
-            Kind::Let(pattern, None) => self.declare(pattern).map(|()| Operand::UNIT)?,
-            Kind::Block(stmts, tail) => self.block(stmts, tail.as_deref())?,
-            Kind::If(cond, then, otherwise) => self.branch(expr, cond, [then, otherwise])?,
-            Kind::Labelled(target, body) => self.labelled(expr, *target, body, false)?,
-            Kind::Loop(target, body) => self.labelled(expr, *target, body, true)?,
-            Kind::For(repeat) => self.for_loop(repeat).map(|()| Operand::UNIT)?,
-            Kind::Break(target, value) => return self.leave(*target, value),
-        })
-    }
-
-    fn literal(&mut self, expr: &Expr) -> Result<Value, Stop> {
-        let ty = self.scalar_type(&expr.ty, expr.span)?;
-        let constant = match &expr.kind {
-            Kind::Integer(value) if ty == Scalar::Usize && *value > u32::MAX.into() => {
-                return Err(refuse_at(
-                    expr.span,
-                    "this does not fit a kernel's `usize`, which has 32 bits",
-                    "use `u64`",
-                ));
-            }
-            Kind::Integer(value) => Some(Const::from_int(ty, *value)),
-            Kind::Float(digits) if ty == Scalar::F32 => {
-                digits.parse::<f32>().ok().map(|x| Const::from_float(ty, x.into()))
-            }
-            Kind::Float(digits) => digits.parse().ok().map(|x| Const::from_float(ty, x)),
-            Kind::Const(constant) => Some(*constant),
-            _ => None,
-        };
-        Ok(self.builder.constant(constant.ok_or(Stop::Invalid(expr.span))?))
-    }
-
-    fn element(&mut self, slice: &Expr, index: &Expr) -> Flow<Operand> {
-        let (slice, index) = (self.slice(slice)?, self.scalar(index)?);
-        let len = self.builder.value(Op::Len(slice), Scalar::Usize);
-        let (ok, site) =
-            (self.builder.apply(Prim::Lt, [index, len]), self.builder.site(Fault::OutOfBounds(slice)));
-        self.builder.check(ok, site, index);
-        Ok(Operand::Place(Place::Element(slice, index)))
-    }
-
-    fn unary(&mut self, prim: Prim, operand: &Expr, span: Span) -> Flow<Value> {
-        let value = self.scalar(operand)?;
-        let ty = self.builder.ty(value);
-        let valid = if prim == Prim::Neg { ty.is_float() || ty.is_signed() } else { !ty.is_float() };
-        if valid { Ok(self.builder.apply(prim, [value])) } else { Err(Stop::Invalid(span).into()) }
-    }
-
-    fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr, span: Span) -> Flow<Value> {
-        if !operator.prim.is_test() {
-            let (a, b) = (self.scalar(left)?, self.scalar(right)?);
-            return Ok(
-                operators::arithmetic(&mut self.builder, operator.prim, a, b).ok_or(Stop::Invalid(span))?
-            );
-        }
-        let mut sides = [self.value(left)?, self.value(right)?];
-        if !self.tree.inference.finish(&left.ty).is_data() {
-            return Err(refuse_at(
-                span,
-                "a kernel cannot compare slices or ranges yet",
-                "compare their elements in a loop",
-            )
-            .into());
-        }
-        if operator.swapped {
-            sides.reverse();
-        }
-        let [a, b] = sides.map(|side| {
-            let scalars = side.leaves().into_iter().filter_map(|leaf| match leaf {
-                Argument::Value(value) => Some(value),
-                Argument::Place(place) => Some(self.builder.load(place)),
-                Argument::Slice(_) => None,
-            });
-            scalars.collect::<Vec<_>>()
-        });
-        Ok(operators::compare(&mut self.builder, operator.prim, &a, &b))
-    }
-
-    fn cast(&mut self, operand: &Expr, ty: &Ty, span: Span) -> Flow<Value> {
-        let (value, ty) = (self.scalar(operand)?, self.scalar_type(ty, span)?);
-        if ty == Scalar::Bool && self.builder.ty(value) != ty {
-            return Err(Stop::Invalid(span).into());
-        }
-        Ok(self.builder.cast(value, ty))
-    }
-
-    fn assign(&mut self, assignee: &Assignee, value: Operand, span: Span) -> Flow<()> {
-        match (assignee, value) {
-            (Assignee::Place(place), value) => {
-                let target = self.operand(place)?;
-                Ok(self.write(&target, &value, span)?)
-            }
-            (Assignee::Tuple(assignees), Operand::Tuple(fields)) => assignees
-                .iter()
-                .zip(fields)
-                .try_for_each(|(assignee, field)| self.assign(assignee, field, span)),
+            Kind::Let(pattern, None) => self.declare(pattern),
+            Kind::Require(pattern, value, otherwise) => self.require(pattern, value, otherwise),
+            Kind::For(repeat) => self.for_loop(repeat),
             _ => Ok(()),
         }
     }
 
-    fn update(&mut self, prim: Prim, place: &Expr, value: &Expr, value_first: bool, span: Span) -> Flow<()> {
+    fn operation(&mut self, expr: &Expr) -> Flow<Operand> {
+        let form = self.form(&expr.ty);
+        match &expr.kind {
+            Kind::Const(scalars) => {
+                let scalars: Vec<Value> =
+                    scalars.iter().map(|&scalar| self.builder.constant(scalar)).collect();
+                self.assemble(&form, &mut scalars.into_iter())
+            }
+            Kind::Host(constant) => self.host_constant(*constant, &form),
+            Kind::Associated(owner, name) => self.associated(self.scalar_type(owner)?, name, form),
+            Kind::Zero | Kind::Option(None) => self.zero(&form),
+            Kind::Option(Some(payload)) => {
+                Ok(Operand::Tuple(vec![Operand::Value(self.builder.constant(true)), self.value(payload)?]))
+            }
+            Kind::Array(_) | Kind::Repeat(_) | Kind::FromFn(_) => self.array(&expr.kind, &form),
+            Kind::Index(run, index) => {
+                let (run, index) = (self.operand(run)?, self.scalar(index)?);
+                self.index(&run, index)
+            }
+            Kind::Slice(operation, operands) => self.on_slice(*operation, &operands[0], &operands[1..]),
+            Kind::Unary(prim, operand) => self.scalar(operand).and_then(|value| self.unary(*prim, value)),
+            Kind::Intrinsic(name, owner, args) => {
+                let operands = args.iter().map(|arg| self.scalar(arg)).collect::<Flow<Vec<_>>>()?;
+                self.intrinsic(name, self.scalar_type(owner)?, &operands, form)
+            }
+            Kind::Thread(query, thread) => self
+                .operand(thread)
+                .map(|_| Operand::Value(self.builder.value(Op::Thread(*query), Scalar::Usize))),
+            Kind::Invoke(function, args) => {
+                let (function, args) = (self.operand(function)?, self.values(args)?);
+                self.invoke(&function, args)
+            }
+            Kind::Panic(message) => Err(self.panic(message.clone())),
+            kind => self.number(kind, self.scalar_type(&expr.ty)?).map(Operand::Value),
+        }
+    }
+
+    fn number(&mut self, kind: &Kind, ty: Scalar) -> Flow<Value> {
+        let float = match *kind {
+            Kind::Integer(value) if ty == Scalar::Usize && value > u32::MAX.into() => {
+                return Err(
+                    self.refuse("this does not fit a kernel's `usize`, which has 32 bits", "use `u64`")
+                );
+            }
+            Kind::Integer(value) if ty == Scalar::Isize && value > 1 << 31 => {
+                return Err(
+                    self.refuse("this does not fit a kernel's `isize`, which has 32 bits", "use `i64`")
+                );
+            }
+            Kind::Integer(value) => return Ok(self.builder.int(ty, value)),
+            Kind::Float(ref digits) if ty == Scalar::F32 => digits.parse::<f32>().ok().map(f64::from),
+            Kind::Float(ref digits) => digits.parse().ok(),
+            Kind::Generic(position) => {
+                let Argument::Const(count) = self.argument(&Ty::Param(position)) else {
+                    return Err(self.invalid());
+                };
+                return Ok(self.count(count, ty));
+            }
+            Kind::Cast(ref operand) => {
+                let value = self.scalar(operand)?;
+                let from = self.builder.ty(value);
+                let valid = from == ty || (ty.is_number() && (from.is_number() || from == Scalar::Bool));
+                return if valid { Ok(self.builder.cast(value, ty)) } else { Err(self.invalid()) };
+            }
+            _ => None,
+        };
+        Ok(self.builder.constant(Const::from_float(ty, float.ok_or_else(|| self.invalid())?)))
+    }
+
+    fn host_constant(&mut self, constant: Id, form: &Form) -> Flow<Operand> {
+        let Instance { template, constants, .. } = self.frame().instance;
+        let first: u32 = template.library.constants.range(..constant).map(|(_, scalars)| scalars).sum();
+        let scalars = (first..).zip(form.leaves()).map(|(position, leaf)| {
+            match constants.as_ref().and_then(|all| all.get(position as usize)) {
+                Some(&bits) => self
+                    .builder
+                    .constant(Const { ty: leaf.ty, bits: bits & (u64::MAX >> (64 - leaf.ty.bits())) }),
+                None => self.builder.value(Op::Known(Known::Host(position)), leaf.ty),
+            }
+        });
+        let scalars: Vec<Value> = scalars.collect();
+        self.assemble(form, &mut scalars.into_iter())
+    }
+
+    fn field(&mut self, base: &Expr, position: usize) -> Flow<Operand> {
+        let fields = if let Operand::Tuple(fields) = self.operand(base)? { fields } else { Vec::new() };
+        fields.into_iter().nth(position).ok_or_else(|| self.invalid())
+    }
+
+    fn borrow(&mut self, place: &Expr, reference: &Ty) -> Flow<Operand> {
+        let target = self.operand(place)?;
+        self.refer_to(target, reference)
+    }
+
+    /// A reference of a type to an operand.
+    pub(super) fn refer_to(&mut self, mut target: Operand, reference: &Ty) -> Flow<Operand> {
+        let reference = self.tree().inference.finish(reference);
+        if matches!(reference, Ty::Mut(_)) {
+            target = self.addressable(target)?;
+        }
+        match &reference {
+            Ty::Ref(to) | Ty::Mut(to) if matches!(**to, Ty::Slice(_)) => {
+                self.unsize(&target).map(Operand::reference)
+            }
+            Ty::Mut(_) => Ok(target.reference()),
+            _ => self.share(target, self.form(&reference) != Form::Handle),
+        }
+    }
+
+    fn array(&mut self, kind: &Kind, form: &Form) -> Flow<Operand> {
+        let (Kind::Repeat(source) | Kind::FromFn(source)) = kind else {
+            let elements = if let Kind::Array(elements) = kind { self.values(elements)? } else { Vec::new() };
+            if form.scalars().is_some() {
+                let scalars = self.scalars(Operand::Tuple(elements))?;
+                return self.assemble(form, &mut scalars.into_iter());
+            }
+            let array = self.allocate(form)?;
+            for (i, element) in (0..).zip(&elements) {
+                self.nth(&array, i).and_then(|place| self.write(&place, element))?;
+            }
+            return Ok(array);
+        };
+        let (source, array) = (self.value(source)?, self.allocate(form)?);
+        if matches!(kind, Kind::Repeat(_)) {
+            return self.fill(&array, &source).map(|()| array);
+        }
+        self.for_each(&array, |emitter, index| {
+            let value = emitter.invoke(&source, vec![Operand::Value(index)])?;
+            emitter.element(&array, index).and_then(|place| emitter.write(&place, &value))
+        })?;
+        Ok(array)
+    }
+
+    fn on_slice(&mut self, operation: SliceOp, run: &Expr, args: &[Expr]) -> Flow<Operand> {
+        let (run, args) = (self.operand(run)?, self.values(args)?);
+        match (operation, &args[..]) {
+            (SliceOp::Len, []) => self.len(&run).map(Operand::Value),
+            (SliceOp::Part, &[Operand::Value(start)]) => self.range_of(&run, start, None),
+            (SliceOp::Part, &[Operand::Value(start), Operand::Value(end)]) => {
+                self.range_of(&run, start, Some(end))
+            }
+            (SliceOp::Fill, [value]) => self.fill(&run, value).map(|()| Operand::UNIT),
+            (SliceOp::CopyFrom, [Operand::Ref(source)]) => {
+                let lens = [self.len(&run)?, self.len(source)?];
+                let equally_long = self.builder.apply(Prim::Eq, lens);
+                self.builder.require(
+                    equally_long,
+                    Fault::Panic("the slices of `copy_from_slice` differ in length".into()),
+                );
+                self.copy(&run, source).map(|()| Operand::UNIT)
+            }
+            _ => Err(self.invalid()),
+        }
+    }
+
+    fn binary(
+        &mut self,
+        operator: crate::front::operators::Operator,
+        left: &Expr,
+        right: &Expr,
+    ) -> Flow<Operand> {
+        if operator.prim.is_test() {
+            let sides = [
+                self.operand(left).and_then(|left| self.view(left))?,
+                self.operand(right).and_then(|right| self.view(right))?,
+            ];
+            return self.compare(operator, sides).map(Operand::Value);
+        }
+        let (a, b) = (self.scalar(left)?, self.scalar(right)?);
+        self.arithmetic(operator.prim, a, b)
+    }
+
+    fn assign(&mut self, assignee: &Assignee, value: Operand) -> Flow<()> {
+        match assignee {
+            Assignee::Wild => Ok(()),
+            Assignee::Place(place) => self.operand(place).and_then(|target| self.write(&target, &value)),
+            Assignee::Parts(assignees) => (0..).zip(assignees).try_for_each(|(i, assignee)| {
+                let part = match &value {
+                    Operand::Tuple(fields) => fields.get(i).cloned().ok_or_else(|| self.invalid())?,
+                    array => self.nth(array, i as u64).and_then(|element| self.view(element))?,
+                };
+                self.assign(assignee, part)
+            }),
+        }
+    }
+
+    fn update(&mut self, prim: Prim, place: &Expr, value: &Expr, value_first: bool) -> Flow<()> {
         let (right, target) = if value_first {
             (self.scalar(value)?, self.operand(place)?)
         } else {
             let target = self.operand(place)?;
             (self.scalar(value)?, target)
         };
-        let Operand::Value(left) = self.read(target.clone()) else { return Err(Stop::Invalid(span).into()) };
-        let result =
-            operators::arithmetic(&mut self.builder, prim, left, right).ok_or(Stop::Invalid(span))?;
-        Ok(self.write(&target, &Operand::Value(result), span)?)
-    }
-
-    fn intrinsic(&mut self, intrinsic: &Intrinsic, owner: &Ty, args: &[Expr], span: Span) -> Flow<Operand> {
-        let args = args.iter().map(|arg| self.scalar(arg)).collect::<Flow<Vec<_>>>()?;
-        let ty = self.scalar_type(owner, span)?;
-        if ty == Scalar::Usize && intrinsic.depends_on_width() {
-            let problem = format!(
-                "`{}` on a `usize` is not the same on the host and in a kernel, where it has 32 bits",
-                intrinsic.name
-            );
-            return Err(refuse_at(span, problem, "use `u32` or `u64`").into());
-        }
-        if !(intrinsic.on)(ty) {
-            return Err(Stop::Invalid(span).into());
-        }
-        let Built { value, missing } = (intrinsic.build)(&mut self.builder, &args, ty);
-        let Some(missing) = missing else { return Ok(Operand::Value(value)) };
-        let (present, zero) = (self.builder.apply(Prim::Not, [missing]), self.builder.int(ty, 0));
-        let payload = self.builder.apply(Prim::Select, [missing, zero, value]);
-        Ok(Operand::Option(Box::new((Operand::Value(present), Operand::Value(payload)))))
-    }
-
-    fn call(&mut self, callee: &Callee, args: &[Expr], span: Span) -> Flow<Operand> {
-        let mut arguments = Vec::new();
-        for arg in args {
-            arguments.extend(self.value(arg)?.leaves());
-        }
-        let params = &callee.function.params;
-        let fits = |(argument, param): (&Argument, &Param)| match argument {
-            Argument::Value(_) => matches!(param.kind, ParamKind::Value | ParamKind::Item),
-            Argument::Place(_) => param.kind == ParamKind::ItemMut,
-            Argument::Slice(_) => param.kind.is_slice(),
-        };
-        if arguments.len() != params.len() || !arguments.iter().zip(params).all(fits) {
-            return Err(Stop::Invalid(span).into());
-        }
-        for argument in &arguments {
-            if let Argument::Place(place) = argument {
-                self.require_writable(*place, span)?;
-            }
-        }
-        self.require_room(callee.function.values.len(), span)?;
-        let mut results = inline::call(&mut self.builder, &callee.function, &arguments).into_iter();
-        let result = operand::shaped(&callee.signature.result, &mut |_| {
-            Operand::Place(Place::Var(results.next().expect("a variable for each scalar")))
-        });
-        Ok(self.read(result.ok_or(Stop::Invalid(span))?))
+        let Operand::Value(left) = self.view(target.clone())? else { return Err(self.invalid()) };
+        let result = self.arithmetic(prim, left, right)?;
+        self.write(&target, &result)
     }
 }

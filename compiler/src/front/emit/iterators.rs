@@ -4,13 +4,13 @@
 //! is arithmetic on it. Only `filter` breaks that, and the adapters that would need to count its items
 //! are refused after it.
 
+use super::runs::Len;
 use super::*;
-use crate::front::refusal::refuse_at;
-use crate::ir::{Fault, ParamId, Prim, Prim::*, Stmt, Value};
-use proc_macro2::Span;
+use crate::ir::Prim::*;
 use std::rc::Rc;
 
 /// An iterator that has not started.
+#[derive(PartialEq)]
 pub(super) struct Sequence {
     /// Whether there is any item and, if so, the position of the last. A count could overflow.
     any: Value,
@@ -21,6 +21,7 @@ pub(super) struct Sequence {
     filters: bool,
 }
 
+#[derive(PartialEq)]
 enum Node {
     Range {
         start: Value,
@@ -28,9 +29,16 @@ enum Node {
         inclusive: bool,
     },
     Elements {
-        slice: ParamId,
+        run: Operand,
         mutable: bool,
     },
+    /// Item `i` is the `len` elements from `i * step`.
+    Parts {
+        run: Operand,
+        len: Value,
+        step: Value,
+    },
+    Copied(Rc<Sequence>),
     /// Item `i` is the inner one's `first + i * step`, or `first - i` with no step.
     Stride {
         inner: Rc<Sequence>,
@@ -39,27 +47,31 @@ enum Node {
     },
     Enumerate(Rc<Sequence>),
     Zip(Rc<Sequence>, Rc<Sequence>),
-    Map(Rc<Sequence>, u32),
-    Filter(Rc<Sequence>, u32),
+    Map(Rc<Sequence>, Operand),
+    Filter(Rc<Sequence>, Operand),
 }
 
 impl Emitter<'_> {
-    pub(super) fn iterator(&mut self, adapter: Adapter, parts: &[Expr], span: Span) -> Flow<Operand> {
-        let parts = parts.iter().map(|part| self.value(part)).collect::<Flow<Vec<_>>>()?;
+    pub(super) fn iterator(&mut self, adapter: Adapter, parts: &[Expr]) -> Flow<Operand> {
+        let parts = self.values(parts)?;
         let sequence = match (adapter, &parts[..]) {
             (Adapter::Range { inclusive }, &[Operand::Value(start), Operand::Value(end)])
                 if self.builder.ty(start).is_integer() =>
             {
                 self.range(start, end, inclusive)
             }
-            (Adapter::Elements { mutable }, &[Operand::Slice(slice)]) => {
-                let (zero, len) =
-                    (self.builder.int(Scalar::Usize, 0), self.builder.value(Op::Len(slice), Scalar::Usize));
-                Sequence { node: Node::Elements { slice, mutable }, ..self.range(zero, len, false) }
+            (Adapter::Elements { mutable }, [Operand::Ref(run)]) => {
+                let (zero, len) = (self.builder.int(Scalar::Usize, 0), self.len(run)?);
+                Sequence {
+                    node: Node::Elements { run: (**run).clone(), mutable },
+                    ..self.range(zero, len, false)
+                }
             }
-            (Adapter::Copied, [inner]) => return Ok(inner.clone()),
-            (_, [Operand::Iterator(inner), rest @ ..]) => self.adapt(adapter, inner, rest.first(), span)?,
-            _ => return Err(Stop::Invalid(span).into()),
+            (Adapter::Parts { overlap }, &[Operand::Ref(ref run), Operand::Value(len)]) => {
+                self.parts(run, len, overlap)?
+            }
+            (_, [Operand::Iterator(inner), rest @ ..]) => self.adapt(adapter, inner, rest.first())?,
+            _ => return Err(self.invalid()),
         };
         Ok(Operand::Iterator(Rc::new(sequence)))
     }
@@ -73,6 +85,21 @@ impl Emitter<'_> {
             b.cast(distance, if b.ty(distance) == Scalar::U64 { Scalar::U64 } else { Scalar::U32 });
         let last = b.apply_int(Sub, distance, (!inclusive).into());
         Sequence { any, last, node: Node::Range { start, end, inclusive }, calls: false, filters: false }
+    }
+
+    fn parts(&mut self, run: &Operand, len: Value, overlap: bool) -> Flow<Sequence> {
+        let (whole, b) = (self.len(run)?, &mut self.builder);
+        let (has_elements, any) = (b.apply_int(Ne, len, 0), b.apply(Le, [len, whole]));
+        b.require(has_elements, Fault::Panic("the size of a chunk or a window is zero".into()));
+        let [whole, narrow] = [whole, len].map(|value| b.cast(value, Scalar::U32));
+        let spare = b.apply(Sub, [whole, narrow]);
+        let step = if overlap { b.int(Scalar::U32, 1) } else { b.apply_int(Max, narrow, 1) };
+        let node = Node::Parts {
+            run: run.clone(),
+            len: b.cast(narrow, Scalar::Usize),
+            step: b.cast(step, Scalar::Usize),
+        };
+        Ok(Sequence { any, last: b.apply(Div, [spare, step]), node, calls: false, filters: false })
     }
 
     /// Two positions or counts, in the wider of their types.
@@ -91,17 +118,16 @@ impl Emitter<'_> {
         adapter: Adapter,
         inner: &Rc<Sequence>,
         argument: Option<&Operand>,
-        span: Span,
-    ) -> Result<Sequence, Stop> {
+    ) -> Flow<Sequence> {
         let Sequence { mut any, mut last, mut calls, mut filters, .. } = **inner;
         // Rust calls a closure even for the items that these two pass over.
         let passes_over = matches!(adapter, Adapter::StepBy | Adapter::Skip) && calls;
-        let counts = !matches!(adapter, Adapter::Map | Adapter::Filter | Adapter::Rev)
+        let counts = !matches!(adapter, Adapter::Map | Adapter::Filter | Adapter::Rev | Adapter::Copied)
             && (filters || matches!(argument, Some(Operand::Iterator(other)) if other.filters));
         if passes_over || counts {
             let problem =
                 format!("a kernel cannot yet use this after `{}`", if counts { "filter" } else { "map" });
-            return Err(refuse_at(span, problem, "change their order, or write a `for` loop"));
+            return Err(self.refuse(problem, "change their order, or write a `for` loop"));
         }
         let (inner, zero, one) =
             (inner.clone(), self.builder.int(Scalar::U32, 0), self.builder.int(Scalar::U32, 1));
@@ -112,6 +138,7 @@ impl Emitter<'_> {
         };
         let node = match (adapter, argument) {
             (Adapter::Rev, None) => Node::Stride { inner, first: last, step: None },
+            (Adapter::Copied, None) => Node::Copied(inner),
             (Adapter::Enumerate, None) => Node::Enumerate(inner),
             (Adapter::StepBy, Some(&Operand::Value(step))) => {
                 let step = count(self, step);
@@ -141,15 +168,15 @@ impl Emitter<'_> {
                 calls |= other.calls;
                 Node::Zip(inner, other.clone())
             }
-            (Adapter::Map | Adapter::Filter, Some(&Operand::Closure(function))) => {
+            (Adapter::Map | Adapter::Filter, Some(function)) => {
                 (calls, filters) = (true, filters || adapter == Adapter::Filter);
                 if adapter == Adapter::Map {
-                    Node::Map(inner, function)
+                    Node::Map(inner, function.clone())
                 } else {
-                    Node::Filter(inner, function)
+                    Node::Filter(inner, function.clone())
                 }
             }
-            _ => return Err(Stop::Invalid(span)),
+            _ => return Err(self.invalid()),
         };
         Ok(Sequence { any, last, node, calls, filters })
     }
@@ -161,10 +188,23 @@ impl Emitter<'_> {
                 let offset = self.builder.cast(position, self.builder.ty(*start));
                 Operand::Value(self.builder.apply(Add, [*start, offset]))
             }
-            &Node::Elements { slice, mutable } => {
+            Node::Elements { run, mutable } => {
                 let index = self.builder.cast(position, Scalar::Usize);
-                let element = Operand::Place(Place::Element(slice, index));
-                if mutable { Operand::Mut(Box::new(element)) } else { self.read(element) }
+                let element = self.element(run, index)?;
+                if *mutable {
+                    element.reference()
+                } else {
+                    self.share(element, Self::has_copied_elements(run))?
+                }
+            }
+            Node::Parts { run, len, step } => {
+                let index = self.builder.cast(position, Scalar::Usize);
+                let first = self.position(Mul, index, *step);
+                self.part(run, first, Len::Value(*len))?.reference()
+            }
+            Node::Copied(inner) => {
+                let reference = self.item(inner, position, skip)?;
+                self.follow(reference).and_then(|target| self.read(target))?
             }
             Node::Stride { inner, first, step } => {
                 let offset = step.map_or(position, |step| self.apply_alike(Mul, [position, step]));
@@ -180,11 +220,12 @@ impl Emitter<'_> {
             }
             Node::Map(inner, function) => {
                 let item = self.item(inner, position, skip)?;
-                self.invoke(*function, vec![item])?
+                self.invoke(function, vec![item])?
             }
             Node::Filter(inner, test) => {
                 let item = self.item(inner, position, skip)?;
-                if let Operand::Value(kept) = self.invoke(*test, vec![item.clone()])? {
+                let shown = self.share(item.clone(), self.form_of_value(&item).is_copied())?;
+                if let Operand::Value(kept) = self.invoke(test, vec![shown])? {
                     self.builder.break_unless(kept, skip);
                 }
                 item
@@ -195,7 +236,7 @@ impl Emitter<'_> {
     /// A bare range counts in its own numbers, which lets `for i in 0..x.len()` prove `x[i]` in bounds.
     pub(super) fn for_loop(&mut self, repeat: &ForLoop) -> Flow<()> {
         let Operand::Iterator(sequence) = self.value(&repeat.source)? else {
-            return Err(Stop::Invalid(repeat.source.span).into());
+            return Err(self.invalid());
         };
         let (start, end, inclusive, bare) = match sequence.node {
             Node::Range { start, end, inclusive } => (start, end, inclusive, true),
@@ -209,7 +250,7 @@ impl Emitter<'_> {
             self.builder.label(),
             Place::Var(self.builder.var(self.builder.ty(start))),
         );
-        self.targets.insert(repeat.target, (label, Operand::UNIT));
+        self.frame().targets.insert(repeat.target, (label, Join::Plain(Operand::UNIT)));
         self.builder.store(counter, start);
         let entered = if inclusive { sequence.any } else { self.builder.constant(true) };
 
@@ -223,7 +264,7 @@ impl Emitter<'_> {
         self.builder.open();
         let item = if bare { Ok(Operand::Value(current)) } else { self.item(&sequence, current, skip) };
         contain(
-            item.and_then(|item| Ok(self.bind(&repeat.pattern, item)?))
+            item.and_then(|item| self.bind(&repeat.pattern, item))
                 .and_then(|()| self.operand(&repeat.body).map(drop)),
         )?;
         let trip = self.builder.close();
@@ -249,9 +290,10 @@ impl Emitter<'_> {
                 let harmless = self.builder.apply(Or, [fits, empty]);
                 self.builder.require(harmless, Fault::WideUsize);
             }
-            Node::Range { .. } | Node::Elements { .. } => {}
+            Node::Range { .. } | Node::Elements { .. } | Node::Parts { .. } => {}
             Node::Zip(left, right) => [left, right].into_iter().for_each(|side| self.require_narrow(side)),
             Node::Stride { inner, .. }
+            | Node::Copied(inner)
             | Node::Enumerate(inner)
             | Node::Map(inner, _)
             | Node::Filter(inner, _) => self.require_narrow(inner),

@@ -1,15 +1,25 @@
-//! Turns the typed tree into IR.
+//! Turns typed trees into IR, inlining every call.
 
+mod calls;
 mod control;
+mod entry;
 mod expressions;
+mod forms;
 mod iterators;
+mod joins;
+mod numbers;
 mod operand;
 mod patterns;
+mod runs;
 
-use super::refusal::Stop;
+#[cfg(feature = "syntax")]
+pub(super) use entry::{constant, trial};
+pub(super) use entry::{function_value, kernel};
+
 use super::tree::*;
-use super::{Callee, Ty};
-use crate::ir::{Builder, Function, Label, Op, Param, ParamKind, Place, Scalar};
+use super::{Argument, Instance, Refusal, Span, Ty};
+use crate::ir::{Builder, Const, Count, Fault, Form, Label, Op, Place, Prim, Scalar, Stmt, Value};
+use joins::Join;
 use operand::Operand;
 use std::collections::{HashMap, HashSet};
 
@@ -17,100 +27,80 @@ use std::collections::{HashMap, HashSet};
 enum Halt {
     /// Control does not get past it.
     Diverged,
-    Stop(Stop),
-}
-
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Self {
-        Self::Stop(stop)
-    }
+    Refused(Refusal),
 }
 
 type Flow<T> = Result<T, Halt>;
 
 /// Ends the effect of a divergence, at the end of the body that it cut short.
-fn contain(flow: Flow<()>) -> Result<(), Stop> {
-    if let Err(Halt::Stop(stop)) = flow { Err(stop) } else { Ok(()) }
+fn contain(flow: Flow<()>) -> Flow<()> {
+    if let Err(Halt::Diverged) = flow { Ok(()) } else { flow }
 }
 
 /// The most values that a function may have with its calls inlined.
 const MOST_VALUES: usize = 100_000;
 
-pub(super) fn function(tree: &Tree, imports: &[Callee]) -> Result<Function, Stop> {
-    let (builder, locals) = (Builder::new(tree.name.clone(), Vec::new()), vec![None; tree.locals.len()]);
-    let mut emitter =
-        Emitter { tree, imports, builder, locals, targets: HashMap::new(), moved: HashSet::new() };
-    emitter.move_to(tree.body.span);
-    for ((name, pattern), ty) in tree.params.iter().zip(&tree.signature.params) {
-        let argument = emitter.parameter(name, ty, ParamKind::Value);
-        emitter.bind(pattern, argument)?;
-    }
-    let result = emitter.allocate(&tree.signature.result, tree.body.span)?;
-    contain(emitter.value_into(&tree.body, &result))?;
-    Ok(emitter.builder.finish(result.vars()))
+/// The deepest that expressions may nest with their calls inlined.
+const MOST_DEPTH: usize = 1000;
+
+/// One inlined call.
+struct Frame<'a> {
+    instance: &'a Instance,
+    tree: &'a Tree,
+    generics: Vec<Argument>,
+    fast_math: bool,
+    locals: Vec<Option<Operand>>,
+    /// The label of each thing that can be left, and where its value goes.
+    targets: HashMap<Target, (Label, Join)>,
 }
 
 struct Emitter<'a> {
-    tree: &'a Tree,
-    imports: &'a [Callee],
     builder: Builder,
-    locals: Vec<Option<Operand>>,
-    /// The label of each thing that can be left, and where its value goes.
-    targets: HashMap<Target, (Label, Operand)>,
+    /// Every call so far, since a closure may outlive the one that made it.
+    frames: Vec<Frame<'a>>,
+    current: usize,
+    /// The expression whose code is being built, and how deep it is.
+    span: Span,
+    depth: usize,
     /// The places of what closures took by `move`.
     moved: HashSet<Place>,
 }
 
-impl Emitter<'_> {
-    fn move_to(&mut self, span: proc_macro2::Span) {
-        self.builder.span = self.builder.span_at(&span.file(), span.start().line as u32);
+impl<'a> Emitter<'a> {
+    fn frame(&mut self) -> &mut Frame<'a> {
+        &mut self.frames[self.current]
     }
 
-    /// Refuses to inline `more` values if that would be too many.
-    fn require_room(&self, more: usize, span: proc_macro2::Span) -> Result<(), Stop> {
-        if self.builder.function().values.len() + more <= MOST_VALUES {
-            return Ok(());
+    fn tree(&self) -> &'a Tree {
+        self.frames[self.current].tree
+    }
+
+    /// What the math library does counts as done where it was called.
+    fn move_to(&mut self, span: Span) {
+        if let Some(file) = self.tree().files.iter().find(|file| Span::key(file) == span.file) {
+            (self.builder.span, self.span) = (self.builder.span_at(file, span.line), span.or(self.span));
         }
-        let problem = format!("with its calls inlined, this kernel has more than {MOST_VALUES} operations");
-        Err(super::refusal::refuse_at(span, problem, "make repeated calls from a loop"))
     }
 
-    fn scalar_type(&self, ty: &Ty, span: proc_macro2::Span) -> Result<Scalar, Stop> {
-        if let Ty::Scalar(scalar) = self.tree.inference.finish(ty) {
-            Ok(scalar)
+    /// The program seems not to be valid Rust.
+    fn invalid(&self) -> Halt {
+        Halt::Refused(Refusal { span: self.span, message: None })
+    }
+
+    fn refuse(&self, problem: impl std::fmt::Display, help: &str) -> Halt {
+        Halt::Refused(Refusal { span: self.span, message: Some(format!("{problem}\nhelp: {help}")) })
+    }
+
+    fn require_room(&self) -> Flow<()> {
+        if self.builder.function().values.len().max(self.frames.len()) > MOST_VALUES {
+            let problem =
+                format!("with its calls inlined, this kernel has more than {MOST_VALUES} operations");
+            Err(self.refuse(problem, "make repeated calls from a loop"))
+        } else if self.depth > MOST_DEPTH {
+            let problem = format!("with its calls inlined, this kernel nests more than {MOST_DEPTH} deep");
+            Err(self.refuse(problem, "call fewer functions from inside one another"))
         } else {
-            Err(Stop::Invalid(span))
-        }
-    }
-
-    /// Adds an IR parameter for each scalar and slice in a type that is reached as `kind`.
-    fn parameter(&mut self, name: &str, ty: &Ty, kind: ParamKind) -> Operand {
-        let mut add = |kind, ty| self.builder.param(Param { name: name.to_owned(), kind, ty });
-        match ty {
-            Ty::Scalar(ty) if kind == ParamKind::ItemMut => Operand::Place(Place::Item(add(kind, *ty))),
-            Ty::Scalar(ty) => {
-                let param = add(kind, *ty);
-                Operand::Value(self.builder.value(Op::Param(param), *ty))
-            }
-            Ty::Slice(ty) => Operand::Slice(add(
-                if kind.is_output() { ParamKind::SliceMut } else { ParamKind::Slice },
-                *ty,
-            )),
-            Ty::Tuple(fields) => Operand::Tuple(
-                fields
-                    .iter()
-                    .enumerate()
-                    .map(|(i, field)| self.parameter(&format!("{name}.{i}"), field, kind))
-                    .collect(),
-            ),
-            Ty::Ref(to) => self.parameter(name, to, if kind.is_output() { kind } else { ParamKind::Item }),
-            Ty::Mut(to) => Operand::Mut(Box::new(self.parameter(name, to, ParamKind::ItemMut))),
-            Ty::Option(payload) => {
-                let present = self.parameter(name, &Ty::Scalar(Scalar::Bool), kind);
-                Operand::Option(Box::new((present, self.parameter(name, payload, kind))))
-            }
-            // No signature has the others.
-            _ => Operand::UNIT,
+            Ok(())
         }
     }
 }

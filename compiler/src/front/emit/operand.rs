@@ -1,28 +1,32 @@
-//! What an expression stands for while its code is built.
+//! What an expression stands for while its code is built, and how that is read and written.
 //!
-//! References exist only here, never in the IR. Nothing can change the target of a `&T` while it
-//! lives, so it is held as a copy of that target. A `&mut T` is held as the places that it points to.
+//! References exist only here, never in the IR. A small `&T` is held as a copy of its target, and any
+//! other reference as the places that it points to.
 
-use super::Emitter;
+use super::calls::Callable;
 use super::iterators::Sequence;
-use crate::front::Ty;
-use crate::front::refusal::{Result, Stop, refuse_at};
-use crate::ir::{ParamId, Place, Scalar, Value, Var};
-use crate::passes::inline::Argument;
-use proc_macro2::Span;
+use super::joins::Held;
+use super::runs::{Owner, Run};
+use super::*;
 use std::rc::Rc;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Operand {
     Value(Value),
-    /// A scalar that has not been read yet, and can be written.
-    Place(Place),
+    /// A scalar of this type that has not been read yet, and can be written.
+    Place(Place, Scalar),
+    /// A tuple or a struct; or an `Option`, as a flag and a payload that in a `None` is zeros.
     Tuple(Vec<Operand>),
-    Mut(Box<Operand>),
-    Slice(ParamId),
-    /// Whether it is `Some`, and its payload, which in a `None` is zeros.
-    Option(Box<(Operand, Operand)>),
-    Closure(u32),
+    /// An array, or the target of a slice.
+    Run(Run),
+    /// The first of two places or runs if the value holds, and else the second.
+    Either(Value, Box<[Operand; 2]>),
+    Ref(Box<Operand>),
+    /// A variable that holds a reference.
+    Held(Held),
+    /// The reference in a `None`.
+    Absent,
+    Function(Callable),
     Iterator(Rc<Sequence>),
 }
 
@@ -30,119 +34,220 @@ impl Operand {
     /// `()`, and also a `Thread`, whose methods need no data.
     pub const UNIT: Self = Self::Tuple(Vec::new());
 
-    /// Its scalars and slices, in the order of a callee's parameters.
-    pub fn leaves(&self) -> Vec<Argument> {
+    /// The same, with each part that is no tuple replaced.
+    pub fn map(self, replace: &mut impl FnMut(Self) -> Flow<Self>) -> Flow<Self> {
         match self {
-            Self::Value(value) => vec![Argument::Value(*value)],
-            Self::Place(place) => vec![Argument::Place(*place)],
-            Self::Slice(slice) => vec![Argument::Slice(*slice)],
-            Self::Tuple(fields) => fields.iter().flat_map(Self::leaves).collect(),
-            Self::Mut(target) => target.leaves(),
-            Self::Option(parts) => [parts.0.leaves(), parts.1.leaves()].concat(),
-            Self::Closure(_) | Self::Iterator(_) => Vec::new(),
-        }
-    }
-
-    /// The same, with each scalar that is not behind a `&mut` replaced.
-    pub fn map(self, replace: &mut impl FnMut(Self) -> Self) -> Self {
-        match self {
-            Self::Tuple(fields) => Self::Tuple(fields.into_iter().map(|field| field.map(replace)).collect()),
-            Self::Option(parts) => Self::Option(Box::new((parts.0.map(replace), parts.1.map(replace)))),
+            Self::Tuple(fields) => {
+                fields.into_iter().map(|field| field.map(replace)).collect::<Flow<_>>().map(Self::Tuple)
+            }
             other => replace(other),
         }
     }
 
-    pub fn vars(&self) -> Vec<Var> {
-        let var = |leaf| if let Argument::Place(Place::Var(var)) = leaf { Some(var) } else { None };
-        self.leaves().into_iter().filter_map(var).collect()
+    pub fn reference(self) -> Self {
+        Self::Ref(Box::new(self))
     }
-}
 
-/// An operand of type `ty` whose scalars come from `scalar`, if the type has nothing else.
-pub(super) fn shaped(ty: &Ty, scalar: &mut impl FnMut(Scalar) -> Operand) -> Option<Operand> {
-    match ty {
-        Ty::Scalar(ty) => Some(scalar(*ty)),
-        Ty::Tuple(fields) => {
-            fields.iter().map(|field| shaped(field, scalar)).collect::<Option<_>>().map(Operand::Tuple)
+    /// The same, with each of its arrays now owned thus.
+    pub fn owned_as(self, owner: Owner) -> Self {
+        match self {
+            Self::Tuple(fields) => {
+                Self::Tuple(fields.into_iter().map(|field| field.owned_as(owner)).collect())
+            }
+            Self::Run(run) => Self::Run(Run { owner, ..run }),
+            other => other,
         }
-        Ty::Option(payload) => {
-            Some(Operand::Option(Box::new((scalar(Scalar::Bool), shaped(payload, scalar)?))))
-        }
-        Ty::Ref(to) => shaped(to, scalar),
-        Ty::Thread | Ty::Unknown(_) => Some(Operand::UNIT),
-        Ty::Mut(_) | Ty::Slice(_) | Ty::Iterator(_) | Ty::Closure(_) => None,
     }
-}
-
-fn chosen_at_run_time(span: Span) -> Stop {
-    let problem =
-        "a kernel cannot yet choose, return or reassign a slice, a `&mut`, a closure or an iterator";
-    refuse_at(span, problem, "choose the index or the value instead, or use each one in its own branch")
 }
 
 impl Emitter<'_> {
-    /// What the operand holds now.
-    pub(super) fn read(&mut self, operand: Operand) -> Operand {
-        operand.map(&mut |part| {
-            if let Operand::Place(place) = part { Operand::Value(self.builder.load(place)) } else { part }
-        })
-    }
-
-    /// The operand, with a new variable for each scalar that has no place.
-    pub(super) fn addressable(&mut self, operand: Operand) -> Operand {
-        operand.map(&mut |part| {
-            let Operand::Value(value) = part else { return part };
-            let place = Place::Var(self.builder.var(self.builder.ty(value)));
-            self.builder.store(place, value);
-            Operand::Place(place)
-        })
-    }
-
-    /// New variables for a value of type `ty`.
-    pub(super) fn allocate(&mut self, ty: &Ty, span: Span) -> Result<Operand> {
-        let ty = self.tree.inference.finish(ty);
-        shaped(&ty, &mut |ty| Operand::Place(Place::Var(self.builder.var(ty))))
-            .ok_or_else(|| chosen_at_run_time(span))
-    }
-
-    /// A value of type `ty` that is all zeros.
-    pub(super) fn zero(&mut self, ty: &Ty, span: Span) -> Result<Operand> {
-        let ty = self.tree.inference.finish(ty);
-        shaped(&ty, &mut |ty| Operand::Value(self.builder.int(ty, 0))).ok_or_else(|| chosen_at_run_time(span))
-    }
-
-    pub(super) fn require_writable(&self, place: Place, span: Span) -> Result<()> {
-        match place {
-            Place::Element(slice, _) if !self.builder.function()[slice].kind.is_output() => {
-                Err(Stop::Invalid(span))
+    /// What the operand holds now, but for its arrays, which stay where they are.
+    pub(super) fn view(&mut self, operand: Operand) -> Flow<Operand> {
+        operand.map(&mut |part| match part {
+            Operand::Place(place, ty) => {
+                self.watch_access(place);
+                let stored = self.builder.load(place);
+                Ok(Operand::Value(self.restore(stored, ty)))
             }
-            _ if self.moved.contains(&place) => Err(refuse_at(
-                span,
-                "a `move` closure in a kernel cannot yet change what it took",
-                "remove `move`",
-            )),
-            _ => Ok(()),
+            Operand::Either(..) if matches!(form_of(&part), Some(Form::Scalar(_))) => self.duplicate(&part),
+            Operand::Held(held) => Ok(self.thaw(&held)),
+            other => Ok(other),
+        })
+    }
+
+    /// What the operand holds now.
+    pub(super) fn read(&mut self, operand: Operand) -> Flow<Operand> {
+        self.view(operand)?.map(&mut |part| match part {
+            Operand::Run(Run { owner: Owner::Variable, .. }) | Operand::Either(..) => self.duplicate(&part),
+            other => Ok(other),
+        })
+    }
+
+    /// A new temporary with the contents of a place or an array.
+    fn duplicate(&mut self, source: &Operand) -> Flow<Operand> {
+        let copy = self.allocate(&form_of(source).ok_or_else(|| self.invalid())?)?;
+        if let Operand::Either(cond, sides) = source {
+            self.either_way(*cond, |emitter, side| {
+                let value = emitter.view(sides[side].clone())?;
+                emitter.write(&copy, &value)
+            })?;
+        } else {
+            self.write(&copy, source)?;
+        }
+        self.view(copy)
+    }
+
+    /// Runs `arm` for 0 if the condition holds, and for 1 if it does not.
+    pub(super) fn either_way(
+        &mut self,
+        cond: Value,
+        mut arm: impl FnMut(&mut Self, usize) -> Flow<()>,
+    ) -> Flow<()> {
+        let mut body = |side: usize| {
+            self.builder.open_arm(cond, side == 0);
+            contain(arm(self, side)).map(|()| self.builder.close())
+        };
+        let (then, otherwise) = (body(0)?, body(1)?);
+        self.builder.push(Stmt::If { cond, then, otherwise });
+        Ok(())
+    }
+
+    /// A scalar from the number that it is stored as.
+    pub(super) fn restore(&mut self, stored: Value, ty: Scalar) -> Value {
+        if ty == Scalar::Bool && self.builder.ty(stored) != ty {
+            self.builder.apply_int(Prim::Ne, stored, 0)
+        } else {
+            self.builder.cast(stored, ty)
         }
     }
 
-    /// Stores an operand that has been read.
-    pub(super) fn write(&mut self, target: &Operand, source: &Operand, span: Span) -> Result<()> {
+    fn watch_access(&mut self, place: Place) {
+        if self.builder.watching
+            && matches!(place, Place::Element(slice, ..) if self.builder.function()[slice].kind.is_output())
+        {
+            let never = self.builder.constant(false);
+            self.builder.watch(never, Fault::Access);
+        }
+    }
+
+    /// The operand, with a new place for each part that has none.
+    pub(super) fn addressable(&mut self, operand: Operand) -> Flow<Operand> {
+        operand.map(&mut |part| match part {
+            Operand::Value(value) => {
+                let ty = self.builder.ty(value);
+                let place = Place::Var(self.builder.var(ty));
+                self.builder.store(place, value);
+                Ok(Operand::Place(place, ty))
+            }
+            Operand::Run(Run { owner: Owner::Frozen, .. }) => {
+                Ok(self.duplicate(&part)?.owned_as(Owner::Variable))
+            }
+            Operand::Ref(_) | Operand::Absent => self.freeze(part).map(Operand::Held),
+            other => Ok(other.owned_as(Owner::Variable)),
+        })
+    }
+
+    /// A shared reference to an operand, which is either a copy or the places.
+    pub(super) fn share(&mut self, target: Operand, is_copied: bool) -> Flow<Operand> {
+        if is_copied {
+            self.read(target)
+        } else {
+            Ok(self.view(target)?.owned_as(Owner::Variable).reference())
+        }
+    }
+
+    /// The form of an operand that has been read.
+    pub(super) fn form_of_value(&self, value: &Operand) -> Form {
+        match value {
+            Operand::Value(scalar) => Form::Scalar(self.builder.ty(*scalar)),
+            Operand::Tuple(fields) => Form::tuple(fields.iter().map(|field| self.form_of_value(field))),
+            other => form_of(other).unwrap_or(Form::Handle),
+        }
+    }
+
+    /// The target of a reference.
+    pub(super) fn follow(&mut self, reference: Operand) -> Flow<Operand> {
+        match self.read(reference)? {
+            Operand::Ref(target) => Ok(*target),
+            Operand::Absent => Err(self.panic("a `None` was followed".into())),
+            copy => Ok(copy.owned_as(Owner::Frozen)),
+        }
+    }
+
+    /// New places for a value of a plain form.
+    pub(super) fn allocate(&mut self, form: &Form) -> Flow<Operand> {
+        match form {
+            Form::Scalar(ty) => Ok(Operand::Place(Place::Var(self.builder.var(*ty)), *ty)),
+            Form::Record(fields) => {
+                fields.iter().map(|(_, field)| self.allocate(field)).collect::<Flow<_>>().map(Operand::Tuple)
+            }
+            Form::Array(element, len) => self.new_array(element, *len).map(Operand::Run),
+            Form::Handle => Ok(Operand::Absent),
+        }
+    }
+
+    /// A value that is all zeros.
+    pub(super) fn zero(&mut self, form: &Form) -> Flow<Operand> {
+        match form {
+            Form::Scalar(ty) => Ok(Operand::Value(self.builder.int(*ty, 0))),
+            Form::Record(fields) => {
+                fields.iter().map(|(_, field)| self.zero(field)).collect::<Flow<_>>().map(Operand::Tuple)
+            }
+            Form::Array(element, _) => {
+                let (array, zero) = (self.allocate(form)?, self.zero(element)?);
+                self.fill(&array, &zero).map(|()| array)
+            }
+            Form::Handle => Ok(Operand::Absent),
+        }
+    }
+
+    fn require_writable(&self, place: Place) -> Flow<()> {
+        let function = self.builder.function();
+        let (writable, whole) = match place {
+            Place::Var(_) => (true, place),
+            Place::Cell(array, _) => (function[array].table.is_empty(), Place::Cell(array, Value(0))),
+            Place::Argument(param, _) | Place::Element(param, ..) => {
+                (function[param].kind.is_output(), place)
+            }
+        };
+        if self.moved.contains(&whole) {
+            return Err(
+                self.refuse("a `move` closure in a kernel cannot yet change what it took", "remove `move`")
+            );
+        }
+        if writable { Ok(()) } else { Err(self.invalid()) }
+    }
+
+    /// Stores an operand whose scalars have been read.
+    pub(super) fn write(&mut self, target: &Operand, source: &Operand) -> Flow<()> {
         match (target, source) {
-            (Operand::Place(place), Operand::Value(value)) => {
-                self.require_writable(*place, span)?;
-                self.builder.store(*place, *value);
+            (&Operand::Place(place, ty), &Operand::Value(value)) if self.builder.ty(value) == ty => {
+                self.require_writable(place)?;
+                let stored = self.builder.cast(value, self.builder.function().place_type(place));
+                self.watch_access(place);
+                self.builder.store(place, stored);
                 Ok(())
             }
             (Operand::Tuple(targets), Operand::Tuple(sources)) if targets.len() == sources.len() => {
-                targets.iter().zip(sources).try_for_each(|(target, source)| self.write(target, source, span))
+                targets.iter().zip(sources).try_for_each(|(target, source)| self.write(target, source))
             }
-            (Operand::Option(target), Operand::Option(source)) => {
-                self.write(&target.0, &source.0, span).and_then(|()| self.write(&target.1, &source.1, span))
+            (Operand::Either(cond, sides), _) => {
+                self.either_way(*cond, |emitter, side| emitter.write(&sides[side], source))
             }
-            (Operand::Mut(_) | Operand::Slice(_) | Operand::Closure(_) | Operand::Iterator(_), _) => {
-                Err(chosen_at_run_time(span))
-            }
-            _ => Err(Stop::Invalid(span)),
+            (Operand::Run(_), Operand::Run(_) | Operand::Either(..)) => self.copy(target, source),
+            (Operand::Held(held), _) => self.replace(held, source),
+            (Operand::Function(_) | Operand::Iterator(_), _) => Err(self.cannot_choose()),
+            _ => Err(self.invalid()),
         }
+    }
+}
+
+/// The form of a place or an array.
+fn form_of(operand: &Operand) -> Option<Form> {
+    match operand {
+        Operand::Place(_, ty) => Some(Form::Scalar(*ty)),
+        Operand::Run(run) => run.form(),
+        Operand::Either(_, sides) => form_of(&sides[0]),
+        _ => None,
     }
 }

@@ -1,100 +1,185 @@
 //! Tests values against patterns, and binds their names.
 
+use super::runs::{Len, Owner, Run};
 use super::*;
-use crate::ir::{Prim, Stmt, Value};
 
 impl Emitter<'_> {
     /// Binds a pattern if the value matches it, and otherwise runs code that does not come back.
     pub(super) fn require(&mut self, pattern: &Pattern, value: &Expr, otherwise: &Expr) -> Flow<()> {
         let source = self.operand(value)?;
         let cond = self.test(pattern, &source)?;
-        self.builder.open_arm(cond, false);
-        contain(self.operand(otherwise).map(drop))?;
-        let otherwise = self.builder.close();
-        self.builder.push(Stmt::If { cond, then: Vec::new(), otherwise });
+        self.either_way(
+            cond,
+            |emitter, side| if side == 0 { Ok(()) } else { emitter.operand(otherwise).map(drop) },
+        )?;
         self.builder.assume(cond, true);
-        Ok(self.bind(pattern, source)?)
+        self.bind(pattern, source)
+    }
+
+    fn test_all<'p>(
+        &mut self,
+        patterns: impl IntoIterator<Item = &'p Pattern>,
+        parts: &[Operand],
+    ) -> Flow<Value> {
+        patterns.into_iter().zip(parts).try_fold(self.builder.constant(true), |all, (pattern, part)| {
+            self.test(pattern, part).map(|holds| self.builder.apply(Prim::And, [all, holds]))
+        })
+    }
+
+    /// `first && rest`, where the second test may read memory that is there only if the first holds.
+    fn test_after(&mut self, first: Value, rest: impl Fn(&mut Self) -> Flow<Value>) -> Flow<Value> {
+        let both = self.choose(first, &Form::Scalar(Scalar::Bool), |emitter, side| {
+            if side == 0 { rest(emitter) } else { Ok(emitter.builder.constant(false)) }.map(Operand::Value)
+        });
+        if let Operand::Value(both) = both? { Ok(both) } else { Err(self.invalid()) }
     }
 
     fn test(&mut self, pattern: &Pattern, source: &Operand) -> Flow<Value> {
-        let (prim, parts) = match (pattern, source) {
-            (Pattern::Tuple(patterns), Operand::Tuple(fields)) => (
-                Prim::And,
-                patterns
-                    .iter()
-                    .zip(fields)
-                    .map(|(pattern, field)| self.test(pattern, field))
-                    .collect::<Flow<_>>()?,
-            ),
-            (Pattern::Either(patterns), _) => {
-                (Prim::Or, patterns.iter().map(|pattern| self.test(pattern, source)).collect::<Flow<_>>()?)
+        match (pattern, source) {
+            (Pattern::Wild | Pattern::Bind(..), _) | (_, Operand::Absent) => Ok(self.builder.constant(true)),
+            (Pattern::Tuple(patterns), Operand::Tuple(fields)) => self.test_all(patterns, fields),
+            (Pattern::Either(cases, _), _) => {
+                cases.iter().try_fold(self.builder.constant(false), |any, case| {
+                    self.test(case, source).map(|holds| self.builder.apply(Prim::Or, [any, holds]))
+                })
             }
-            (Pattern::ThroughMut(pattern), Operand::Mut(target)) => return self.test(pattern, target),
-            (Pattern::Both(_, pattern), _) => return self.test(pattern, source),
-            (Pattern::Some(_) | Pattern::None, Operand::Option(parts)) => {
-                let Operand::Value(present) = self.read(parts.0.clone()) else {
-                    unreachable!("an option has a flag")
+            (Pattern::Through(pattern), _) => {
+                self.follow(source.clone()).and_then(|target| self.test(pattern, &target))
+            }
+            (Pattern::Both(_, pattern), _) => self.test(pattern, source),
+            (Pattern::Some(_) | Pattern::None, Operand::Tuple(parts)) if parts.len() == 2 => {
+                let Operand::Value(present) = self.view(parts[0].clone())? else {
+                    return Err(self.invalid());
                 };
-                let Pattern::Some(pattern) = pattern else {
-                    return Ok(self.builder.apply(Prim::Not, [present]));
-                };
-                (Prim::And, vec![present, self.test(pattern, &parts.1)?])
+                match pattern {
+                    Pattern::Some(payload) if matches!(**payload, Pattern::Wild | Pattern::Bind(..)) => {
+                        Ok(present)
+                    }
+                    Pattern::Some(payload) => {
+                        self.test_after(present, |emitter| emitter.test(payload, &parts[1]))
+                    }
+                    _ => Ok(self.builder.apply(Prim::Not, [present])),
+                }
+            }
+            (Pattern::Slice(patterns, rest), _) => {
+                let (len, least) = (self.len(source)?, patterns.len() - usize::from(rest.is_some()));
+                let least = self.builder.int(Scalar::Usize, least as i128);
+                let long_enough =
+                    self.builder.apply(if rest.is_some() { Prim::Le } else { Prim::Eq }, [least, len]);
+                self.test_after(long_enough, |emitter| {
+                    let parts = emitter.slice_parts(source, patterns.len(), *rest)?;
+                    emitter.test_all(patterns, &parts)
+                })
             }
             (Pattern::Compare(bounds), _) => {
-                let (value, mut parts) = (self.read(source.clone()), Vec::new());
-                for (operator, bound) in bounds {
-                    let Operand::Value(value) = value else { return Err(Stop::Invalid(bound.span).into()) };
-                    let bound = self.scalar(bound)?;
-                    parts.push(self.builder.apply(
-                        operator.prim,
-                        if operator.swapped { [bound, value] } else { [value, bound] },
-                    ));
-                }
-                (Prim::And, parts)
+                bounds.iter().try_fold(self.builder.constant(true), |all, (operator, bound)| {
+                    let sides = [self.view(source.clone())?, self.value(bound)?];
+                    self.compare(*operator, sides).map(|holds| self.builder.apply(Prim::And, [all, holds]))
+                })
             }
-            _ => (Prim::And, Vec::new()),
+            _ => Err(self.invalid()),
+        }
+    }
+
+    /// What each of a slice pattern's `count` parts stands for, in a run that is long enough.
+    fn slice_parts(&mut self, run: &Operand, count: usize, rest: Option<usize>) -> Flow<Vec<Operand>> {
+        let (len, rest) = (self.len(run)?, rest.unwrap_or(count));
+        let short_of_end = |emitter: &mut Self, by: usize| {
+            let by = emitter.builder.int(Scalar::Usize, by as i128);
+            emitter.distance(by, len)
         };
-        let neutral = self.builder.constant(prim == Prim::And);
-        Ok(parts.into_iter().fold(neutral, |all, part| self.builder.apply(prim, [all, part])))
+        let part = |position: usize| {
+            if position > rest {
+                let index = short_of_end(self, count - position);
+                return self.element(run, index);
+            } else if position < rest {
+                return self.nth(run, position as u64);
+            }
+            let (first, len) = (self.builder.int(Scalar::Usize, rest as i128), short_of_end(self, count - 1));
+            let is_array = !matches!(run, Operand::Run(Run { len: Len::Value(_), .. }));
+            let fixed = self.builder.function().constant(len).filter(|_| is_array);
+            let part = self.part(
+                run,
+                first,
+                fixed.map_or(Len::Value(len), |len| Len::Fixed(Count::Fixed(len.bits))),
+            )?;
+            Ok(part.owned_as(Owner::Variable))
+        };
+        (0..count).map(part).collect()
     }
 
     /// Gives each name of a pattern its part of a value that matches.
-    pub(super) fn bind(&mut self, pattern: &Pattern, source: Operand) -> Result<(), Stop> {
+    pub(super) fn bind(&mut self, pattern: &Pattern, source: Operand) -> Flow<()> {
         match (pattern, source) {
-            (Pattern::Bind(local, Binding::Alias), source) => self.locals[local.0] = Some(source),
-            (Pattern::Bind(local, Binding::Mut), source) => {
-                self.locals[local.0] = Some(Operand::Mut(Box::new(self.addressable(source))));
-            }
-            (Pattern::Bind(local, _), source) => {
-                let value = self.read(source);
-                self.locals[local.0] =
-                    Some(if self.tree.locals[local.0].mutable { self.addressable(value) } else { value });
+            (&Pattern::Bind(id, binding), source) => {
+                let local = &self.tree().locals[id.0];
+                let value = match binding {
+                    Binding::Alias => source,
+                    Binding::Ref | Binding::Mut => self.refer_to(source, &local.ty)?,
+                    Binding::Move if local.mutable => {
+                        self.read(source).and_then(|value| self.addressable(value))?
+                    }
+                    Binding::Move => self.read(source)?.owned_as(Owner::Frozen),
+                };
+                self.frame().locals[id.0] = Some(value);
+                Ok(())
             }
             (Pattern::Both(whole, parts), source) => {
-                [whole, parts].into_iter().try_for_each(|pattern| self.bind(pattern, source.clone()))?
+                let source = source.owned_as(Owner::Variable);
+                [whole, parts].into_iter().try_for_each(|pattern| self.bind(pattern, source.clone()))
             }
-            (Pattern::Tuple(patterns), Operand::Tuple(fields)) => {
-                patterns.iter().zip(fields).try_for_each(|(pattern, field)| self.bind(pattern, field))?;
+            (Pattern::Tuple(patterns), Operand::Tuple(fields)) => self.bind_all(patterns, fields),
+            (Pattern::Slice(patterns, rest), run) => {
+                self.slice_parts(&run, patterns.len(), *rest).and_then(|parts| self.bind_all(patterns, parts))
             }
-            (Pattern::ThroughMut(pattern), Operand::Mut(target)) => self.bind(pattern, *target)?,
-            (Pattern::Some(pattern), Operand::Option(parts)) => self.bind(pattern, parts.1)?,
-            _ => {}
+            (Pattern::Through(pattern), reference) => {
+                self.follow(reference).and_then(|target| self.bind(pattern, target))
+            }
+            (Pattern::Some(pattern), Operand::Tuple(mut parts)) => {
+                parts.pop().map_or(Ok(()), |payload| self.bind(pattern, payload))
+            }
+            (Pattern::Either(cases, names), source) if !names.is_empty() => {
+                let values = self.first_match(cases, names, &source.owned_as(Owner::Variable))?;
+                let names = names.iter().map(|&name| Pattern::Bind(name, Binding::Move));
+                self.bind(&Pattern::Tuple(names.collect()), values)
+            }
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    fn bind_all(&mut self, patterns: &[Pattern], parts: Vec<Operand>) -> Flow<()> {
+        patterns.iter().zip(parts).try_for_each(|(pattern, part)| self.bind(pattern, part))
+    }
+
+    /// A tuple of what the first case that matches gives the names.
+    fn first_match(&mut self, cases: &[Pattern], names: &[LocalId], source: &Operand) -> Flow<Operand> {
+        if let [only] = cases {
+            self.bind(only, source.clone())?;
+            let values =
+                names.iter().filter_map(|name| self.frames[self.current].locals[name.0].clone()).collect();
+            return self.read(Operand::Tuple(values));
+        }
+        let form = Form::tuple(names.iter().map(|name| self.form(&self.tree().locals[name.0].ty)));
+        let matches = self.test(&cases[0], source)?;
+        self.choose(matches, &form, |emitter, side| {
+            emitter.first_match([&cases[..1], &cases[1..]][side], names, source)
+        })
     }
 
     /// Gives a place to each name of a `let` that has no value yet.
-    pub(super) fn declare(&mut self, pattern: &Pattern) -> Result<(), Stop> {
+    pub(super) fn declare(&mut self, pattern: &Pattern) -> Flow<()> {
         match pattern {
             Pattern::Bind(id, _) => {
                 // rustc sees that it is assigned before it is read; a later pass may not.
-                let zero = self.zero(&self.tree.locals[id.0].ty, self.tree.locals[id.0].span)?;
-                self.locals[id.0] = Some(self.addressable(zero));
+                let zero = self.zero(&self.form(&self.tree().locals[id.0].ty))?;
+                self.frame().locals[id.0] = Some(self.addressable(zero)?);
+                Ok(())
             }
-            Pattern::Tuple(patterns) => patterns.iter().try_for_each(|pattern| self.declare(pattern))?,
-            Pattern::ThroughMut(pattern) => self.declare(pattern)?,
-            _ => {}
+            Pattern::Tuple(patterns) | Pattern::Slice(patterns, _) => {
+                patterns.iter().try_for_each(|pattern| self.declare(pattern))
+            }
+            Pattern::Through(pattern) => self.declare(pattern),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }

@@ -16,10 +16,21 @@ macro_rules! lookup {
 
 /// A constant such as `f32::MAX`.
 pub(super) fn associated(ty: Scalar, name: &str) -> Option<Const> {
+    macro_rules! halves {
+($($constant:ident)*) => {
+match (ty, name) {
+$((Scalar::F16, stringify!($constant)) => return Some(Const { ty, bits: half::f16::$constant.to_bits().into() }),)*
+$((Scalar::BF16, stringify!($constant)) => return Some(Const { ty, bits: half::bf16::$constant.to_bits().into() }),)*
+_ => {}
+}
+};
+}
+    halves!(MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN NEG_ZERO NEG_ONE PI E);
     lookup!(ty, name, std::primitive::f32, std::primitive::f64: MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN)
 }
 
 /// A constant such as `std::f32::consts::PI`.
+#[cfg(feature = "syntax")]
 pub fn mathematical(ty: Scalar, name: &str) -> Option<Const> {
     lookup!(ty, name, std::f32::consts, std::f64::consts:
         PI TAU E SQRT_2 FRAC_1_SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2
@@ -28,6 +39,21 @@ pub fn mathematical(ty: Scalar, name: &str) -> Option<Const> {
 
 fn bits(b: &mut Builder, x: Value) -> Value {
     b.bitcast(x, b.ty(x).with_sign(false))
+}
+
+/// An integer that is ordered as `total_cmp` orders the float.
+pub(super) fn rank(b: &mut Builder, x: Value) -> Value {
+    let (bits, signed) = (bits(b, x), b.ty(x).with_sign(true));
+    let bits = b.cast(bits, signed);
+    let (negative, flipped) = (b.apply_int(Lt, bits, 0), b.apply_int(Xor, bits, signed.max()));
+    b.apply(Select, [negative, flipped, bits])
+}
+
+/// `x` times the factor of its precision.
+pub(super) fn scaled(b: &mut Builder, x: Value, single: f32, double: f64) -> Value {
+    let factor =
+        b.constant(Const::from_float(b.ty(x), if b.ty(x) == Scalar::F32 { single.into() } else { double }));
+    b.apply(Mul, [x, factor])
 }
 
 /// Rounding to `f32` keeps the sign, and spares a GPU the need for 64-bit integers.
@@ -85,7 +111,7 @@ pub(super) fn against_infinity(b: &mut Builder, test: Prim, x: Value) -> Value {
 /// Rust does not fix the rounding of `powi`. This is the order in which its runtime library multiplies.
 pub(super) fn power(b: &mut Builder, x: Value, exponent: Value) -> Value {
     let times = super::integers::magnitude(b, exponent);
-    let product = super::power(b, x, times);
+    let product = super::power(b, x, times, false);
     let (negative, inverse) = (b.apply_int(Lt, exponent, 0), reciprocal(b, product));
     b.apply(Select, [negative, inverse, product])
 }

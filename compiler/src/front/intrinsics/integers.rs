@@ -114,7 +114,7 @@ pub(super) fn reverse(b: &mut Builder, x: Value, mut width: u32) -> Value {
 }
 
 /// The wrapped result, and whether it is not the true one.
-pub(super) fn overflowing(b: &mut Builder, prim: Prim, x: Value, y: Value) -> (Value, Value) {
+pub fn overflowing(b: &mut Builder, prim: Prim, x: Value, y: Value) -> (Value, Value) {
     let ty = b.ty(x);
     if matches!(prim, Shl | Shr) {
         let width = b.int(U32, ty.bits().into());

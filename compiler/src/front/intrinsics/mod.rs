@@ -3,7 +3,7 @@
 mod floats;
 mod integers;
 
-use super::operators::shift;
+use super::operators::{self, shift};
 use crate::ir::{Prim::*, *};
 use floats as f;
 use integers as i;
@@ -19,8 +19,13 @@ pub(super) enum Role {
     Signed,
     /// An `Option` of the same type.
     Optional,
+    /// An `Ordering`.
+    Order,
+    /// An `Option` of one.
+    OptionalOrder,
 }
 
+#[cfg_attr(not(feature = "syntax"), expect(dead_code, reason = "only the checker reads the types"))]
 pub(super) struct Intrinsic {
     pub name: &'static str,
     /// Whether a type has it.
@@ -58,6 +63,7 @@ const FLOAT: fn(Scalar) -> bool = Scalar::is_float;
 const INTEGER: fn(Scalar) -> bool = Scalar::is_integer;
 const SIGNED: fn(Scalar) -> bool = Scalar::is_signed;
 const UNSIGNED: fn(Scalar) -> bool = Scalar::is_unsigned;
+const BITS_OF: fn(Scalar) -> bool = |ty| ty.is_float() || ty.is_half();
 const HAS_SIGN: fn(Scalar) -> bool = |ty| ty.is_signed() || ty.is_float();
 
 macro_rules! table {
@@ -76,7 +82,9 @@ table! { |b, x, ty|
     min(Same, Same) -> Same, ANY, b.apply(Min, [x[0], x[1]]);
     max(Same, Same) -> Same, ANY, b.apply(Max, [x[0], x[1]]);
     clamp(Same, Same, Same) -> Same, ANY, clamp(b, x[0], x[1], x[2]);
-    abs(Same) -> Same, HAS_SIGN, b.apply(Abs, [x[0]]);
+    cmp(Same, Same) -> Order, ANY, order(b, x[0], x[1]);
+    partial_cmp(Same, Same) -> OptionalOrder, ANY, (order(b, x[0], x[1]), unordered(b, x[0], x[1]));
+    abs(Same) -> Same, HAS_SIGN, operators::change_sign(b, Abs, x[0]);
     signum(Same) -> Same, HAS_SIGN, if ty.is_float() { f::signum(b, x[0]) } else { i::signum(b, x[0]) };
     div_euclid(Same, Same) -> Same, NUMBER, euclidean(b, Div, x, false);
     rem_euclid(Same, Same) -> Same, NUMBER, euclidean(b, Rem, x, false);
@@ -97,10 +105,20 @@ table! { |b, x, ty|
     is_infinite(Same) -> BOOL, FLOAT, f::against_infinity(b, Eq, x[0]);
     is_sign_negative(Same) -> BOOL, FLOAT, f::sign_is(b, true, x[0]);
     is_sign_positive(Same) -> BOOL, FLOAT, f::sign_is(b, false, x[0]);
-    to_bits(Same) -> Unsigned, FLOAT, b.bitcast(x[0], ty.with_sign(false));
-    from_bits(Unsigned) -> Same, FLOAT, b.bitcast(x[0], ty);
+    to_degrees(Same) -> Same, FLOAT, f::scaled(b, x[0], 1f32.to_degrees(), 1f64.to_degrees());
+    to_radians(Same) -> Same, FLOAT, f::scaled(b, x[0], 1f32.to_radians(), 1f64.to_radians());
+    to_bits(Same) -> Unsigned, BITS_OF, b.bitcast(x[0], ty.with_sign(false));
+    from_bits(Unsigned) -> Same, BITS_OF, b.bitcast(x[0], ty);
+    total_cmp(Same, Same) -> Order, BITS_OF, { let keys = [0, 1].map(|i| f::rank(b, x[i])); order(b, keys[0], keys[1]) };
 
-    pow(Same, U32) -> Same, INTEGER, power(b, x[0], x[1]);
+    opaque(Same) -> Same, FLOAT, b.apply(Opaque, [x[0]]);
+    mul_high(Same, Same) -> Same, UNSIGNED, b.apply(MulHigh, [x[0], x[1]]);
+    hardware_exp2(Same) -> Same, FLOAT, b.apply(Exp2, [x[0]]);
+    hardware_log2(Same) -> Same, FLOAT, b.apply(Log2, [x[0]]);
+    hardware_sin(Same) -> Same, FLOAT, b.apply(Sin, [x[0]]);
+    hardware_cos(Same) -> Same, FLOAT, b.apply(Cos, [x[0]]);
+
+    pow(Same, U32) -> Same, INTEGER, power(b, x[0], x[1], true);
     abs_diff(Same, Same) -> Unsigned, INTEGER, i::distance(b, x[0], x[1]);
     unsigned_abs(Same) -> Unsigned, SIGNED, i::magnitude(b, x[0]);
     div_ceil(Same, Same) -> Same, UNSIGNED, i::quotient_up(b, x[0], x[1]);
@@ -121,7 +139,7 @@ table! { |b, x, ty|
     wrapping_abs(Same) -> Same, SIGNED, b.apply(Abs, [x[0]]);
     wrapping_shl(Same, U32) -> Same, INTEGER, shift(b, Shl, x[0], x[1]);
     wrapping_shr(Same, U32) -> Same, INTEGER, shift(b, Shr, x[0], x[1]);
-    wrapping_pow(Same, U32) -> Same, INTEGER, power(b, x[0], x[1]);
+    wrapping_pow(Same, U32) -> Same, INTEGER, power(b, x[0], x[1], false);
     wrapping_div(Same, Same) -> Same, INTEGER, i::division(b, Div, x, true);
     wrapping_rem(Same, Same) -> Same, INTEGER, i::division(b, Rem, x, true);
     wrapping_div_euclid(Same, Same) -> Same, INTEGER, euclidean(b, Div, x, true);
@@ -148,11 +166,23 @@ impl Intrinsic {
         INTRINSICS.iter().find(|intrinsic| intrinsic.name == name)
     }
 
-    /// Whether it is about the high bits, which for a `usize` would depend on the device.
-    pub fn depends_on_width(&self) -> bool {
+    /// Whether only the math library may use it.
+    #[cfg(feature = "syntax")]
+    pub fn is_internal(&self) -> bool {
+        matches!(self.name, "opaque" | "mul_high") || self.name.starts_with("hardware_")
+    }
+
+    /// Whether it is one primitive that a generic number has too.
+    pub fn is_direct(&self) -> bool {
+        matches!(self.name, "min" | "max" | "wrapping_add" | "wrapping_sub" | "wrapping_mul")
+    }
+
+    /// Whether it is about the high bits, which for a `usize` or an `isize` would depend on the device.
+    pub fn depends_on_width(&self, ty: Scalar) -> bool {
         let exact =
             ["count_ones", "leading_zeros", "trailing_zeros", "reverse_bits", "swap_bytes", "wrapping_pow"];
         exact.contains(&self.name)
+            || (ty == Scalar::Isize && self.name.starts_with("saturating"))
             || self.name.starts_with("rotate")
             || ["_mul", "_shl"].iter().any(|end| self.name.ends_with(end))
     }
@@ -161,7 +191,8 @@ impl Intrinsic {
 /// An associated constant, such as `f32::MAX`.
 pub(super) fn constant(ty: Scalar, name: &str) -> Option<Const> {
     Some(match name {
-        _ if ty.is_float() => return floats::associated(ty, name),
+        "ZERO" | "ONE" if ty != Scalar::Bool => Const::from_int(ty, (name == "ONE").into()),
+        _ if ty.is_float() || ty.is_half() => return floats::associated(ty, name),
         "MIN" if ty.is_integer() => Const::from_int(ty, ty.min()),
         "MAX" if ty.is_integer() => Const::from_int(ty, ty.max()),
         "BITS" if ty.is_integer() => Const::from_int(Scalar::U32, ty.bits().into()),
@@ -169,7 +200,24 @@ pub(super) fn constant(ty: Scalar, name: &str) -> Option<Const> {
     })
 }
 
+#[cfg(feature = "syntax")]
 pub(super) use floats::mathematical;
+pub(super) use integers::overflowing;
+
+/// -1, 0 or 1, as an `Ordering` is held.
+fn order(b: &mut Builder, x: Value, y: Value) -> Value {
+    let [less, greater] = [[x, y], [y, x]].map(|sides| {
+        let holds = b.apply(Lt, sides);
+        b.cast(holds, Scalar::I32)
+    });
+    b.apply(Sub, [greater, less])
+}
+
+fn unordered(b: &mut Builder, x: Value, y: Value) -> Value {
+    let either_way = [b.apply(Le, [x, y]), b.apply(Le, [y, x])];
+    let ordered = b.apply(Or, either_way);
+    b.apply(Not, [ordered])
+}
 
 /// A NaN fails both comparisons, and so is kept.
 fn clamp(b: &mut Builder, x: Value, least: Value, greatest: Value) -> Value {
@@ -203,13 +251,20 @@ fn euclidean(b: &mut Builder, prim: Prim, x: &[Value], wraps: bool) -> Value {
 }
 
 /// By repeated squaring, from the exponent's lowest bit. A constant exponent needs no loop.
-fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
+fn power(b: &mut Builder, base: Value, exponent: Value, can_overflow: bool) -> Value {
+    let multiply = |b: &mut Builder, x: Value, y: Value| {
+        if can_overflow && b.watching && !b.ty(x).is_size() {
+            let overflows = overflowing(b, Mul, x, y).1;
+            b.watch(overflows, Fault::Overflow("pow".into()));
+        }
+        b.apply(Mul, [x, y])
+    };
     let one = b.int(b.ty(base), 1);
     if let Some(exponent) = b.function().constant(exponent) {
         let (mut product, mut square) = (one, base);
         for bit in 0..u64::BITS - exponent.bits.leading_zeros() {
-            square = if bit == 0 { square } else { b.apply(Mul, [square, square]) };
-            product = if exponent.bits >> bit & 1 == 1 { b.apply(Mul, [product, square]) } else { product };
+            square = if bit == 0 { square } else { multiply(b, square, square) };
+            product = if exponent.bits >> bit & 1 == 1 { multiply(b, product, square) } else { product };
         }
         return product;
     }
@@ -225,11 +280,11 @@ fn power(b: &mut Builder, base: Value, exponent: Value) -> Value {
     let (even, one) = (b.apply_int(Eq, lowest, 0), b.int(b.ty(base), 1));
     // No product is formed that the result does not need, since for a `usize` it could be a fault.
     let factor = b.apply(Select, [even, one, square]);
-    let (product, bits) = (b.apply(Mul, [product, factor]), b.apply_int(Shr, bits, 1));
+    let (product, bits) = (multiply(b, product, factor), b.apply_int(Shr, bits, 1));
     b.store(places[0], product);
     let more = b.apply_int(Ne, bits, 0);
     b.break_unless(more, label);
-    let square = b.apply(Mul, [square, square]);
+    let square = multiply(b, square, square);
     b.store(places[1], square);
     b.store(places[2], bits);
     let body = b.close();

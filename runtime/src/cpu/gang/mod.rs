@@ -9,13 +9,18 @@
 
 #![expect(clippy::should_implement_trait, reason = "the methods are named as the IR's primitives, and wrap")]
 
+mod halves;
 mod one;
+mod packing;
+mod stored;
 mod units;
 
-pub use one::One;
+pub use one::{Convert, One};
+pub use stored::{Pair, Stored, zero};
 pub use units::{Bitwise, Float, Integer, Lane, Number};
 
 use super::Level;
+use super::part::Part;
 use fearless_simd::prelude::*;
 
 /// The lanes of the largest gang: four AVX-512 registers.
@@ -46,6 +51,14 @@ macro_rules! each {
         }
         results
     }};
+}
+
+use each;
+
+/// Whether an element has so many parts that a few instructions for each lane of each would swell the
+/// code. Such a part is moved by a loop.
+const fn is_far_apart<E, T>() -> bool {
+    size_of::<E>() > 4 * size_of::<T>()
 }
 
 /// The lanes of a gang of `K` units, where `K` is 1, 2 or 4. It makes gangs.
@@ -134,8 +147,26 @@ impl<S: Level, const K: usize> Lanes<S, K> {
 
     /// The first elements of a slice, one to a lane.
     #[inline(always)]
-    pub(super) fn load<T: Number>(self, elements: &[T]) -> Gang<T, S, K> {
-        Gang(self.0, each!(k => T::load(self.0, &elements[k * Self::UNIT..][..Self::UNIT])))
+    pub(super) fn load<T: Stored>(self, elements: &[T]) -> Gang<T, S, K> {
+        self.load_together(elements, Part::WHOLE)
+    }
+
+    /// A part of each of the first elements of a slice.
+    #[inline(always)]
+    pub(super) fn load_parts<E: Stored, T: Stored>(self, elements: &[E], part: Part<E, T>) -> Gang<T, S, K> {
+        if const { is_far_apart::<E, T>() } {
+            return self.load_together(&part.collect(&elements[..Self::COUNT]), Part::WHOLE);
+        }
+        self.load_together(elements, part)
+    }
+
+    #[inline(always)]
+    fn load_together<E: Stored, T: Stored>(self, elements: &[E], part: Part<E, T>) -> Gang<T, S, K> {
+        let first = elements[..Self::COUNT].as_ptr();
+        // SAFETY: there is an element for each lane, and a part lies within its element.
+        Gang(self.0, unsafe {
+            each!(k => T::load::<S, E>(self.0, part.within(first.add(k * Self::UNIT)).cast()))
+        })
     }
 }
 
@@ -147,8 +178,9 @@ pub struct Gang<T: Lane, S: Level, const K: usize>(S, [T::Unit<S>; K]);
 pub type Mask<S, const K: usize> = Gang<bool, S, K>;
 
 impl<T: Lane, S: Level, const K: usize> Gang<T, S, K> {
+    /// Its lanes.
     #[inline(always)]
-    pub(super) fn lanes(self) -> Lanes<S, K> {
+    pub fn lanes(self) -> Lanes<S, K> {
         Lanes(self.0)
     }
 }
@@ -169,7 +201,8 @@ lift!(Bitwise: and(b) -> T; or(b) -> T; xor(b) -> T; not() -> T;);
 lift!(Number: add(b) -> T; sub(b) -> T; mul(b) -> T; div(b) -> T; rem(b) -> T; min(b) -> T; max(b) -> T; abs() -> T;);
 lift!(Number: eq(b) -> bool; lt(b) -> bool; le(b) -> bool;);
 lift!(Integer: shl(b) -> T; shr(b) -> T;);
-lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; round_ties_even() -> T; mul_add(b, c) -> T;);
+lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; round_ties_even() -> T;);
+lift!(Float: mul_add(b, c) -> T; contracted(b, c) -> T;);
 lift!(Float: ne(b) -> bool; is_nan() -> bool;);
 
 impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
@@ -184,19 +217,31 @@ impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
     pub fn bitcast<U: units::Twin<T>>(self) -> Gang<U, S, K> {
         Gang(self.0, each!(k => U::from_twin::<S>(self.1[k])))
     }
+}
 
-    /// Writes the lanes to the start of a slice.
+impl<T: Stored, S: Level, const K: usize> Gang<T, S, K> {
+    /// Writes the lanes to a part of each of the first elements of a slice.
     #[inline(always)]
-    pub(super) fn store(self, elements: &mut [T]) {
-        let unit = Lanes::<S, K>::UNIT;
-        let _: [(); K] = each!(k => T::store::<S>(self.1[k], &mut elements[k * unit..][..unit]));
+    pub(super) fn store_parts<E: Stored>(self, elements: &mut [E], part: Part<E, T>) {
+        if const { is_far_apart::<E, T>() } {
+            return part.spread(&self.to_array(), &mut elements[..Lanes::<S, K>::COUNT]);
+        }
+        self.store_together(elements, part);
+    }
+
+    #[inline(always)]
+    fn store_together<E: Stored>(self, elements: &mut [E], part: Part<E, T>) {
+        let (first, unit) = (elements[..Lanes::<S, K>::COUNT].as_mut_ptr(), Lanes::<S, K>::UNIT);
+        // SAFETY: there is an element for each lane, a part lies within its element, and any bytes are valid there.
+        let _: [(); K] =
+            unsafe { each!(k => T::store::<S, E>(self.1[k], part.within(first.add(k * unit)).cast())) };
     }
 
     /// The lanes, and then zeros.
     #[inline(always)]
     pub(super) fn to_array(self) -> [T; MOST_LANES] {
-        let mut array = [T::default(); MOST_LANES];
-        self.store(&mut array);
+        let mut array = [zero(); MOST_LANES];
+        self.store_together(&mut array, Part::WHOLE);
         array
     }
 }
@@ -233,15 +278,33 @@ impl<S: Level, const K: usize> Gang<u32, S, K> {
         Gang(self.0, each!(k => [S::mul_high(self.1[k][0], b.1[k][0])]))
     }
 
-    /// The element at each lane's index.
+    /// What a function gives for each lane's pair of numbers, one lane at a time.
+    #[inline(always)]
+    pub fn by_lane<T: Stored>(
+        self,
+        other: Self,
+        get: impl Fn(One<u32>, One<u32>) -> One<T>,
+    ) -> Gang<T, S, K> {
+        let (firsts, seconds, mut values) = (self.to_array(), other.to_array(), [zero(); MOST_LANES]);
+        for lane in 0..Lanes::<S, K>::COUNT {
+            values[lane] = get(One(firsts[lane]), One(seconds[lane])).0;
+        }
+        self.lanes().load(&values)
+    }
+
+    /// A part of the element at each lane's index.
     ///
     /// # Safety
     ///
     /// Each of those elements must be readable.
     #[inline(always)]
-    pub(super) unsafe fn gather<T: Number>(self, elements: *const T) -> Gang<T, S, K> {
-        // SAFETY: the caller's promise.
-        Gang(self.0, unsafe { each!(k => T::gather::<S>(elements, self.1[k][0])) })
+    pub(super) unsafe fn gather<E: Stored, T: Stored>(
+        self,
+        elements: *const E,
+        part: Part<E, T>,
+    ) -> Gang<T, S, K> {
+        // SAFETY: the caller's promise, and a part lies within its element.
+        Gang(self.0, unsafe { each!(k => T::gather::<S, E>(part.within(elements).cast(), self.1[k][0])) })
     }
 }
 

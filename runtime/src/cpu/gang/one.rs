@@ -1,7 +1,10 @@
 //! The primitives on a value that is the same in every lane.
 
+use half::{bf16, f16};
+
 /// A uniform value.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct One<T>(pub T);
 
 /// Declares a trait of primitives on plain numbers, and the methods of [`One`] that call them.
@@ -37,12 +40,16 @@ primitives! {
 primitives! {
     /// Floats.
     Float: neg() -> Self, T; sqrt() -> Self, T; floor() -> Self, T; ceil() -> Self, T; trunc() -> Self, T;
-    round_ties_even() -> Self, T; mul_add(b, c) -> Self, T; ne(b) -> bool, bool; is_nan() -> bool, bool;
+    round_ties_even() -> Self, T; mul_add(b, c) -> Self, T; contracted(b, c) -> Self, T; ne(b) -> bool, bool; is_nan() -> bool, bool;
 }
 
-/// `as`, for any pair of numbers.
-pub trait Cast<U> {
-    fn cast(self) -> U;
+/// `as`, for any pair of numbers. A cast calls the `of_` function of the target that suits the source.
+pub trait Convert: Sized {
+    fn convert<U: Convert>(a: Self) -> U;
+    fn of_i64(a: i64) -> Self;
+    fn of_u64(a: u64) -> Self;
+    fn of_f32(a: f32) -> Self;
+    fn of_f64(a: f64) -> Self;
 }
 
 /// Implements one of the traits above for several types.
@@ -101,32 +108,56 @@ implement!(Float for f32, f64 => {
     trunc(a) -> Self = a.trunc();
     round_ties_even(a) -> Self = a.round_ties_even();
     mul_add(a, b, c) -> Self = a.mul_add(b, c);
+    contracted(a, b, c) -> Self = a * b + c;
     ne(a, b) -> bool = a != b;
     is_nan(a) -> bool = a.is_nan();
 });
 
-macro_rules! casts {
-    ($($ty:ty)*) => { casts!(@from [$($ty)*] $($ty)*); };
-    (@from $targets:tt $($from:ty)*) => { $(casts!(@to $from $targets);)* };
-    (@to $from:ty [$($to:ty)*]) => {$(
-        impl Cast<$to> for $from {
+implement!(Number for f16, bf16 => {
+    add(a, b) -> Self = a + b;
+    sub(a, b) -> Self = a - b;
+    mul(a, b) -> Self = a * b;
+    div(a, b) -> Self = a / b;
+    rem(a, b) -> Self = a % b;
+    min(a, b) -> Self = a.min(b);
+    max(a, b) -> Self = a.max(b);
+    abs(a) -> Self = a.copysign(Self::ONE);
+    eq(a, b) -> bool = a == b;
+    lt(a, b) -> bool = a < b;
+    le(a, b) -> bool = a <= b;
+});
+
+macro_rules! conversions {
+    ($($($ty:ty)*: $wide:ident, |$a:ident| $from:expr;)*) => {$($(
+        impl Convert for $ty {
             #[inline(always)]
-            fn cast(self) -> $to {
-                self as _
+            fn convert<U: Convert>(a: Self) -> U {
+                U::$wide(a.into())
             }
+
+            conversions!(@from |$a| $from; of_i64 i64, of_u64 u64, of_f32 f32, of_f64 f64);
+        }
+    )*)*};
+    (@from |$a:ident| $from:expr; $($name:ident $source:ty),*) => {$(
+        #[inline(always)]
+        fn $name($a: $source) -> Self {
+            $from
         }
     )*};
 }
-casts!(i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
+conversions! {
+    i8 i16 i32 i64: of_i64, |a| a as _;
+    u8 u16 u32 u64: of_u64, |a| a as _;
+    f32: of_f32, |a| a as _;
+    f64: of_f64, |a| a as _;
+    f16 bf16: of_f32, |a| Self::from_f32(Convert::convert(a));
+}
 
-impl<T: bytemuck::Pod> One<T> {
+impl<T: Convert> One<T> {
     /// `as U`.
     #[inline(always)]
-    pub fn cast<U>(self) -> One<U>
-    where
-        T: Cast<U>,
-    {
-        One(self.0.cast())
+    pub fn cast<U: Convert>(self) -> One<U> {
+        One(T::convert(self.0))
     }
 
     /// The bits as its twin type.

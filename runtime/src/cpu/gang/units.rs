@@ -1,7 +1,10 @@
 //! Rust's meaning of each primitive on one unit of lanes, for every type.
 
-use super::{Level, one};
+#![expect(missing_docs, reason = "each function is the primitive of its name")]
+
+use super::{Level, Stored, one};
 use fearless_simd::prelude::*;
+use striate_compiler::ir::Scalar;
 
 /// A type that lanes can hold.
 pub trait Lane: Copy {
@@ -20,22 +23,19 @@ macro_rules! declare {
 }
 
 /// Integers and `bool`.
-pub trait Bitwise: Lane {
+pub trait Bitwise: Lane + one::Bitwise {
     declare!(and(a, b) or(a, b) xor(a, b) not(a) -> Self::Unit<S>;);
 }
 
 /// Integers and floats. A cast calls the `from_` function of the target that suits the source's registers.
-pub trait Number: Lane + Default + bytemuck::Pod {
+pub trait Number: Stored + one::Number + one::Convert {
+    /// Which number it is.
+    const SCALAR: Scalar;
+
     declare! {
         add(a, b) sub(a, b) mul(a, b) div(a, b) rem(a, b) min(a, b) max(a, b) abs(a) -> Self::Unit<S>;
         eq(a, b) lt(a, b) le(a, b) -> S::mask32s;
     }
-    fn load<S: Level>(simd: S, elements: &[Self]) -> Self::Unit<S>;
-    fn store<S: Level>(unit: Self::Unit<S>, elements: &mut [Self]);
-    /// # Safety
-    ///
-    /// The element at each index must be readable.
-    unsafe fn gather<S: Level>(elements: *const Self, indices: S::u32s) -> Self::Unit<S>;
     fn cast<S: Level, U: Number>(a: Self::Unit<S>) -> U::Unit<S>;
     fn from_i32<S: Level>(a: [S::i32s; 1]) -> Self::Unit<S>;
     fn from_u32<S: Level>(a: [S::u32s; 1]) -> Self::Unit<S>;
@@ -46,14 +46,14 @@ pub trait Number: Lane + Default + bytemuck::Pod {
 }
 
 /// Integers.
-pub trait Integer: Number {
+pub trait Integer: Number + Bitwise {
     declare!(shl(a, b) shr(a, b) -> Self::Unit<S>;);
 }
 
 /// Floats.
 pub trait Float: Number {
     declare! {
-        neg(a) sqrt(a) floor(a) ceil(a) trunc(a) round_ties_even(a) mul_add(a, b, c) -> Self::Unit<S>;
+        neg(a) sqrt(a) floor(a) ceil(a) trunc(a) round_ties_even(a) mul_add(a, b, c) contracted(a, b, c) -> Self::Unit<S>;
         ne(a, b) is_nan(a) -> S::mask32s;
     }
 }
@@ -98,6 +98,8 @@ macro_rules! convert {
     )*};
 }
 
+pub(super) use convert;
+
 /// Defines operations that no level has an instruction for, one lane at a time.
 macro_rules! by_lane {
     ($n:tt, $vector:ident: $($name:ident)*) => {
@@ -107,7 +109,7 @@ macro_rules! by_lane {
 
 /// What every number has, given its registers and the type of their lanes.
 macro_rules! number {
-    ($ty:ty, 1, $vector:ident, $lane:ty, $from:ident, { $($rest:tt)* }) => {
+    ($ty:ty, $scalar:ident, 1, $vector:ident, $lane:ty, $from:ident, { $($rest:tt)* }) => {
         impl Lane for $ty {
             type Unit<S: Level> = [S::$vector; 1];
 
@@ -118,39 +120,13 @@ macro_rules! number {
         }
 
         impl Number for $ty {
-            #[inline(always)]
-            fn load<S: Level>(simd: S, elements: &[Self]) -> Self::Unit<S> {
-                if const { size_of::<Self>() == 4 } {
-                    return [S::$vector::from_slice(simd, bytemuck::cast_slice(elements))];
-                }
-                [S::$vector::from_fn(simd, #[inline(always)] |lane| elements[lane].into())]
-            }
-
-            #[inline(always)]
-            fn store<S: Level>([unit]: Self::Unit<S>, elements: &mut [Self]) {
-                if const { size_of::<Self>() == 4 } {
-                    return unit.store_slice(bytemuck::cast_slice_mut(elements));
-                }
-                for lane in 0..S::$vector::LEN {
-                    elements[lane] = unit[lane] as _;
-                }
-            }
-
-            #[inline(always)]
-            unsafe fn gather<S: Level>(elements: *const Self, indices: S::u32s) -> Self::Unit<S> {
-                if const { size_of::<Self>() == 4 } {
-                    // SAFETY: the caller's promise, for elements that are words.
-                    return [unsafe { S::gather(elements.cast(), indices) }.bitcast()];
-                }
-                // SAFETY: the caller's promise.
-                [S::$vector::from_fn(indices.token(), |lane| unsafe { *elements.add(indices[lane] as usize) }.into())]
-            }
+            const SCALAR: Scalar = Scalar::$scalar;
 
             number!(@shared 1, $from);
             $($rest)*
         }
     };
-    ($ty:ty, 2, $vector:ident, $from:ident, { $($rest:tt)* }) => {
+    ($ty:ty, $scalar:ident, 2, $vector:ident, $from:ident, { $($rest:tt)* }) => {
         impl Lane for $ty {
             type Unit<S: Level> = [S::$vector; 2];
 
@@ -164,25 +140,7 @@ macro_rules! number {
         }
 
         impl Number for $ty {
-            #[inline(always)]
-            fn load<S: Level>(simd: S, elements: &[Self]) -> Self::Unit<S> {
-                let halves: [&[Self]; 2] = elements.split_at(S::$vector::LEN).into();
-                registers!(2, halves => S::$vector::from_slice(simd, halves))
-            }
-
-            #[inline(always)]
-            fn store<S: Level>(unit: Self::Unit<S>, elements: &mut [Self]) {
-                let (low, high) = elements.split_at_mut(S::$vector::LEN);
-                unit[0].store_slice(low);
-                unit[1].store_slice(high);
-            }
-
-            #[inline(always)]
-            unsafe fn gather<S: Level>(elements: *const Self, indices: S::u32s) -> Self::Unit<S> {
-                let first = [0, S::$vector::LEN];
-                // SAFETY: the caller's promise.
-                unsafe { registers!(2, first => S::$vector::from_fn(indices.token(), |lane| *elements.add(indices[first + lane] as usize))) }
-            }
+            const SCALAR: Scalar = Scalar::$scalar;
 
             number!(@shared 2, $from);
             $($rest)*
@@ -217,8 +175,8 @@ fn exactly<S: Level>(a: [S::u64s; 2]) -> [S::f64s; 2] {
 
 /// Integers of up to 32 bits. `$wrap` brings a 32-bit lane back into the type's range.
 macro_rules! short_integers {
-    ($($ty:ty, $vector:ident, $lane:ty, $from:ident, |$x:ident| $wrap:expr;)*) => {$(
-        number!($ty, 1, $vector, $lane, $from, {
+    ($($ty:ty, $scalar:ident, $vector:ident, $lane:ty, $from:ident, |$x:ident| $wrap:expr;)*) => {$(
+        number!($ty, $scalar, 1, $vector, $lane, $from, {
             define! { 1:
                 add(a, b) = { let $x = a + b; $wrap };
                 sub(a, b) = { let $x = a - b; $wrap };
@@ -260,17 +218,17 @@ macro_rules! short_integers {
     )*};
 }
 short_integers! {
-    i8, i32s, i32, from_i32, |x| (x << 24u32) >> 24u32;
-    i16, i32s, i32, from_i32, |x| (x << 16u32) >> 16u32;
-    i32, i32s, i32, from_i32, |x| x;
-    u8, u32s, u32, from_u32, |x| x & 0xffu32;
-    u16, u32s, u32, from_u32, |x| x & 0xffffu32;
-    u32, u32s, u32, from_u32, |x| x;
+    i8, I8, i32s, i32, from_i32, |x| (x << 24u32) >> 24u32;
+    i16, I16, i32s, i32, from_i32, |x| (x << 16u32) >> 16u32;
+    i32, I32, i32s, i32, from_i32, |x| x;
+    u8, U8, u32s, u32, from_u32, |x| x & 0xffu32;
+    u16, U16, u32s, u32, from_u32, |x| x & 0xffffu32;
+    u32, U32, u32s, u32, from_u32, |x| x;
 }
 
 macro_rules! long_integers {
-    ($($ty:ty, $vector:ident, $from:ident;)*) => {$(
-        number!($ty, 2, $vector, $from, {
+    ($($ty:ty, $scalar:ident, $vector:ident, $from:ident;)*) => {$(
+        number!($ty, $scalar, 2, $vector, $from, {
             define!(2: add(a, b) = a + b; sub(a, b) = a - b; mul(a, b) = a * b; abs(a) = a.abs(););
             by_lane!(2, $vector: div rem);
             convert! {
@@ -293,8 +251,8 @@ macro_rules! long_integers {
     )*};
 }
 long_integers! {
-    i64, i64s, from_i64;
-    u64, u64s, from_u64;
+    i64, I64, i64s, from_i64;
+    u64, U64, u64s, from_u64;
 }
 
 macro_rules! float_arithmetic {
@@ -312,7 +270,7 @@ macro_rules! rounded_once {
     }};
 }
 
-number!(f32, 1, f32s, f32, from_f32, {
+number!(f32, F32, 1, f32s, f32, from_f32, {
     float_arithmetic!(1, f32s);
     convert! {
         from_i32(a: [S::i32s; 1]) = [a[0].to_float()];
@@ -324,7 +282,7 @@ number!(f32, 1, f32s, f32, from_f32, {
     }
 });
 
-number!(f64, 2, f64s, from_f64, {
+number!(f64, F64, 2, f64s, from_f64, {
     float_arithmetic!(2, f64s);
     convert! {
         from_i32(a: [S::i32s; 1]) = exactly::<S>(u64::from_i32::<S>(a));
@@ -347,6 +305,7 @@ macro_rules! floats {
                 trunc(a) = a.trunc();
                 round_ties_even(a) = a.round_ties_even();
                 mul_add(a, b, c) = a.mul_add_precise(b, c);
+                contracted(a, b, c) = a.mul_add(b, c);
             }
             define!(tests $n: ne(a, b) = !a.simd_eq(b); is_nan(a) = a.is_nan(););
         }

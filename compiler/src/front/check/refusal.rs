@@ -1,18 +1,44 @@
 //! The ways in which compiling stops, and the words for what kernels cannot do.
 
-use proc_macro2::Span;
+use crate::front::{Refusal, Span};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::fmt::Display;
 use syn::Expr;
 
 /// Why a function was not compiled.
+#[derive(Clone)]
 pub enum Stop {
     /// It does something that a kernel cannot.
     Refused(syn::Error),
     /// It seems not to be valid Rust. rustc will say why, and better.
     Invalid(Span),
-    /// It calls a function whose code is not among the imports yet.
+    /// It needs a `#[kernel]` item that is not among the imports yet.
     Import(syn::Path),
+}
+
+impl From<syn::Error> for Stop {
+    fn from(error: syn::Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<Refusal> for Stop {
+    fn from(Refusal { span, message }: Refusal) -> Self {
+        message.map_or(Self::Invalid(span), |message| Self::Refused(syn::Error::new(span.token(), message)))
+    }
+}
+
+/// Tokens of the checker's own, as if they were written where one of the user's is.
+pub(super) fn placed_at(tokens: TokenStream, span: Span) -> TokenStream {
+    let place = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), placed_at(group.stream(), span)).into();
+        }
+        token.set_span(span.token());
+        token
+    };
+    tokens.into_iter().map(place).collect()
 }
 
 pub(super) type Result<T> = std::result::Result<T, Stop>;
@@ -24,7 +50,7 @@ pub(super) fn refuse(at: impl ToTokens, problem: impl Display, help: impl Displa
 
 /// The same, at one token's span.
 pub(super) fn refuse_at(span: Span, problem: impl Display, help: impl Display) -> Stop {
-    refuse(proc_macro2::Ident::new("_", span), problem, help)
+    refuse(proc_macro2::Ident::new("_", span.token()), problem, help)
 }
 
 /// An error for what a later release may allow.
@@ -33,15 +59,16 @@ pub(super) fn not_yet(at: impl ToTokens, what: impl Display, help: impl Display)
 }
 
 pub(super) fn allocation(at: impl ToTokens) -> Stop {
-    refuse(at, "a kernel cannot allocate", "take a `&mut [T]` parameter")
+    refuse(
+        at,
+        "a kernel cannot allocate",
+        "use an array, such as `[0.0; 16]`, or take a `&mut [T]` parameter",
+    )
 }
 
 /// The error for a kind of expression that the checker has no rule for.
 pub(super) fn expression(expr: &Expr) -> Stop {
     match expr {
-        Expr::Array(_) | Expr::Repeat(_) => not_yet(expr, "arrays", "use a tuple, or take a slice parameter"),
-        Expr::Const(block) => not_yet(block.const_token, "`const` blocks", "write the expression directly"),
-        Expr::Struct(literal) => not_yet(&literal.path, "structs", "use a tuple"),
         Expr::Unsafe(block) => {
             refuse(block.unsafe_token, "a kernel cannot have `unsafe` code", "remove the keyword")
         }

@@ -1,0 +1,164 @@
+//! Loads and stores: variables, arrays, and buffers, which are flat arrays of one type.
+
+use super::body::Expr;
+use super::item::Item;
+use crate::back::layout::Layout;
+use crate::ir::{Scalar::*, *};
+use naga::{BinaryOperator as Binary, Expression, Statement};
+
+/// What a buffer is an array of. WGSL has no narrow numbers, so those and mixtures are packed in words.
+pub(super) fn unit(element: &Form) -> Scalar {
+    element.sole_type().filter(|ty| ty.bits() >= 32).unwrap_or(U32)
+}
+
+/// Where a scalar is.
+enum Location {
+    /// Behind a pointer, with its own type or with this one.
+    Whole(Expr, Scalar),
+    /// In a word, from this bit up.
+    Narrow(Expr, Expr),
+    /// In a low and a high word.
+    Split(Expr, Expr),
+}
+
+impl Item<'_> {
+    fn locate(&mut self, place: Place) -> Location {
+        let function = self.function;
+        let (buffer, index, part) = match place {
+            Place::Var(var) => {
+                let ty = self.shader.ty(function[var]);
+                let local =
+                    self.vars.entry(var).or_insert_with(|| self.out.local(format!("var{}", var.0), ty));
+                return Location::Whole(*local, function[var]);
+            }
+            Place::Cell(array, index) => return self.cell(array, index),
+            Place::Argument(param, part) => (param, self.index, part),
+            Place::Element(slice, index, part) => (slice, self.operand(index), part),
+        };
+        let (global, form) = (self.shader.buffers[&buffer], &function[buffer].form);
+        let unit = unit(form);
+        if part.ty.bits() < 32 {
+            let byte = self.position(index, form, part, 1);
+            let (word, within) = (
+                self.out.binary_word(Binary::ShiftRight, byte, 2),
+                self.out.binary_word(Binary::And, byte, 3),
+            );
+            return Location::Narrow(
+                self.out.element(global, word),
+                self.out.binary_word(Binary::ShiftLeft, within, 3),
+            );
+        }
+        let first = self.position(index, form, part, unit.bytes());
+        if part.ty.bits() == unit.bits() {
+            return Location::Whole(self.out.element(global, first), unit);
+        }
+        let second = self.out.binary_word(Binary::Add, first, 1);
+        Location::Split(self.out.element(global, first), self.out.element(global, second))
+    }
+
+    /// How far into its buffer a part is, in steps of `step` bytes.
+    fn position(&mut self, index: Expr, element: &Form, part: Part, step: u32) -> Expr {
+        let stride = element.bytes() / step;
+        // A shader's compiler refuses a product of constants that overflows, even if it is never reached.
+        let start = match self.out.word_of(index) {
+            _ if stride == 1 => index,
+            Some(index) => self.out.word(index.wrapping_mul(stride).min(i32::MAX as u32)),
+            None => self.out.binary_word(Binary::Multiply, index, stride),
+        };
+        match self.function.constant(part.offset) {
+            Some(Const { bits: 0, .. }) => start,
+            Some(offset) => self.out.binary_word(Binary::Add, start, offset.bits as u32 / step),
+            None => {
+                let offset = self.operand(part.offset);
+                let steps = self.out.binary_word(Binary::ShiftRight, offset, step.ilog2());
+                self.out.binary(Binary::Add, start, steps)
+            }
+        }
+    }
+
+    fn cell(&mut self, id: ArrayId, index: Value) -> Location {
+        let array = &self.function[id];
+        let (is_table, cells) = (!array.table.is_empty(), array.cells().unwrap_or(0));
+        let base = *self.arrays.entry(id).or_insert_with(|| {
+            if is_table {
+                self.out.expr(Expression::GlobalVariable(self.shader.table(format!("table{}", id.0), array)))
+            } else {
+                self.out.local(format!("array{}", id.0), self.shader.array_type(array.ty, cells))
+            }
+        });
+        // A constant index past the end is never reached, but would be refused.
+        let index = match self.function.constant(index) {
+            Some(index) if index.bits >= cells => self.out.word(0),
+            _ => self.operand(index),
+        };
+        let pointer = self.out.expr(Expression::Access { base, index });
+        Location::Whole(pointer, if is_table { array.ty.with_sign(false) } else { array.ty })
+    }
+
+    fn reinterpret(&mut self, value: Expr, from: Scalar, to: Scalar) -> Expr {
+        if from == to { value } else { self.bitcast(value, to) }
+    }
+
+    pub fn load(&mut self, place: Place) -> Expr {
+        if let Place::Argument(param, part) = place
+            && !self.function[param].kind.is_item()
+        {
+            return self.shader.argument(&mut self.out, Layout::value_field(self.function, param, part));
+        }
+        let ty = self.function.place_type(place);
+        match self.locate(place) {
+            Location::Whole(pointer, held) => {
+                let value = self.out.load(pointer);
+                self.reinterpret(value, held, ty)
+            }
+            Location::Narrow(pointer, shift) => {
+                let word = self.out.load(pointer);
+                let lowered = self.out.binary(Binary::ShiftRight, word, shift);
+                let raised = self.out.binary_word(Binary::ShiftLeft, lowered, 32 - ty.bits());
+                let raised = self.reinterpret(raised, U32, ty.promoted());
+                self.out.binary_word(Binary::ShiftRight, raised, 32 - ty.bits())
+            }
+            Location::Split(low, high) => {
+                let [low, high] = [low, high].map(|pointer| {
+                    let word = self.out.load(pointer);
+                    self.convert(word, U64)
+                });
+                let high = self.out.binary_word(Binary::ShiftLeft, high, 32);
+                let bits = self.out.binary(Binary::InclusiveOr, high, low);
+                self.reinterpret(bits, U64, ty)
+            }
+        }
+    }
+
+    pub fn store(&mut self, place: Place, value: Expr) {
+        let ty = self.function.place_type(place);
+        match self.locate(place) {
+            Location::Whole(pointer, held) => {
+                let value = self.reinterpret(value, ty, held);
+                self.out.store(pointer, value);
+            }
+            // Flips just the bits that differ, so the rest of the word can change meanwhile.
+            Location::Narrow(pointer, shift) => {
+                let (word, new) = (self.out.load(pointer), self.reinterpret(value, ty.promoted(), U32));
+                let old = self.out.binary(Binary::ShiftRight, word, shift);
+                let differing = self.out.binary(Binary::ExclusiveOr, old, new);
+                let own = self.out.binary_word(Binary::And, differing, (1 << ty.bits()) - 1);
+                let (fun, value) =
+                    (naga::AtomicFunction::ExclusiveOr, self.out.binary(Binary::ShiftLeft, own, shift));
+                self.out.push(Statement::Atomic { pointer, fun, value, result: None });
+            }
+            Location::Split(low, high) => {
+                let bits = self.reinterpret(value, ty, U64);
+                let (upper, mask) = (
+                    self.out.binary_word(Binary::ShiftRight, bits, 32),
+                    self.out.literal(naga::Literal::U64(u32::MAX.into())),
+                );
+                let lower = self.out.binary(Binary::And, bits, mask);
+                for (pointer, half) in [(low, lower), (high, upper)] {
+                    let word = self.convert(half, U32);
+                    self.out.store(pointer, word);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! What the checker took names to mean. The expansion has rustc confirm each.
+
+use crate::front::{Id, Ty};
+use crate::ir::{Bound, Const};
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+/// The guesses of one unit.
+#[derive(Default)]
+pub struct Assumptions {
+    /// Names in patterns, taken to be new variables and not constants.
+    pub bindings: Vec<syn::Ident>,
+    /// Paths taken to name `Some`, if true, or `None`.
+    pub variants: Vec<(syn::Path, bool)>,
+    /// Paths taken to name the standard library's constants.
+    pub constants: Vec<(syn::Path, Const)>,
+    /// Types as they are written, and what each is taken to be. There `__cpu` names the runtime's module.
+    pub types: Vec<(TokenStream, TokenStream)>,
+    /// Paths taken to name the runtime's traits.
+    pub bounds: Vec<(syn::Path, Bound)>,
+    /// The host's constants: the expression of each, and its type.
+    pub hosts: Vec<(Id, syn::Expr, Ty)>,
+}
+
+impl Assumptions {
+    pub(super) fn same_type(&mut self, written: impl ToTokens, meant: TokenStream) {
+        let (written, text) = (written.to_token_stream(), written.to_token_stream().to_string());
+        if !self.types.iter().any(|(known, _)| known.to_string() == text) {
+            self.types.push((written, meant));
+        }
+    }
+}

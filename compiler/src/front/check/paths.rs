@@ -1,0 +1,127 @@
+//! Paths in expressions: variables, variants and constants, and the types that own them.
+
+use super::*;
+use crate::front::{Body, intrinsics};
+
+pub(super) fn without_arguments(path: &syn::Path) -> syn::Path {
+    let mut path = path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    path
+}
+
+pub(super) fn names(path: &syn::Path) -> Vec<String> {
+    path.segments.iter().map(|segment| segment.ident.to_string()).collect()
+}
+
+/// A constant such as `std::f32::consts::PI`.
+pub(super) fn standard_constant(path: &syn::Path) -> Option<Const> {
+    let [.., ty, consts, name] = &names(path)[..] else { return None };
+    intrinsics::mathematical(Scalar::named(ty).filter(|_| consts == "consts")?, name)
+}
+
+/// Whether a path names something within a type, as far as its spelling says.
+pub(super) fn has_owner(written: &syn::ExprPath) -> bool {
+    written.qself.is_some()
+        || match &names(&written.path)[..] {
+            [library, _, _] if library == "std" || library == "core" => false,
+            [.., owner, _] => owner.starts_with(char::is_uppercase) || Scalar::named(owner).is_some(),
+            _ => false,
+        }
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn local(&self, path: &syn::Path) -> Option<LocalId> {
+        let name = path.get_ident()?.unraw();
+        self.scope.iter().rfind(|(known, _)| *known == name).map(|(_, local)| *local)
+    }
+
+    /// The type and the last segment of a path such as `f32::MAX`, `Self::new` or `<[f32; 3]>::default`.
+    pub(super) fn owner<'p>(
+        &mut self,
+        written: &'p syn::ExprPath,
+    ) -> Result<Option<(Ty, &'p syn::PathSegment)>> {
+        let mut prefix = written.path.clone();
+        prefix.segments = written
+            .path
+            .segments
+            .iter()
+            .take(written.path.segments.len().saturating_sub(1))
+            .cloned()
+            .collect();
+        let is_own_type = prefix
+            .get_ident()
+            .and_then(|name| self.unit.item(name))
+            .is_some_and(|item| !matches!(item, syn::Item::Fn(_)));
+        let ty = match &written.qself {
+            Some(owner) => self.read_type(&owner.ty)?,
+            None if has_owner(written) || is_own_type => self.named(&prefix)?,
+            None => return Ok(None),
+        };
+        Ok(written.path.segments.last().map(|last| (self.inference.shallow(&ty).clone(), last)))
+    }
+
+    pub(super) fn path(&mut self, written: &syn::ExprPath) -> Result<Expr> {
+        let (path, span) = (&written.path, Span::of(written));
+        if let Some(local) = self.local(path).filter(|_| written.qself.is_none()) {
+            return Ok(Expr::new(Kind::Local(local), self.locals[local.0].ty.clone(), span));
+        } else if let Some((position, &Generic { kind: GenericKind::Const(ty), .. })) = self.generic(path) {
+            return Ok(Expr::new(Kind::Generic(position as u8), Ty::Scalar(ty), span));
+        } else if path.is_ident("Self") {
+            return Ok(Expr::new(Kind::Tuple(Vec::new()), self.named(path)?, span));
+        } else if self.variant(path) == Some(false) {
+            return Ok(Expr::none(self.payload_type(path)?, span));
+        } else if let Some(constant) = standard_constant(path) {
+            self.unit.assumptions.constants.push((path.clone(), constant));
+            return Ok(Expr::constant(constant, span));
+        }
+        let Some((owner, last)) = self.owner(written)? else { return self.constant(written) };
+        let name = last.ident.unraw().to_string();
+        let discriminant = |value: i32| Expr {
+            ty: owner.clone(),
+            ..Expr::constant(Const::from_int(Scalar::I32, value.into()), span)
+        };
+        let found = match owner {
+            Ty::Scalar(ty)
+                if ty.is_size()
+                    && intrinsics::constant(ty, &name).is_some_and(|constant| constant.bits != 0) =>
+            {
+                let problem = format!(
+                    "`{ty}::{name}` is not the same on the host and in a kernel, where `{ty}` has 32 bits"
+                );
+                return Err(refuse(
+                    written,
+                    problem,
+                    if ty.is_signed() { "use `i32` or `i64`" } else { "use `u32` or `u64`" },
+                ));
+            }
+            Ty::Scalar(Scalar::Generic(_, bound)) => {
+                bound.numbers().first().and_then(|&any| intrinsics::constant(any, &name)).map(|_| {
+                    let ty = if name == "BITS" { Ty::Scalar(Scalar::U32) } else { owner.clone() };
+                    Expr::new(Kind::Associated(owner.clone(), name.clone()), ty, span)
+                })
+            }
+            Ty::Scalar(ty) => intrinsics::constant(ty, &name).map(|constant| Expr::constant(constant, span)),
+            Ty::Ordering => (-1..)
+                .zip(["Less", "Equal", "Greater"])
+                .find(|(_, known)| *known == name)
+                .map(|(value, _)| discriminant(value)),
+            Ty::Named(id, _) => match &self.unit.library.types[&id].body {
+                Body::Enum(variants) if variants.iter().any(|(known, _)| *known == name) => {
+                    variants.iter().find(|(known, _)| *known == name).map(|(_, value)| discriminant(*value))
+                }
+                _ if constants::is_capitalised(path) => {
+                    Some(self.member(&owner, last, span).and_then(|callee| self.apply(callee, Vec::new()))?)
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        found.ok_or_else(|| {
+            not_yet(
+                written,
+                format_args!("`{name}` as a value"),
+                "write the value out, or a closure that calls it",
+            )
+        })
+    }
+}

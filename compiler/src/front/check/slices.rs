@@ -1,0 +1,154 @@
+//! Array literals, indexing, and the methods of arrays and slices.
+
+use super::*;
+use quote::quote;
+
+impl Checker<'_, '_> {
+    pub(super) fn array(&mut self, written: &syn::ExprArray) -> Result<Expr> {
+        let (element, len) = (self.unknown(), Ty::Const(written.elems.len() as u64));
+        let elements =
+            written.elems.iter().map(|value| self.expr_as(value, &element)).collect::<Result<_>>()?;
+        Ok(Expr::new(
+            Kind::Array(elements),
+            Ty::Array(Box::new(element), Box::new(len)),
+            Span::of(&written.bracket_token.span.open()),
+        ))
+    }
+
+    pub(super) fn repeat(&mut self, written: &syn::ExprRepeat) -> Result<Expr> {
+        let (value, len) = (self.expr(&written.expr)?, self.const_argument(&written.len, Scalar::Usize)?);
+        let ty = Ty::Array(Box::new(value.ty.clone()), Box::new(len));
+        Ok(Expr::new(Kind::Repeat(Box::new(value)), ty, Span::of(&written.semi_token)))
+    }
+
+    pub(super) fn index(&mut self, written: &syn::ExprIndex) -> Result<Expr> {
+        let (run, span) = (self.peeled(&written.expr)?, Span::of(&written.bracket_token.span.open()));
+        self.require_known(&run.ty)?;
+        let element = match self.inference.shallow(&run.ty) {
+            Ty::Slice(element) | Ty::Array(element, _) => (**element).clone(),
+            Ty::Named(..) => {
+                return Err(refuse_at(
+                    span,
+                    "a kernel cannot index a struct yet",
+                    "index a field, or write a method",
+                ));
+            }
+            _ => return Err(Stop::Invalid(span)),
+        };
+        if let syn::Expr::Range(range) = expressions::bare(&written.index) {
+            let operands = [run].into_iter().chain(self.ends(range)?).collect();
+            return Ok(Expr::new(Kind::Slice(SliceOp::Part, operands), Ty::Slice(Box::new(element)), span));
+        }
+        let index = self.expr(&written.index)?;
+        if matches!(self.inference.shallow(&index.ty), Ty::Iterator(_)) {
+            return Err(not_yet(
+                &written.index,
+                "a range in a variable as an index",
+                "write the range out here",
+            ));
+        }
+        self.unify(&index.ty, &Ty::USIZE, span)?;
+        Ok(Expr::new(Kind::Index(Box::new(run), Box::new(index)), element, span))
+    }
+
+    /// Where a range of indices starts and, unless it is open, where it has ended.
+    fn ends(&mut self, range: &syn::ExprRange) -> Result<Vec<Expr>> {
+        let number = |value| Expr::constant(Const::from_int(Scalar::Usize, value), Span::of(&range.limits));
+        let start = range.start.as_ref().map_or(Ok(number(0)), |start| self.expr_as(start, &Ty::USIZE))?;
+        let end = range.end.as_ref().map(|end| self.expr_as(end, &Ty::USIZE)).transpose()?;
+        let end = end.map(|end| match range.limits {
+            syn::RangeLimits::Closed(_) => Expr::binary(crate::ir::Prim::Add, end, number(1)),
+            syn::RangeLimits::HalfOpen(_) => end,
+        });
+        Ok([start].into_iter().chain(end).collect())
+    }
+
+    pub(super) fn slice_method(
+        &mut self,
+        run: Expr,
+        element: Ty,
+        written: &syn::ExprMethodCall,
+    ) -> Result<Expr> {
+        let (name, span) = (written.method.to_string(), Span::of(&written.method));
+        let (mutable, slice) = (name.ends_with("_mut"), Ty::Slice(Box::new(element.clone())));
+        let borrow = if mutable { quote!(&mut) } else { quote!(&) };
+        let array_len =
+            if let Ty::Array(_, len) = self.inference.shallow(&run.ty) { Some(len.clone()) } else { None };
+        let primitive = |checker: &mut Self, operation, params: &[Ty], result| {
+            let args = checker.arguments(&written.args, params, span)?;
+            Ok(Expr::new(
+                Kind::Slice(operation, [run.clone()].into_iter().chain(args).collect()),
+                result,
+                span,
+            ))
+        };
+        let (params, meaning) =
+            match (name.trim_end_matches("_mut"), written.args.first().map(expressions::bare)) {
+                ("len", _) => return primitive(self, SliceOp::Len, &[], Ty::USIZE),
+                ("fill", _) => return primitive(self, SliceOp::Fill, &[element], Ty::UNIT),
+                ("copy_from_slice", _) => {
+                    return primitive(self, SliceOp::CopyFrom, &[slice.reference(false)], Ty::UNIT);
+                }
+                ("as_slice" | "as_mut_slice", None) => return Ok(run.into_slice(element, name != "as_slice")),
+                ("iter", None) => return Ok(self.elements(run, element, mutable)),
+                ("chunks_exact" | "windows", _) => {
+                    let parts = [run.into_slice(element, mutable)].into_iter().chain(self.arguments(
+                        &written.args,
+                        &[Ty::USIZE],
+                        span,
+                    )?);
+                    return Ok(iterators::iterator(
+                        Adapter::Parts { overlap: name == "windows" },
+                        parts.collect(),
+                        slice.reference(mutable),
+                        span,
+                    ));
+                }
+                ("map", Some(function)) if array_len.is_some() => {
+                    let mapped = Box::new(self.unknown());
+                    let operands = vec![
+                        Expr::sequence(Vec::new(), run),
+                        self.expr_as(function, &Ty::Function(vec![element], mapped.clone()))?,
+                    ];
+                    let result =
+                        self.desugar(operands, quote!(::core::array::from_fn(|__i| __b(__a[__i]))), span)?;
+                    return self.coerce(result, &Ty::Array(mapped, array_len.ok_or(Stop::Invalid(span))?));
+                }
+                ("get", Some(syn::Expr::Range(range))) => {
+                    let operands: Vec<Expr> = [run].into_iter().chain(self.ends(range)?).collect();
+                    let end = if operands.len() == 3 { quote!(__c) } else { quote!(__a.len()) };
+                    return self.desugar(
+                        operands,
+                        optional(quote!(__b <= #end && #end <= __a.len()), quote!(#borrow __a[__b..#end])),
+                        span,
+                    );
+                }
+                ("get", _) => (vec![Ty::USIZE], optional(quote!(__b < __a.len()), quote!(#borrow __a[__b]))),
+                ("first", _) => (vec![], optional(quote!(0 < __a.len()), quote!(#borrow __a[0]))),
+                ("last", _) => (vec![], optional(quote!(0 < __a.len()), quote!(#borrow __a[__a.len() - 1]))),
+                ("is_empty", _) => (vec![], quote!(__a.len() == 0)),
+                ("swap", _) => (vec![Ty::USIZE; 2], quote!((__a[__b], __a[__c]) = (__a[__c], __a[__b]))),
+                ("split_at", _) => (vec![Ty::USIZE], quote!((#borrow __a[..__b], #borrow __a[__b..]))),
+                ("contains", _) => (vec![element.reference(false)], quote!(__a.iter().any(|__x| __x == __b))),
+                ("reverse", _) => (
+                    vec![],
+                    quote!(for __i in 0..__a.len() / 2 {
+                        __a.swap(__i, __a.len() - 1 - __i)
+                    }),
+                ),
+                _ => {
+                    return Err(not_yet(
+                        &written.method,
+                        format_args!("`{name}` on an array or a slice"),
+                        "index it, in a loop over `0..len`",
+                    ));
+                }
+            };
+        let args = self.arguments(&written.args, &params, span)?;
+        self.desugar([run].into_iter().chain(args).collect(), meaning, span)
+    }
+}
+
+fn optional(cond: proc_macro2::TokenStream, value: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+    quote!(if #cond { ::core::option::Option::Some(#value) } else { ::core::option::Option::None })
+}

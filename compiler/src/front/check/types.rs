@@ -1,0 +1,196 @@
+//! Types as they are written.
+
+use super::*;
+use crate::back::rust::rust_type;
+use quote::quote;
+use syn::{GenericArgument, PathArguments, ReturnType, Type, TypeParamBound};
+
+/// The arguments of the `Fn`, `FnMut` or `FnOnce` among some bounds.
+pub fn function_bound<'b>(
+    bounds: impl IntoIterator<Item = &'b TypeParamBound>,
+) -> Option<&'b syn::ParenthesizedGenericArguments> {
+    bounds.into_iter().find_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
+            PathArguments::Parenthesized(arguments) => Some(arguments),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+pub(super) fn angled(arguments: &PathArguments) -> Option<&syn::AngleBracketedGenericArguments> {
+    if let PathArguments::AngleBracketed(arguments) = arguments { Some(arguments) } else { None }
+}
+
+pub(super) fn sole_type_argument(arguments: &PathArguments) -> Option<&Type> {
+    only_type(angled(arguments)?)
+}
+
+pub(super) fn only_type(arguments: &syn::AngleBracketedGenericArguments) -> Option<&Type> {
+    if let [GenericArgument::Type(ty)] = Vec::from_iter(&arguments.args)[..] { Some(ty) } else { None }
+}
+
+impl Checker<'_, '_> {
+    /// A type in which nothing is left to inference.
+    pub(super) fn written_out(&mut self, written: &Type) -> Result<Ty> {
+        let ty = self.read_type(written)?;
+        if self.inference.is_fixed(&ty) { Ok(ty) } else { Err(Stop::Invalid(Span::of(written))) }
+    }
+
+    pub(super) fn read_type(&mut self, ty: &Type) -> Result<Ty> {
+        Ok(match ty {
+            Type::Paren(inner) => self.read_type(&inner.elem)?,
+            Type::Group(inner) => self.read_type(&inner.elem)?,
+            Type::Tuple(tuple) => {
+                Ty::Tuple(tuple.elems.iter().map(|field| self.read_type(field)).collect::<Result<_>>()?)
+            }
+            Type::Reference(reference) => {
+                self.read_type(&reference.elem)?.reference(reference.mutability.is_some())
+            }
+            Type::Slice(slice) => Ty::Slice(Box::new(self.read_type(&slice.elem)?)),
+            Type::Array(array) => Ty::Array(
+                Box::new(self.read_type(&array.elem)?),
+                Box::new(self.const_argument(&array.len, Scalar::Usize)?),
+            ),
+            Type::Infer(_) => self.unknown(),
+            Type::Path(named) if named.qself.is_none() => self.named(&named.path)?,
+            Type::ImplTrait(bounded) => match function_bound(&bounded.bounds) {
+                Some(bound) => self.function_type(bound)?,
+                None => {
+                    return Err(not_yet(
+                        ty,
+                        "`impl` of any trait but `Fn`",
+                        "give the type a name, as in `<T: Number>`",
+                    ));
+                }
+            },
+            Type::FnPtr(_) | Type::TraitObject(_) => {
+                return Err(refuse(
+                    ty,
+                    "a kernel cannot use `dyn` or function pointers",
+                    "use `impl Fn(…) -> …`",
+                ));
+            }
+            Type::Ptr(_) => {
+                return Err(refuse(ty, "a kernel cannot use raw pointers", "use a reference or a slice"));
+            }
+            _ => return Err(unknown_type(ty)),
+        })
+    }
+
+    pub(super) fn function_type(&mut self, bound: &syn::ParenthesizedGenericArguments) -> Result<Ty> {
+        let params = bound.inputs.iter().map(|input| self.read_type(&input.ty)).collect::<Result<_>>()?;
+        let result = if let ReturnType::Type(_, ty) = &bound.output { self.read_type(ty)? } else { Ty::UNIT };
+        Ok(Ty::Function(params, Box::new(result)))
+    }
+
+    /// The generic parameter that a path names, and its position.
+    pub(super) fn generic(&self, path: &syn::Path) -> Option<(usize, &Generic)> {
+        let name = path.get_ident()?.unraw();
+        self.context.generics.iter().enumerate().rfind(|(_, generic)| name == generic.name)
+    }
+
+    pub(super) fn named(&mut self, path: &syn::Path) -> Result<Ty> {
+        let (Some(last), span) = (path.segments.last(), Span::of(path)) else {
+            return Err(Stop::Invalid(self.span));
+        };
+        if let Some((position, generic)) = self.generic(path) {
+            return Ok(generic.ty(position));
+        } else if path.segments[0].ident == "Self" {
+            return self.within_self(path);
+        }
+        let item = match self.unit.known(path)? {
+            Some(item) => item,
+            None => match self.built_in(path, last)? {
+                Some(ty) => return Ok(ty),
+                None => self.unit.resolve(path)?,
+            },
+        };
+        let Item::Type(ty, generics) = item else { return Err(Stop::Invalid(span)) };
+        self.uses.extend(ty.named());
+        Ok(ty.substitute(&self.generic_arguments(&generics, angled(&last.arguments))?))
+    }
+
+    /// `Self`, or an associated type of its `impl`.
+    fn within_self(&mut self, path: &syn::Path) -> Result<Ty> {
+        let associated = |name: &syn::Ident| {
+            self.context.block?.items.iter().find_map(|item| match item {
+                syn::ImplItem::Type(ty)
+                    if ty.ident == *name && !quote!(#ty).to_string().contains("Self ::") =>
+                {
+                    Some(&ty.ty)
+                }
+                _ => None,
+            })
+        };
+        match (&self.context.owner, path.segments.get(1).map(|second| associated(&second.ident))) {
+            (Some((owner, _)), None) => Ok(owner.clone()),
+            (Some(_), Some(Some(ty))) => self.read_type(ty),
+            (Some(_), _) => Err(not_yet(path, "this associated type", "write the type itself")),
+            (None, _) => Err(refuse(
+                path,
+                "`#[kernel]` cannot go inside an `impl`",
+                "put the type and its `impl` in a `#[kernel] mod`",
+            )),
+        }
+    }
+
+    fn built_in(&mut self, path: &syn::Path, last: &syn::PathSegment) -> Result<Option<Ty>> {
+        let (name, bare) = (last.ident.to_string(), paths::without_arguments(path));
+        let (ty, meant) = match (Scalar::named(&name), name.as_str()) {
+            (Some(scalar), _) => (Ty::Scalar(scalar), rust_type(scalar)),
+            (_, "Thread") => (Ty::Thread, quote!(__cpu::Thread)),
+            (_, "Ordering") => (Ty::Ordering, quote!(::core::cmp::Ordering)),
+            (_, "Option") => {
+                self.unit.assumptions.same_type(quote!(#bare<()>), quote!(::core::option::Option<()>));
+                let payload = sole_type_argument(&last.arguments).map(|ty| self.read_type(ty)).transpose()?;
+                return Ok(Some(Ty::Option(Box::new(payload.unwrap_or_else(|| self.unknown())))));
+            }
+            (_, "Vec" | "Box" | "String") => {
+                return Err(refuse(
+                    path,
+                    "a kernel cannot own heap memory",
+                    "use an array, or a slice `&[T]`",
+                ));
+            }
+            (_, "char" | "str" | "i128" | "u128" | "Result") => return Err(unknown_type(path)),
+            _ if ["std", "core", "alloc"].iter().any(|library| path.segments[0].ident == library) => {
+                return Err(unknown_type(path));
+            }
+            _ => return Ok(None),
+        };
+        self.unit.assumptions.same_type(path, meant);
+        Ok(Some(ty))
+    }
+
+    /// An argument for each generic parameter: the one that is written, or else one to be inferred.
+    pub(super) fn generic_arguments(
+        &mut self,
+        generics: &[Generic],
+        written: Option<&syn::AngleBracketedGenericArguments>,
+    ) -> Result<Vec<Ty>> {
+        let mut written = written
+            .into_iter()
+            .flat_map(|written| &written.args)
+            .filter(|argument| !matches!(argument, GenericArgument::Lifetime(_)));
+        let argument = |generic: &Generic| match (&generic.kind, written.next()) {
+            (GenericKind::Function(_), _) | (_, None | Some(GenericArgument::Type(Type::Infer(_)))) => {
+                Ok(self.unknown())
+            }
+            (GenericKind::Type(_), Some(GenericArgument::Type(ty))) => self.read_type(ty),
+            // A constant's name is parsed as a type's.
+            (&GenericKind::Const(ty), Some(value)) => self.const_argument(
+                &syn::parse2(quote!(#value)).map_err(|_| Stop::Invalid(Span::of(value)))?,
+                ty,
+            ),
+            (_, Some(other)) => Err(Stop::Invalid(Span::of(other))),
+        };
+        generics.iter().map(argument).collect()
+    }
+}
+
+fn unknown_type(ty: impl quote::ToTokens) -> Stop {
+    let help = "the types are `bool`, numbers of up to 64 bits, tuples, arrays, slices, references, `Option`, `Ordering`, \
+                `Thread`, and `#[kernel]` structs and enums";
+    not_yet(ty, "this type", help)
+}

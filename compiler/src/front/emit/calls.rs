@@ -1,0 +1,134 @@
+//! Calls of functions, closures and function values.
+
+use super::runs::{Base, Run};
+use super::*;
+use crate::front::Id;
+use crate::ir::ParamId;
+
+/// Something that can be called. None has any state of its own.
+#[derive(Clone, PartialEq)]
+pub(super) enum Callable {
+    /// The frame that made a closure, and its number there.
+    Closure(usize, usize),
+    /// The kernel's function value at this position, and its captures.
+    Given(usize, Box<Operand>),
+    /// A function parameter that is left to rustc, with the form of its result.
+    Open(ParamId, Form),
+    /// A stand-in that gives zeros of this form.
+    Zeros(Form),
+}
+
+impl<'a> Emitter<'a> {
+    /// Makes a new frame the current one, and returns the one that was.
+    pub(super) fn enter(
+        &mut self,
+        instance: &'a Instance,
+        function: Id,
+        generics: Vec<Argument>,
+    ) -> Flow<usize> {
+        let tree = instance.template.library.functions.get(&function).ok_or_else(|| self.invalid())?;
+        let fast_math =
+            tree.fast_math || self.frames.get(self.current).is_some_and(|caller| caller.fast_math);
+        let (locals, targets) = (vec![None; tree.locals.len()], HashMap::new());
+        self.frames.push(Frame { instance, tree, generics, fast_math, locals, targets });
+        Ok(std::mem::replace(&mut self.current, self.frames.len() - 1))
+    }
+
+    /// Runs a body in the current frame, and goes back to the caller's.
+    fn run<'p>(
+        &mut self,
+        caller: usize,
+        params: impl Iterator<Item = &'p Pattern>,
+        args: Vec<Operand>,
+        body: &Expr,
+    ) -> Flow<Operand> {
+        let result = self
+            .require_room()
+            .and_then(|()| params.zip(args).try_for_each(|(pattern, arg)| self.bind(pattern, arg)));
+        let result = result.and_then(|()| self.value(body));
+        self.current = caller;
+        result
+    }
+
+    pub(super) fn call_in(
+        &mut self,
+        instance: &'a Instance,
+        function: Id,
+        generics: Vec<Argument>,
+        args: Vec<Operand>,
+    ) -> Flow<Operand> {
+        let (caller, tree) = (self.enter(instance, function, generics)?, self.tree());
+        self.run(caller, tree.params.iter().map(|(_, pattern)| pattern), args, &tree.body)
+    }
+
+    pub(super) fn call(&mut self, function: Id, generics: &[Ty], args: &[Expr]) -> Flow<Operand> {
+        let (instance, generics) =
+            (self.frame().instance, generics.iter().map(|ty| self.argument(ty)).collect());
+        let args = self.values(args)?;
+        self.call_in(instance, function, generics, args)
+    }
+
+    pub(super) fn closure(&mut self, number: usize) -> Flow<Operand> {
+        for copy in &self.tree().closures[number].copies {
+            let copy = self.frame().locals[copy.0].clone().unwrap_or(Operand::UNIT);
+            copy.map(&mut |part| {
+                match &part {
+                    Operand::Place(place, _) => _ = self.moved.insert(*place),
+                    Operand::Run(Run { base: Base::Columns(arrays), .. }) => {
+                        self.moved.extend(arrays.iter().map(|&array| Place::Cell(array, Value(0))));
+                    }
+                    Operand::Held(held) => self.moved.extend(held.places()),
+                    _ => {}
+                }
+                Ok(part)
+            })?;
+        }
+        Ok(Operand::Function(Callable::Closure(self.current, number)))
+    }
+
+    pub(super) fn invoke(&mut self, function: &Operand, args: Vec<Operand>) -> Flow<Operand> {
+        match function {
+            &Operand::Function(Callable::Closure(frame, number)) => {
+                let caller = std::mem::replace(&mut self.current, frame);
+                let Closure { params, body, .. } = &self.tree().closures[number];
+                self.run(caller, params.iter(), args, body)
+            }
+            Operand::Function(Callable::Given(position, captures)) => {
+                let given = self.frames[0].instance.functions.as_ref().and_then(|all| all.get(*position));
+                let (given, args) =
+                    (given.ok_or_else(|| self.invalid())?, [vec![(**captures).clone()], args].concat());
+                self.call_in(given, given.template.entry, given.generics.clone(), args)
+            }
+            Operand::Function(Callable::Open(param, result)) => {
+                let scalars = self.stored_scalars(Operand::Tuple(args))?;
+                self.builder.push(Stmt::Call(*param, scalars));
+                self.passed(*param, result)
+            }
+            Operand::Function(Callable::Zeros(result)) => self.zero(result),
+            _ => Err(self.invalid()),
+        }
+    }
+
+    /// A value's scalars as they cross from one function's code to another's.
+    pub(super) fn stored_scalars(&mut self, value: Operand) -> Flow<Vec<Value>> {
+        let store = |emitter: &mut Self, scalar: Value| {
+            let ty = emitter.builder.ty(scalar);
+            if ty == Scalar::Usize {
+                let fits = emitter.builder.apply_int(Prim::Le, scalar, u32::MAX.into());
+                emitter.builder.require(fits, Fault::WideUsize);
+            }
+            emitter.builder.cast(scalar, ty.stored())
+        };
+        Ok(self.scalars(value)?.into_iter().map(|scalar| store(self, scalar)).collect())
+    }
+
+    /// The value that has just crossed that way.
+    pub(super) fn passed(&mut self, param: ParamId, form: &Form) -> Flow<Operand> {
+        let scalars = (0..).zip(form.leaves()).map(|(position, leaf)| {
+            let stored = self.builder.value(Op::Passed(param, position), leaf.ty.stored());
+            self.restore(stored, leaf.ty)
+        });
+        let scalars: Vec<Value> = scalars.collect();
+        self.assemble(form, &mut scalars.into_iter())
+    }
+}

@@ -1,0 +1,245 @@
+//! The outermost function: where its arguments come from, and where its results go.
+
+use super::calls::Callable;
+use super::runs::{Base, Len, Owner, Run};
+use super::*;
+use crate::ir::{Function, Param, ParamId, ParamKind};
+
+/// Builds a function with `body`, which gives the values of its results.
+fn build<'a>(
+    instance: &'a Instance,
+    watching: bool,
+    body: impl FnOnce(&mut Emitter<'a>) -> Flow<Vec<Value>>,
+) -> Result<Function, Refusal> {
+    let mut builder = Builder::new(instance.template.name().to_owned(), Vec::new());
+    builder.watching = watching;
+    let mut emitter = Emitter {
+        builder,
+        frames: Vec::new(),
+        current: 0,
+        span: Span::default(),
+        depth: 0,
+        moved: HashSet::new(),
+    };
+    let results =
+        emitter.enter(instance, instance.template.entry, instance.generics.clone()).and_then(|_| {
+            emitter.move_to(emitter.tree().span);
+            body(&mut emitter)
+        });
+    let Emitter { mut builder, .. } = emitter;
+    let keep = |value: Value| {
+        let var = builder.var(builder.ty(value));
+        builder.store(Place::Var(var), value);
+        var
+    };
+    let results = match results {
+        Ok(values) => values.into_iter().map(keep).collect(),
+        Err(Halt::Diverged) => Vec::new(),
+        Err(Halt::Refused(refusal)) => return Err(refusal),
+    };
+    Ok(builder.finish(results))
+}
+
+/// A kernel. Each `&mut T` is held in variables, read at the start and written back at the end, so back
+/// ends can move whole vectors, and an output that every path overwrites is never read.
+pub fn kernel(instance: &Instance, watching: bool) -> Result<Function, Refusal> {
+    build(instance, watching, |emitter| {
+        let (tree, mut args, mut outputs) = (emitter.tree(), Vec::new(), Vec::new());
+        for ((name, _), ty) in tree.params.iter().zip(&tree.signature.params) {
+            args.push(match ty {
+                Ty::Thread => Operand::UNIT,
+                Ty::Function(params, result) => {
+                    let position = args.iter().filter(|arg| matches!(arg, Operand::Function(_))).count();
+                    Operand::Function(emitter.function_parameter(name, position, params, result)?)
+                }
+                Ty::Ref(target) | Ty::Mut(target) => {
+                    emitter.buffer(name, target, matches!(ty, Ty::Mut(_)), &mut outputs)?
+                }
+                _ => emitter.by_value(name, emitter.form(ty))?,
+            });
+        }
+        emitter.call_entry(args)?;
+        for (places, variables) in outputs {
+            let value = emitter.view(variables)?;
+            emitter.write(&places, &value)?;
+        }
+        Ok(Vec::new())
+    })
+}
+
+/// A function value, on its own.
+pub fn function_value(instance: &Instance) -> Result<Function, Refusal> {
+    let mut result_types = Vec::new();
+    let mut function = build(instance, false, |emitter| {
+        let signature = &emitter.tree().signature;
+        let captures = emitter.by_value("captures", emitter.form(&signature.params[0]))?;
+        let (caller, [arguments, result]) =
+            emitter.signature("caller", ParamKind::Caller, &signature.params[1..], &signature.result)?;
+        result_types = result.leaves();
+        let Operand::Tuple(args) = emitter.passed(caller, &arguments)? else { return Err(emitter.invalid()) };
+        let result = emitter.call_entry([vec![captures], args].concat())?;
+        emitter.stored_scalars(result)
+    })?;
+    // One that always faults has results all the same.
+    for leaf in result_types.into_iter().skip(function.results.len()) {
+        function.results.push(crate::ir::Var(function.vars.len() as u32));
+        function.vars.push(leaf.ty.stored());
+    }
+    Ok(function)
+}
+
+/// Builds a helper's code for arguments of which nothing is known, to find what it cannot do.
+#[cfg(feature = "syntax")]
+pub fn trial(instance: &Instance) -> Result<(), Refusal> {
+    let tried = build(instance, false, |emitter| {
+        let args = emitter.tree().signature.params.iter().map(|ty| emitter.any(ty)).collect::<Flow<_>>()?;
+        emitter.call_entry(args).map(|_| Vec::new())
+    });
+    tried.map(drop)
+}
+
+/// The scalars that a function of no parameters gives, if they come down to constants.
+#[cfg(feature = "syntax")]
+pub fn constant(instance: &Instance) -> Option<Vec<Const>> {
+    let mut direct = None;
+    let function = build(instance, false, |emitter| {
+        let scalars = emitter.call_entry(Vec::new()).and_then(|value| emitter.scalars(value))?;
+        direct = scalars.iter().map(|&scalar| emitter.builder.function().constant(scalar)).collect();
+        Ok(scalars)
+    });
+    direct.or_else(|| {
+        let function =
+            crate::passes::optimize(function.ok().filter(|function| !function.results.is_empty())?);
+        let value = |stmt: &Stmt| {
+            if let Stmt::Store(Place::Var(var), value) = *stmt {
+                Some((var, function.constant(value)?))
+            } else {
+                None
+            }
+        };
+        let values: HashMap<_, _> = function.body.iter().map(value).collect::<Option<_>>()?;
+        function.results.iter().map(|var| values.get(var).copied()).collect()
+    })
+}
+
+impl Emitter<'_> {
+    fn call_entry(&mut self, args: Vec<Operand>) -> Flow<Operand> {
+        let instance = self.frame().instance;
+        self.call_in(instance, instance.template.entry, instance.generics.clone(), args)
+    }
+
+    /// Adds a parameter, and gives the places of its value or of this item's element.
+    fn own_places(&mut self, name: &str, kind: ParamKind, form: Form) -> Flow<Operand> {
+        /// CUDA passes at most 4 KiB, and each scalar takes up to 8 bytes.
+        const MOST_BY_VALUE: u64 = 256;
+        if kind == ParamKind::Value && form.scalars() > Some(MOST_BY_VALUE) {
+            let problem =
+                format!("`{name}` has more than {MOST_BY_VALUE} numbers, which is too many to pass by value");
+            return Err(self.refuse(problem, "take a slice"));
+        }
+        let (param, start) = (
+            self.builder.param(Param { name: name.into(), kind, form: form.clone() }),
+            self.builder.int(Scalar::U32, 0),
+        );
+        Ok(self.in_memory(param, None, start, &form))
+    }
+
+    fn by_value(&mut self, name: &str, form: Form) -> Flow<Operand> {
+        let places = self.own_places(name, ParamKind::Value, form)?;
+        Ok(self.read(places)?.owned_as(Owner::Frozen))
+    }
+
+    fn slice(&mut self, name: &str, element: &Ty, mutable: bool) -> Operand {
+        let (kind, form) = (if mutable { ParamKind::SliceMut } else { ParamKind::Slice }, self.form(element));
+        let param = self.builder.param(Param { name: name.into(), kind, form: form.clone() });
+        let (start, len) = (
+            self.builder.int(Scalar::Usize, 0),
+            Len::Value(self.builder.value(Op::Len(param), Scalar::Usize)),
+        );
+        Operand::Run(Run {
+            base: Base::Buffer(param),
+            start,
+            len,
+            element: form.into(),
+            owner: Owner::Variable,
+        })
+        .reference()
+    }
+
+    fn buffer(
+        &mut self,
+        name: &str,
+        target: &Ty,
+        mutable: bool,
+        outputs: &mut Vec<(Operand, Operand)>,
+    ) -> Flow<Operand> {
+        if let Ty::Slice(element) = target {
+            return Ok(self.slice(name, element, mutable));
+        }
+        let form = self.form(target);
+        let is_copied = form.is_copied();
+        let places =
+            self.own_places(name, if mutable { ParamKind::ItemMut } else { ParamKind::Item }, form)?;
+        let value = self.read(places.clone())?;
+        if !mutable {
+            return self.share(value, is_copied);
+        }
+        let variables = self.addressable(value)?;
+        outputs.push((places, variables.clone()));
+        Ok(variables.reference())
+    }
+
+    /// Adds a parameter whose form is a function's arguments and result.
+    fn signature(
+        &mut self,
+        name: &str,
+        kind: ParamKind,
+        params: &[Ty],
+        result: &Ty,
+    ) -> Flow<(ParamId, [Form; 2])> {
+        let forms = [Form::tuple(params.iter().map(|ty| self.form(ty))), self.form(result)];
+        if forms.iter().any(|form| form.scalars().is_none()) {
+            let problem = "a function value cannot yet take or give an array of generic length";
+            return Err(self.refuse(problem, "call it for each element"));
+        }
+        Ok((self.builder.param(Param { name: name.into(), kind, form: Form::tuple(forms.clone()) }), forms))
+    }
+
+    fn function_parameter(
+        &mut self,
+        name: &str,
+        position: usize,
+        params: &[Ty],
+        result: &Ty,
+    ) -> Flow<Callable> {
+        let Some(functions) = &self.frame().instance.functions else {
+            let (param, [_, result]) = self.signature(name, ParamKind::Function, params, result)?;
+            return Ok(Callable::Open(param, result));
+        };
+        let Some(Instance { template, generics, .. }) = functions.get(position) else {
+            return self.by_value(name, Form::tuple([])).map(|_| Callable::Zeros(self.form(result)));
+        };
+        let captures =
+            self.by_value(name, template.library.form(&template.signature().params[0], generics))?;
+        Ok(Callable::Given(position, Box::new(captures)))
+    }
+
+    /// An argument of a type, of which nothing else is known.
+    #[cfg(feature = "syntax")]
+    fn any(&mut self, ty: &Ty) -> Flow<Operand> {
+        let form = self.form(ty);
+        match ty {
+            _ if form.is_plain() => self.allocate(&form).and_then(|places| self.view(places)),
+            Ty::Ref(target) | Ty::Mut(target) => match &**target {
+                Ty::Slice(element) => Ok(self.slice("", element, matches!(ty, Ty::Mut(_)))),
+                _ => self.any(target).and_then(|target| self.addressable(target)).map(Operand::reference),
+            },
+            Ty::Tuple(fields) => {
+                fields.iter().map(|field| self.any(field)).collect::<Flow<_>>().map(Operand::Tuple)
+            }
+            Ty::Option(payload) => Ok(Operand::Tuple(vec![self.any(&Ty::BOOL)?, self.any(payload)?])),
+            Ty::Function(_, result) => Ok(Operand::Function(Callable::Zeros(self.form(result)))),
+            _ => self.allocate(&form),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Values that come by one of several paths, and variables that hold references.
+//!
+//! Plain data goes through shared variables. Where a reference points is partly fixed (which buffer,
+//! which variable) and partly values (an index, a length). Each path keeps its values in variables of
+//! its own, and where the paths meet their references are merged.
+
+use super::runs::{Base, Len, Run};
+use super::*;
+use crate::ir::{Function, Part, Var};
+
+/// An operand whose values are kept in variables, in order.
+#[derive(Clone, PartialEq)]
+pub(super) struct Held {
+    /// What is fixed of it: the operand with the same stand-in for each value.
+    fixed: Box<Operand>,
+    vars: Vec<Var>,
+}
+
+impl Held {
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.vars.iter().map(|&var| Place::Var(var))
+    }
+}
+
+/// Where paths meet.
+#[derive(Clone)]
+pub(super) enum Join {
+    Plain(Operand),
+    /// The variable says which of the paths was taken.
+    Paths(Var, Vec<Held>),
+}
+
+/// Stands for a value in what is fixed of an operand.
+const STAND_IN: Value = Value(u32::MAX);
+
+/// Every value in an operand, but for constant offsets. It is `None` for a closure or an iterator.
+fn values_of<'o>(operand: &'o mut Operand, function: &Function) -> Option<Vec<&'o mut Value>> {
+    let varies = |offset: &'o mut Value| {
+        (*offset == STAND_IN || function.constant(*offset).is_none()).then_some(offset)
+    };
+    let all = |parts: &'o mut [Operand]| {
+        parts.iter_mut().map(|part| values_of(part, function)).collect::<Option<Vec<_>>>()
+    };
+    Some(match operand {
+        Operand::Value(value) | Operand::Place(Place::Cell(_, value), _) => vec![value],
+        Operand::Place(Place::Element(_, index, Part { offset, .. }), _) => {
+            [index].into_iter().chain(varies(offset)).collect()
+        }
+        Operand::Place(..) | Operand::Held(_) | Operand::Absent => Vec::new(),
+        Operand::Tuple(fields) => all(fields)?.into_iter().flatten().collect(),
+        Operand::Either(cond, sides) => all(&mut **sides)?.into_iter().flatten().chain([cond]).collect(),
+        Operand::Ref(target) => values_of(target, function)?,
+        Operand::Run(Run { base, start, len, .. }) => {
+            let mut values = vec![start];
+            values.extend(if let Len::Value(len) = len { Some(len) } else { None });
+            if let Base::Inside(_, index, offset) = base {
+                values.extend(index.iter_mut().chain(varies(offset)));
+            }
+            values
+        }
+        Operand::Function(_) | Operand::Iterator(_) => return None,
+    })
+}
+
+impl Emitter<'_> {
+    pub(super) fn cannot_choose(&self) -> Halt {
+        let problem = "a kernel cannot yet choose between closures or iterators, or reassign one";
+        self.refuse(problem, "use each one in its own branch")
+    }
+
+    /// What is fixed of an operand, and its values.
+    fn split(&self, mut operand: Operand) -> Flow<(Operand, Vec<Value>)> {
+        let values = values_of(&mut operand, self.builder.function()).ok_or_else(|| self.cannot_choose())?;
+        let values = values.into_iter().map(|value| std::mem::replace(value, STAND_IN)).collect();
+        Ok((operand, values))
+    }
+
+    fn rejoin(&self, mut fixed: Operand, values: Vec<Value>) -> Operand {
+        let slots = values_of(&mut fixed, self.builder.function()).unwrap_or_default();
+        slots.into_iter().zip(values).for_each(|(slot, value)| *slot = value);
+        fixed
+    }
+
+    pub(super) fn freeze(&mut self, operand: Operand) -> Flow<Held> {
+        let (fixed, values) = self.split(operand)?;
+        let keep = |value: Value| {
+            let var = self.builder.var(self.builder.ty(value));
+            self.builder.store(Place::Var(var), value);
+            var
+        };
+        Ok(Held { fixed: Box::new(fixed), vars: values.into_iter().map(keep).collect() })
+    }
+
+    pub(super) fn thaw(&mut self, held: &Held) -> Operand {
+        let values = held.places().map(|place| self.builder.load(place)).collect();
+        self.rejoin((*held.fixed).clone(), values)
+    }
+
+    /// Assigns to a variable that holds a reference.
+    pub(super) fn replace(&mut self, held: &Held, reference: &Operand) -> Flow<()> {
+        let (fixed, values) = self.split(reference.clone())?;
+        if fixed != *held.fixed && fixed != Operand::Absent {
+            let problem =
+                "a kernel cannot yet point a variable at another buffer, array or variable than its first";
+            return Err(self.refuse(problem, "keep an index in it instead, or choose with `let … = if …`"));
+        }
+        held.places().zip(values).try_for_each(|(place, value)| {
+            self.write(&Operand::Place(place, self.builder.ty(value)), &Operand::Value(value))
+        })
+    }
+
+    /// The first operand if the condition holds, and else the second.
+    pub(super) fn merge(&mut self, cond: Value, sides: [Operand; 2]) -> Flow<Operand> {
+        match sides {
+            [Operand::Absent, other] | [other, Operand::Absent] => Ok(other),
+            [Operand::Ref(a), Operand::Ref(b)] => self.merge(cond, [*a, *b]).map(Operand::reference),
+            [Operand::Tuple(a), Operand::Tuple(b)] => a
+                .into_iter()
+                .zip(b)
+                .map(|pair| self.merge(cond, pair.into()))
+                .collect::<Flow<_>>()
+                .map(Operand::Tuple),
+            sides => {
+                let ((fixed, firsts), (other, seconds)) =
+                    (self.split(sides[0].clone())?, self.split(sides[1].clone())?);
+                let is_place = |side: &Operand| {
+                    matches!(side, Operand::Place(..) | Operand::Run(_) | Operand::Either(..))
+                };
+                if fixed == other {
+                    let values = firsts
+                        .into_iter()
+                        .zip(seconds)
+                        .map(|(a, b)| self.builder.apply(Prim::Select, [cond, a, b]))
+                        .collect();
+                    Ok(self.rejoin(fixed, values))
+                } else if sides.iter().all(is_place) {
+                    Ok(Operand::Either(cond, Box::new(sides)))
+                } else {
+                    Err(self.refuse(
+                        "a kernel cannot yet choose between references to references",
+                        "choose the inner one",
+                    ))
+                }
+            }
+        }
+    }
+
+    pub(super) fn join(&mut self, form: &Form) -> Flow<Join> {
+        if form.is_plain() {
+            self.allocate(form).map(Join::Plain)
+        } else {
+            Ok(Join::Paths(self.builder.var(Scalar::U32), Vec::new()))
+        }
+    }
+
+    /// Ends a path with a value that has been read.
+    pub(super) fn arrive(&mut self, join: &mut Join, value: Operand) -> Flow<()> {
+        match join {
+            Join::Plain(result) => self.write(result, &value),
+            Join::Paths(taken, paths) => {
+                let number = self.builder.int(Scalar::U32, paths.len() as i128);
+                self.builder.store(Place::Var(*taken), number);
+                paths.push(self.freeze(value)?);
+                Ok(())
+            }
+        }
+    }
+
+    /// Adds the statement that has the paths, and gives the value that they meet with.
+    pub(super) fn meet(&mut self, join: Join, stmt: Stmt) -> Flow<Operand> {
+        let (taken, paths) = match join {
+            Join::Plain(result) => {
+                self.builder.push(stmt);
+                return self.view(result);
+            }
+            Join::Paths(taken, paths) => (taken, paths),
+        };
+        // The variables of the paths not taken are read too.
+        for &var in paths.iter().flat_map(|path| &path.vars) {
+            let zero = self.builder.int(self.builder.function()[var], 0);
+            self.builder.store(Place::Var(var), zero);
+        }
+        self.builder.push(stmt);
+        let (taken, mut merged) = (self.builder.load(Place::Var(taken)), Operand::Absent);
+        for (number, path) in (0..).zip(&paths) {
+            let (is_taken, value) = (self.builder.apply_int(Prim::Eq, taken, number), self.thaw(path));
+            merged = self.merge(is_taken, [value, merged])?;
+        }
+        Ok(merged)
+    }
+}

@@ -1,0 +1,23 @@
+//! The `f64` math functions, in the kernel language. The tests also build them as plain Rust.
+
+mod arithmetic;
+mod exponential;
+mod hyperbolic;
+mod inverse_trigonometric;
+mod logarithm;
+mod power;
+mod reduction;
+mod roots;
+mod trigonometric;
+
+use super::tests::Device;
+
+pub use arithmetic::*;
+pub use exponential::*;
+pub use hyperbolic::*;
+pub use inverse_trigonometric::*;
+pub use logarithm::*;
+pub use power::*;
+pub use reduction::*;
+pub use roots::*;
+pub use trigonometric::*;

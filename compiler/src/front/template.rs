@@ -1,0 +1,123 @@
+//! A function with what it leaves open, and the ways of filling that in.
+
+use super::{GenericKind, Id, Library, Signature, Span, Ty, emit};
+use crate::ir::{Count, Form, Scalar};
+use crate::{Kernel, Tuning};
+use nanoserde::{DeBin, SerBin};
+
+/// A kernel or a function value, with all that it calls.
+#[derive(Clone, SerBin, DeBin)]
+pub struct Template {
+    /// All that it uses, and nothing else.
+    pub library: Library,
+    /// The function itself.
+    pub entry: Id,
+    /// The tile shape that its author asked for.
+    pub tuning: Tuning,
+}
+
+/// What a generic parameter stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    /// A type.
+    Type(Form),
+    /// A constant.
+    Const(Count),
+}
+
+/// A template and what fills it in.
+pub struct Instance {
+    /// The code.
+    pub template: Template,
+    /// An argument for each generic parameter.
+    pub generics: Vec<Argument>,
+    /// The scalars of the host's constants, in the library's order, unless they are left to rustc.
+    pub constants: Option<Vec<u64>>,
+    /// The value of each function parameter, unless they are left to rustc. One that is missing gives zeros.
+    pub functions: Option<Vec<Instance>>,
+}
+
+/// Why a tree gave no code.
+#[derive(Debug)]
+pub struct Refusal {
+    /// Where.
+    pub span: Span,
+    /// What a kernel cannot do and what to write instead, or nothing if the program is not valid Rust.
+    pub message: Option<String>,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.message.as_deref().unwrap_or("its types do not fit together"))
+    }
+}
+
+impl Template {
+    /// The function's name.
+    pub fn name(&self) -> &str {
+        &self.library.functions[&self.entry].name
+    }
+
+    /// The function's signature.
+    pub fn signature(&self) -> &Signature {
+        self.library.signature(self.entry)
+    }
+
+    /// Whether it has generic parameters or takes a function value.
+    pub fn is_generic(&self) -> bool {
+        let Signature { generics, params, .. } = self.signature();
+        !generics.is_empty() || params.iter().any(|param| matches!(param, Ty::Function(..)))
+    }
+
+    /// How many scalars the host's constants have.
+    pub fn host_scalars(&self) -> usize {
+        self.library.constants.values().map(|&scalars| scalars as usize).sum()
+    }
+
+    /// The instance that leaves everything open, from which the CPU's code is written.
+    pub fn open(self) -> Instance {
+        let generics = (0..).zip(&self.signature().generics).map(|(position, generic)| match generic.kind {
+            GenericKind::Type(bound) => Argument::Type(Form::Scalar(Scalar::Generic(position, bound))),
+            _ => Argument::Const(Count::Generic(position)),
+        });
+        Instance { generics: generics.collect(), template: self, constants: None, functions: None }
+    }
+
+    /// Some instance that leaves nothing open.
+    pub fn sample(self) -> Instance {
+        let generics = self.signature().generics.iter().map(|generic| match generic.kind {
+            GenericKind::Type(bound) => Argument::Type(Form::Scalar(bound.sample())),
+            _ => Argument::Const(Count::Fixed(1)),
+        });
+        let (generics, constants) = (generics.collect(), Some(vec![1; self.host_scalars()]));
+        Instance { generics, template: self, constants, functions: Some(Vec::new()) }
+    }
+}
+
+impl Instance {
+    /// The code of a kernel; if it is `watched`, for the `checked` device.
+    pub fn kernel(&self, watched: bool) -> Result<Kernel, Refusal> {
+        self.close(emit::kernel(self, watched)?)
+    }
+
+    /// The code of a function value, whose first parameter is a tuple of its captures.
+    pub fn function_value(&self) -> Result<Kernel, Refusal> {
+        self.close(emit::function_value(self)?)
+    }
+
+    fn close(&self, function: crate::ir::Function) -> Result<Kernel, Refusal> {
+        /// With a copy for each lane, more might not fit a thread's stack.
+        const MOST_CELLS: u64 = 8192;
+        let span = self.template.library.functions[&self.template.entry].span;
+        let refusal = |message: String| Refusal { span, message: Some(message) };
+        let kernel = Kernel::new(super::narrow_isize::narrow(function), self.template.tuning)
+            .map_err(|reason| refusal(format!("Striate could not compile this kernel: {reason}")))?;
+        match kernel.cells() {
+            0..=MOST_CELLS => Ok(kernel),
+            cells => Err(refusal(format!(
+                "this kernel's arrays and their copies hold {cells} numbers, and the limit is {MOST_CELLS}\n\
+                 help: take a slice parameter"
+            ))),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Gives each scalar of an array a variable of its own, where no index needs them to be in memory.
+
+use crate::ir::*;
+use std::collections::HashMap;
+
+/// Splits the arrays whose indices are all constants, and those of up to `small` scalars.
+pub(super) fn split(function: Function, small: u64) -> Function {
+    let mut splits: HashMap<ArrayId, bool> = HashMap::new();
+    for place in function.places() {
+        if let Place::Cell(id, index) = place {
+            let is_small = function[id].cells().is_some_and(|cells| cells <= small);
+            *splits.entry(id).or_insert(function[id].table.is_empty()) &=
+                is_small || function.constant(index).is_some();
+        }
+    }
+    splits.retain(|_, splits| *splits);
+    if splits.is_empty() { function } else { Split { splits, vars: HashMap::new() }.rewrite(&function) }
+}
+
+struct Split {
+    splits: HashMap<ArrayId, bool>,
+    vars: HashMap<(ArrayId, u64), Var>,
+}
+
+impl Rewrite for Split {
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        let old = rebuild.old;
+        let (array, index) = match old.place_of(stmt) {
+            Some(Place::Cell(array, index)) if self.splits.contains_key(&array) => (array, index),
+            _ => return rebuild.copy(self, stmt),
+        };
+        let candidates = match old.constant(index) {
+            Some(index) => index.bits..=index.bits,
+            None => 0..=old[array].cells().unwrap_or(0).saturating_sub(1),
+        };
+        let (index, mut found) = (rebuild.value(index), None);
+        for position in candidates {
+            let var = self.vars.entry((array, position)).or_insert_with(|| rebuild.new.var(old[array].ty));
+            let (place, is_meant) =
+                (Place::Var(*var), rebuild.new.apply_int(Prim::Eq, index, position.into()));
+            let held = rebuild.new.load(place);
+            if let Stmt::Store(_, value) = *stmt {
+                let value = rebuild.value(value);
+                let kept = rebuild.new.apply(Prim::Select, [is_meant, value, held]);
+                rebuild.new.store(place, kept);
+            } else {
+                found = Some(
+                    found.map_or(held, |other| rebuild.new.apply(Prim::Select, [is_meant, held, other])),
+                );
+            }
+        }
+        if let (Stmt::Let(value), Some(found)) = (stmt, found) {
+            rebuild.define(*value, found);
+        }
+    }
+}

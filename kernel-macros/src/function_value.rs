@@ -1,0 +1,106 @@
+//! `op!`: a closure or a helper, as a value that a launch can pass.
+
+use crate::carrier::{Failure, State};
+use crate::expand::allow_all;
+use crate::{assertions, definition, generics};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use striate_compiler::front::check::{FunctionValue, Unit};
+use syn::parse::{Parse, ParseStream};
+
+/// What is between the parentheses.
+enum Written {
+    Closure(syn::Generics, Box<syn::ExprClosure>),
+    Helper(syn::Path),
+}
+
+impl Parse for Written {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (generics, mut function): (syn::Generics, syn::Expr) = (input.parse()?, input.parse()?);
+        input.parse::<Option<syn::Token![,]>>()?;
+        while let syn::Expr::Group(group) = function {
+            function = *group.expr;
+        }
+        match function {
+            syn::Expr::Closure(closure) => Ok(Self::Closure(generics, Box::new(closure))),
+            syn::Expr::Path(helper) if helper.qself.is_none() => Ok(Self::Helper(helper.path)),
+            other => Err(syn::Error::new_spanned(
+                other,
+                "`op!` takes a closure, or the name of a `#[kernel]` function",
+            )),
+        }
+    }
+}
+
+pub fn start(input: TokenStream) -> TokenStream {
+    let mut tokens = input.into_iter();
+    let options = if let Some(TokenTree::Group(runtime)) = tokens.next() {
+        runtime.stream()
+    } else {
+        TokenStream::new()
+    };
+    step(&State { is_function_value: true, options, written: tokens.collect(), imports: Vec::new() })
+}
+
+pub fn step(state: &State) -> TokenStream {
+    let (runtime, written): (syn::Path, Written) =
+        match (syn::parse2(state.options.clone()), syn::parse2(state.written.clone())) {
+            (Ok(runtime), Ok(written)) => (runtime, written),
+            (Err(error), _) | (_, Err(error)) => return error.into_compile_error(),
+        };
+    compile(state, &written, &runtime).unwrap_or_else(|failure| {
+        state.answer(failure, &runtime).unwrap_or_else(|message| match &written {
+            // rustc still checks the closure, and may have the better message.
+            Written::Closure(_, closure) => {
+                let plain = plain(closure.to_token_stream(), closure.inputs.len());
+                quote!({ #message #runtime::__private::stand_in(#plain) })
+            }
+            Written::Helper(_) => {
+                quote!({ #message #runtime::__private::stand_in(|_| #runtime::__private::never()) })
+            }
+        })
+    })
+}
+
+/// A closure of one tuple that calls the function as it is written.
+fn plain(function: TokenStream, arity: usize) -> TokenStream {
+    let names: Vec<Ident> =
+        (0..arity).map(|position| format_ident!("__{}", position, span = Span::mixed_site())).collect();
+    quote!(|(#(#names,)*)| { let __function = #function; __function(#(#names),*) })
+}
+
+fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<TokenStream, Failure> {
+    let (imports, failure) = state.decode();
+    failure.map_or(Ok(()), Err)?;
+    let mut unit = Unit::new(state.id(), &[], &imports);
+    let (FunctionValue { template, captures }, function, arguments) = match written {
+        Written::Closure(own, closure) => {
+            (unit.closure(own, closure)?, closure.to_token_stream(), generics::written_names(own))
+        }
+        Written::Helper(path) => {
+            let arguments = match path.segments.last().map(|last| &last.arguments) {
+                Some(syn::PathArguments::AngleBracketed(written)) => {
+                    written.args.iter().map(ToTokens::to_token_stream).collect()
+                }
+                _ => Vec::new(),
+            };
+            (unit.helper(path)?, path.to_token_stream(), arguments)
+        }
+    };
+    let (signature, allow) = (template.signature(), allow_all());
+    let (arguments, plain) = (
+        generics::arguments(&signature.generics, &arguments, runtime),
+        plain(function, signature.params.len() - 1),
+    );
+    let (shared, code) =
+        (assertions::expand(&unit, &imports, runtime), definition::function_value(template, runtime)?);
+    Ok(quote!({
+        #allow
+        let __op = {
+            #shared
+            #code
+            #runtime::__private::closure::<__Code<#(#arguments),*>, _, _, _>((#(#captures,)*), #plain)
+        };
+        __op
+    }))
+}

@@ -1,0 +1,83 @@
+//! A kernel's own arrays. Like a slice, one gives some number for an index that is out of bounds.
+
+use super::Level;
+use super::gang::{Gang, Lane, MOST_LANES, Mask, One, Stored};
+use super::slices::Slice;
+
+/// Refuses an array that, with a copy for each lane, would not fit the stack.
+pub const fn require_room(bytes: usize) {
+    assert!(bytes <= 32 << 10, "an array in a kernel can take at most 32 KiB");
+}
+
+/// An array of `One`s, which all lanes share, or of `Gang`s.
+pub struct Cells<'a, V> {
+    cells: &'a mut [V],
+    zero: V,
+}
+
+impl<'a, V: Copy> Cells<'a, V> {
+    /// An array, and what it gives when an index is out of bounds.
+    #[inline(always)]
+    pub fn new(cells: &'a mut [V], zero: V) -> Self {
+        Self { cells, zero }
+    }
+
+    /// One cell.
+    #[inline(always)]
+    pub fn get(&self, One(index): One<u32>) -> V {
+        if (index as usize) < self.cells.len() { self.cells[index as usize] } else { self.zero }
+    }
+
+    /// Writes one cell.
+    #[inline(always)]
+    pub fn set(&mut self, One(index): One<u32>, value: V) {
+        if (index as usize) < self.cells.len() {
+            self.cells[index as usize] = value;
+        }
+    }
+}
+
+impl<T: Stored> Cells<'_, One<T>> {
+    /// Each lane's own cell.
+    #[inline(always)]
+    pub fn gather<S: Level, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+        // SAFETY: a `One<T>` is laid out as a `T`.
+        Slice::table(unsafe { std::slice::from_raw_parts(self.cells.as_ptr().cast::<T>(), self.cells.len()) })
+            .gather(indices)
+    }
+}
+
+/// Runs `$body` once for each index that an active lane has, with the mask of the lanes that have it.
+macro_rules! for_each_index {
+    ($indices:ident, $active:ident, |$index:ident, $lanes:ident| $body:expr) => {
+        let (each, mut left) = ($indices.to_array(), $active.bits());
+        while left != 0 {
+            let $index = One(each[left.trailing_zeros() as usize % MOST_LANES]);
+            let $lanes = $active.and($indices.eq($active.lanes().splat($index)));
+            $body;
+            left &= !$lanes.bits();
+        }
+    };
+}
+
+impl<T: Lane, S: Level, const K: usize> Cells<'_, Gang<T, S, K>> {
+    /// Writes the active lanes of one cell.
+    #[inline(always)]
+    pub fn blend(&mut self, index: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {
+        self.set(index, active.select(values, self.get(index)));
+    }
+
+    /// Each active lane's own cell.
+    #[inline(always)]
+    pub fn pick(&self, indices: Gang<u32, S, K>, active: Mask<S, K>) -> Gang<T, S, K> {
+        let mut found = self.zero;
+        for_each_index!(indices, active, |index, lanes| found = lanes.select(self.get(index), found));
+        found
+    }
+
+    /// Writes each active lane's own cell.
+    #[inline(always)]
+    pub fn put(&mut self, indices: Gang<u32, S, K>, values: Gang<T, S, K>, active: Mask<S, K>) {
+        for_each_index!(indices, active, |index, lanes| self.blend(index, values, lanes));
+    }
+}

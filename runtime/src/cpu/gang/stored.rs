@@ -1,0 +1,232 @@
+//! Moves between memory and lanes, for numbers and for the pairs and arrays that stand for everything else.
+//!
+//! Each lane's value is part of an *element* of type `E`, and elements lie side by side. Nothing need be
+//! aligned.
+
+use super::{Lane, Level};
+use fearless_simd::prelude::*;
+use half::{bf16, f16};
+use striate_compiler::ir::{Count, Form, Scalar};
+
+/// A type that both memory and lanes can hold.
+pub trait Stored: Lane + bytemuck::Pod + Send + Sync {
+    /// The least alignment of any number in it.
+    const GRAIN: usize;
+
+    /// What it is made of.
+    fn form() -> Form;
+
+    /// # Safety
+    ///
+    /// A `Self` must be readable at `first`, and in each element after it for the lanes of a unit.
+    unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S>;
+
+    /// # Safety
+    ///
+    /// The same must be writable.
+    unsafe fn store<S: Level, E>(unit: Self::Unit<S>, first: *mut u8);
+
+    /// # Safety
+    ///
+    /// A `Self` must be readable at each lane's number of elements after `first`.
+    unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S>;
+}
+
+/// All zeros.
+#[inline(always)]
+pub fn zero<T: bytemuck::Zeroable>() -> T {
+    T::zeroed()
+}
+
+/// Numbers, each with its bits' type in memory, and the registers of a unit.
+macro_rules! numbers {
+    ($($ty:ty, $scalar:ident, $bits:ty, $vector:ident, [$($register:literal),*];)*) => {$(
+        impl Stored for $ty {
+            const GRAIN: usize = align_of::<Self>();
+
+            fn form() -> Form {
+                Form::Scalar(Scalar::$scalar)
+            }
+
+            #[inline(always)]
+            unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S> {
+                if const { size_of::<E>() == size_of::<Self>() && size_of::<Self>() >= 4 } {
+                    // SAFETY: the lanes lie side by side, as the caller allows, and `simd` proves the level.
+                    return unsafe { first.cast::<Self::Unit<S>>().read_unaligned() };
+                }
+                [$(S::$vector::from_fn(simd, #[inline(always)] |lane| {
+                    let offset = ($register * S::$vector::LEN + lane) * size_of::<E>();
+                    // SAFETY: the caller's promise.
+                    unsafe { first.add(offset).cast::<$bits>().read_unaligned() }.into()
+                })),*]
+            }
+
+            #[inline(always)]
+            unsafe fn store<S: Level, E>(unit: Self::Unit<S>, first: *mut u8) {
+                if const { size_of::<E>() == size_of::<Self>() && size_of::<Self>() >= 4 } {
+                    // SAFETY: the lanes lie side by side, as the caller allows.
+                    return unsafe { first.cast::<Self::Unit<S>>().write_unaligned(unit) };
+                }
+                $(for lane in 0..S::$vector::LEN {
+                    let offset = ($register * S::$vector::LEN + lane) * size_of::<E>();
+                    // SAFETY: the caller's promise.
+                    unsafe { first.add(offset).cast::<$bits>().write_unaligned(unit[$register][lane] as _) };
+                })*
+            }
+
+            #[inline(always)]
+            unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S> {
+                if const { size_of::<E>() == 4 && size_of::<Self>() == 4 } {
+                    // SAFETY: the caller's promise, for elements that are words.
+                    let words = unsafe { S::gather(first.cast(), indices) };
+                    return [$({ let _ = $register; words.bitcast() }),*];
+                }
+                [$(S::$vector::from_fn(indices.token(), #[inline(always)] |lane| {
+                    let offset = indices[$register * S::$vector::LEN + lane] as usize * size_of::<E>();
+                    // SAFETY: the caller's promise.
+                    unsafe { first.add(offset).cast::<$bits>().read_unaligned() }.into()
+                })),*]
+            }
+        }
+    )*};
+}
+numbers! {
+    i8, I8, i8, i32s, [0];
+    i16, I16, i16, i32s, [0];
+    i32, I32, i32, i32s, [0];
+    u8, U8, u8, u32s, [0];
+    u16, U16, u16, u32s, [0];
+    u32, U32, u32, u32s, [0];
+    f16, F16, u16, u32s, [0];
+    bf16, BF16, u16, u32s, [0];
+    f32, F32, f32, f32s, [0];
+    i64, I64, i64, i64s, [0, 1];
+    u64, U64, u64, u64s, [0, 1];
+    f64, F64, f64, f64s, [0, 1];
+}
+
+/// The first field of a record, and the rest of them. `()` ends the list.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub struct Pair<A, B>(pub A, pub B);
+
+// SAFETY: zeros are valid for both fields.
+unsafe impl<A: bytemuck::Zeroable, B: bytemuck::Zeroable> bytemuck::Zeroable for Pair<A, B> {}
+// SAFETY: it is packed, so it is nothing but two plain values.
+unsafe impl<A: bytemuck::Pod, B: bytemuck::Pod> bytemuck::Pod for Pair<A, B> {}
+
+impl Lane for () {
+    type Unit<S: Level> = ();
+
+    fn splat<S: Level>(_: S, (): ()) {}
+    fn select<S: Level>(_: S::mask32s, (): (), (): ()) {}
+}
+
+impl Stored for () {
+    const GRAIN: usize = 8;
+
+    fn form() -> Form {
+        Form::tuple([])
+    }
+
+    unsafe fn load<S: Level, E>(_: S, _: *const u8) {}
+    unsafe fn store<S: Level, E>((): (), _: *mut u8) {}
+    unsafe fn gather<S: Level, E>(_: *const u8, _: S::u32s) {}
+}
+
+impl<A: Lane, B: Lane> Lane for Pair<A, B> {
+    type Unit<S: Level> = (A::Unit<S>, B::Unit<S>);
+
+    #[inline(always)]
+    fn splat<S: Level>(simd: S, Self(a, b): Self) -> Self::Unit<S> {
+        (A::splat(simd, a), B::splat(simd, b))
+    }
+
+    #[inline(always)]
+    fn select<S: Level>(mask: S::mask32s, a: Self::Unit<S>, b: Self::Unit<S>) -> Self::Unit<S> {
+        (A::select::<S>(mask, a.0, b.0), B::select::<S>(mask, a.1, b.1))
+    }
+}
+
+impl<A: Stored, B: Stored> Stored for Pair<A, B> {
+    const GRAIN: usize = if A::GRAIN < B::GRAIN { A::GRAIN } else { B::GRAIN };
+
+    fn form() -> Form {
+        let rest = if let Form::Record(rest) = B::form() { rest } else { Vec::new() };
+        Form::tuple([A::form()].into_iter().chain(rest.into_iter().map(|(_, field)| field)))
+    }
+
+    #[inline(always)]
+    unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S> {
+        // SAFETY: each is part of a `Self`.
+        unsafe { (A::load::<S, E>(simd, first), B::load::<S, E>(simd, first.add(size_of::<A>()))) }
+    }
+
+    #[inline(always)]
+    unsafe fn store<S: Level, E>((a, b): Self::Unit<S>, first: *mut u8) {
+        // SAFETY: each is part of a `Self`.
+        unsafe {
+            A::store::<S, E>(a, first);
+            B::store::<S, E>(b, first.add(size_of::<A>()));
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S> {
+        // SAFETY: each is part of a `Self`.
+        unsafe { (A::gather::<S, E>(first, indices), B::gather::<S, E>(first.add(size_of::<A>()), indices)) }
+    }
+}
+
+/// An array of units, by a loop. `array::from_fn` might not be inlined, and then lacks the level's instructions.
+macro_rules! units {
+    ($simd:expr, $i:ident => $unit:expr) => {{
+        let mut units = [T::splat($simd, zero()); N];
+        for $i in 0..N {
+            units[$i] = $unit;
+        }
+        units
+    }};
+}
+
+impl<T: Stored, const N: usize> Lane for [T; N] {
+    type Unit<S: Level> = [T::Unit<S>; N];
+
+    #[inline(always)]
+    fn splat<S: Level>(simd: S, value: Self) -> Self::Unit<S> {
+        units!(simd, i => T::splat(simd, value[i]))
+    }
+
+    #[inline(always)]
+    fn select<S: Level>(mask: S::mask32s, a: Self::Unit<S>, b: Self::Unit<S>) -> Self::Unit<S> {
+        units!(mask.token(), i => T::select::<S>(mask, a[i], b[i]))
+    }
+}
+
+impl<T: Stored, const N: usize> Stored for [T; N] {
+    const GRAIN: usize = T::GRAIN;
+
+    fn form() -> Form {
+        Form::Array(Box::new(T::form()), Count::Fixed(N as u64))
+    }
+
+    #[inline(always)]
+    unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S> {
+        // SAFETY: each is part of a `Self`.
+        unsafe { units!(simd, i => T::load::<S, E>(simd, first.add(i * size_of::<T>()))) }
+    }
+
+    #[inline(always)]
+    unsafe fn store<S: Level, E>(units: Self::Unit<S>, first: *mut u8) {
+        for (i, unit) in units.into_iter().enumerate() {
+            // SAFETY: each is part of a `Self`.
+            unsafe { T::store::<S, E>(unit, first.add(i * size_of::<T>())) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S> {
+        // SAFETY: each is part of a `Self`.
+        unsafe { units!(indices.token(), i => T::gather::<S, E>(first.add(i * size_of::<T>()), indices)) }
+    }
+}

@@ -1,0 +1,73 @@
+//! One field of an element, and the by-value arguments that are read through it.
+
+use super::gang::{MOST_LANES, One, Stored};
+use std::marker::PhantomData;
+
+/// Where a `T` is within an `E`. All of it lies within, at a multiple of `E`'s grain.
+#[derive(Clone, Copy)]
+pub(super) struct Part<E, T>(usize, PhantomData<(E, T)>);
+
+impl<E> Part<E, E> {
+    pub const WHOLE: Self = Self(0, PhantomData);
+}
+
+impl<E: Stored, T: Stored> Part<E, T> {
+    /// An idle lane may ask for any offset, and gets some other one.
+    #[inline(always)]
+    pub fn at(One(offset): One<u32>) -> Self {
+        // Only code that is never reached has a part of an empty array.
+        assert!(size_of::<T>() <= size_of::<E>() && size_of::<T>().is_multiple_of(E::GRAIN));
+        Self((offset as usize).min(size_of::<E>() - size_of::<T>()) & !(E::GRAIN - 1), PhantomData)
+    }
+
+    /// The address of the part, given that of an element.
+    #[inline(always)]
+    pub fn within(self, element: *const E) -> *mut T {
+        element.cast::<u8>().wrapping_add(self.0).cast_mut().cast()
+    }
+
+    #[inline(always)]
+    pub fn read(self, element: &E) -> T {
+        // SAFETY: the part lies within the element, and any bytes are a valid `T`.
+        unsafe { self.within(element).read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub fn write(self, element: &mut E, value: T) {
+        // SAFETY: the part lies within the element, and any bytes are a valid `E`.
+        unsafe { self.within(std::ptr::from_mut(element)).write_unaligned(value) }
+    }
+
+    /// The part of each of at least one element. The other lanes repeat the first, so that they hold no
+    /// number that is slow to compute with.
+    #[inline(never)]
+    pub fn collect(self, elements: &[E]) -> [T; MOST_LANES] {
+        let mut lanes = [self.read(&elements[0]); MOST_LANES];
+        lanes.iter_mut().zip(elements).for_each(|(lane, element)| *lane = self.read(element));
+        lanes
+    }
+
+    /// Writes the part of each element.
+    #[inline(never)]
+    pub fn spread(self, lanes: &[T; MOST_LANES], elements: &mut [E]) {
+        elements.iter_mut().zip(lanes).for_each(|(element, lane)| self.write(element, *lane));
+    }
+}
+
+/// A by-value argument, or part of one.
+#[derive(Clone, Copy)]
+pub struct Value<T>(pub(super) T);
+
+impl<E: Stored> Value<E> {
+    /// The part at an offset in bytes.
+    #[inline(always)]
+    pub fn part<T: Stored>(&self, offset: One<u32>) -> Value<T> {
+        Value(Part::at(offset).read(&self.0))
+    }
+
+    /// All of it.
+    #[inline(always)]
+    pub fn get(self) -> One<E> {
+        One(self.0)
+    }
+}
