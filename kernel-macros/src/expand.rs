@@ -2,7 +2,7 @@
 
 use crate::carrier::{self, Failure, State};
 use crate::options::{self, Options};
-use crate::{assertions, definition, launcher, types};
+use crate::{assertions, definition, launcher, nesting, types};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use striate_compiler::front::check::{Import, Unit, require_launchable};
@@ -17,6 +17,9 @@ pub fn allow_all() -> TokenStream {
 
 /// Keeps the item as it was written, and adds what the rest of the expansion gives.
 pub fn start(options: TokenStream, written: TokenStream) -> TokenStream {
+    if let Err(error) = nesting::require_shallow(written.clone()) {
+        return [written, error.into_compile_error()].into_iter().collect();
+    }
     let state = State { is_function_value: false, options, written, imports: Vec::new() };
     let (written, refusal) =
         (&state.written, |at: Span, message: &str| syn::Error::new(at, message).into_compile_error());

@@ -2,7 +2,7 @@
 
 use crate::carrier::{Failure, State};
 use crate::expand::allow_all;
-use crate::{assertions, definition, generics};
+use crate::{assertions, definition, generics, nesting};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use striate_compiler::front::check::{FunctionValue, Unit};
@@ -33,6 +33,9 @@ impl Parse for Written {
 }
 
 pub fn start(input: TokenStream) -> TokenStream {
+    if let Err(error) = nesting::require_shallow(input.clone()) {
+        return error.into_compile_error();
+    }
     let mut tokens = input.into_iter();
     let options = if let Some(TokenTree::Group(runtime)) = tokens.next() {
         runtime.stream()

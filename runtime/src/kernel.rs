@@ -112,12 +112,21 @@ impl Kernel {
     pub(crate) fn compiled(&self, watched: bool) -> Result<striate_compiler::Kernel> {
         self.require_callees()?;
         let name = self.name();
-        let instance = self
-            .0
-            .source
-            .instance()
-            .ok_or_else(|| error!(Unsupported, "kernel `{name}` is from another version of Striate"))?;
-        instance.kernel(watched).map_err(|refusal| error!(Unsupported, "kernel `{name}`: {refusal}"))
+        let compile = || match self.0.source.instance() {
+            Some(instance) => {
+                instance.kernel(watched).map_err(|refusal| error!(Unsupported, "kernel `{name}`: {refusal}"))
+            }
+            None => Err(error!(Unsupported, "kernel `{name}` is from another version of Striate")),
+        };
+        // The compiler recurses as deeply as the kernel nests, for which the caller's stack may be too small.
+        std::thread::scope(|scope| {
+            match std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, compile) {
+                Ok(thread) => thread.join().unwrap_or_else(|_| {
+                    Err(error!(Unsupported, "Striate could not compile kernel `{name}`"))
+                }),
+                Err(_) => compile(),
+            }
+        })
     }
 
     /// What tells it from other kernels, and from other instances of a generic one. An instance may have

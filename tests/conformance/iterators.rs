@@ -128,3 +128,26 @@ fn each_item_writes_its_own_stripe_through_iter_mut() {
         Ok(())
     });
 }
+
+#[test]
+fn adapters_after_a_filter_or_a_map_count_the_items_that_reach_them() {
+    #[kernel]
+    fn counted(x: &u32, out: &mut u32) {
+        let (n, mut calls) = (*x % 23, 0);
+        let odd = |i: &u32| (*i ^ *x) & 1 == 1;
+        let mut digest = 0u32;
+        let mut add = |value: u32| digest = digest.wrapping_mul(31).wrapping_add(value);
+        (0..n).filter(odd).enumerate().for_each(|(at, i)| add(at as u32 * i));
+        (0..n).rev().filter(odd).skip(1).step_by(2).take(3).for_each(&mut add);
+        (0..n).filter(odd).zip(5..9u32).for_each(|(i, j)| add(i * j));
+        (1..4u32).zip((0..n).filter(odd)).for_each(|(i, j)| add(i + 7 * j));
+        (*x % 5..).filter(odd).take(4).for_each(&mut add);
+        let squares = (0..n).map(|i| {
+            calls += 1;
+            i * i
+        });
+        squares.skip(2).step_by(3).take(4).for_each(&mut add);
+        *out = digest ^ calls;
+    }
+    agree!(counted);
+}

@@ -7,6 +7,7 @@ mod buffers;
 mod checked;
 mod control_flow;
 mod devices;
+mod dump;
 mod faults;
 mod floats;
 mod generics;

@@ -110,3 +110,15 @@ fn ordinary_index_arithmetic_is_proved_free_of_faults() -> Outcome {
     assert!(!counting::kernel().ptx("sm_80")?.contains("fault"));
     Ok(())
 }
+
+#[test]
+fn a_product_in_a_branch_that_is_not_taken_is_no_fault() {
+    #[kernel]
+    fn guarded(x: &u32, out: &mut u32) {
+        let (wide, signed) = (*x as usize, *x as i32 as isize);
+        let square = if wide < 1000 { wide * wide } else { 7 };
+        let cube = if (-99..99).contains(&signed) { signed * signed * signed } else { -1 };
+        *out = (square / 3) as u32 ^ cube as u32;
+    }
+    agree!(guarded);
+}

@@ -14,8 +14,8 @@ const EMULATOR: &str = "qemu-aarch64";
 const SYSROOT: &str = "/usr/aarch64-linux-gnu";
 
 /// Tests that run their own program again, which an emulated program cannot do.
-const SKIPPED: [&str; 2] =
-    ["simulated::", "devices::the_best_device_follows_the_environment_and_is_never_software"];
+const SKIPPED: [&str; 3] =
+    ["simulated::", "dump::", "devices::the_best_device_follows_the_environment_and_is_never_software"];
 
 /// Builds with the Rust in the folder `toolchain`, or else the current one, and gives the suite `arguments`.
 pub fn run(toolchain: Option<&Path>, arguments: &[OsString]) -> Result<()> {

@@ -161,6 +161,12 @@ impl Inference {
         Ty::Unknown(self.unknowns.len() as u32 - 1)
     }
 
+    /// Whether a type has no more parts than there is room for.
+    pub fn is_small(&self, ty: &Ty, room: &mut usize) -> bool {
+        room.checked_sub(1).map(|left| *room = left).is_some()
+            && self.shallow(ty).parts().into_iter().all(|part| self.is_small(part, room))
+    }
+
     /// Whether every part of a type is known.
     pub fn is_fixed(&self, ty: &Ty) -> bool {
         self.class(ty).is_none() && self.shallow(ty).parts().into_iter().all(|part| self.is_fixed(part))

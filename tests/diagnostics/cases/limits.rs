@@ -16,4 +16,16 @@ macro_rules! chain {
 #[kernel] fn first(x: f32) -> f32 { x * x + x.sqrt() }
 chain!(first second third fourth fifth sixth);
 
+#[kernel] fn large_array(x: &mut u32) { let mut all = [0; 9000]; all[*x as usize] = 1; *x = all[7]; }
+#[kernel] fn large_argument(all: [u32; 300], x: &mut u32) { *x = all[7]; }
+#[kernel] fn large_element(all: &[[u8; 1 << 32]], x: &mut u8) { *x = all[0][7]; }
+
+#[kernel] fn large_type(_x: &mut u32) { let a = (0, 0, 0, 0); let a = (a, a, a, a, a, a, a, a); let a = (a, a, a, a, a, a, a, a); let a = (a, a, a, a, a, a, a, a); let _a = (a, a); }
+
+macro_rules! negated {
+    ([$($signs:tt)*] $_step:tt $($rest:tt)*) => { negated!([$($signs)* $($signs)*] $($rest)*); };
+    ([$($signs:tt)*]) => { #[kernel] fn negated(x: &mut u32) { *x = $($signs)* *x; } };
+}
+negated!([!] a b c d e f g h i j);
+
 fn main() {}

@@ -10,12 +10,14 @@ use striate::prelude::*;
 #[kernel] fn borrowed_thread(_t: &Thread) {}
 #[kernel] fn nested(_x: (&f32, f32)) {}
 #[kernel] fn owned(_x: &Vec<f32>) {}
-#[kernel] fn array(_x: [f32; 2]) {}
-#[kernel] fn function(_f: impl Fn(f32) -> f32) {}
 #[kernel] fn pointer(_x: *const f32) {}
 #[kernel] fn letter(_x: char) {}
-#[kernel] fn returns_slice(x: &[u32]) -> &[u32] { x }
-#[kernel] struct Point;
+#[kernel] fn borrows_in_function(_f: impl Fn(&f32) -> f32) {}
+#[kernel] fn dynamic(_f: &dyn Fn(f32) -> f32) {}
+#[kernel] fn any_number(_x: impl Number) {}
+#[kernel] fn nothing(_x: &[f32; 0]) {}
+#[kernel] static COUNT: u32 = 0;
+#[kernel(fast_math)] struct Quick;
 #[kernel(blocks = 64)] fn misspelt(_x: &mut u32) {}
 #[kernel(block = 0)] fn empty_block(_x: &mut u32) {}
 #[kernel(items = 100)] fn many_items(_x: &mut u32) {}

@@ -18,4 +18,38 @@ mod shadowed_primitive {
     }
 }
 
+mod marked {
+    #[striate::kernel]
+    pub const LEN: usize = 2;
+
+    #[striate::kernel]
+    pub struct Point(pub f32);
+}
+
+mod hidden_by_unmarked_items {
+    use super::marked::*;
+
+    const LEN: usize = 3;
+    struct Point(f32);
+
+    #[striate::kernel]
+    fn length(x: &mut u32) {
+        *x = [0; LEN].len() as u32;
+    }
+
+    #[striate::kernel]
+    fn field(x: &mut f32) {
+        *x = Point(*x).0;
+    }
+}
+
+mod too_wide {
+    const NONE: usize = usize::MAX;
+
+    #[striate::kernel]
+    fn missing(t: striate::Thread, x: &mut u32) {
+        *x = (t.index() == NONE) as u32;
+    }
+}
+
 fn main() {}

@@ -7,6 +7,9 @@ use syn::{Expr as Written, Lit};
 /// The deepest that expressions may nest. It keeps the compiler's own recursion within its stack.
 const MOST_DEPTH: usize = 256;
 
+/// The most parts that a type may have, with an array counted as one element. Nesting can double them.
+pub(super) const MOST_PARTS: usize = 4096;
+
 /// An expression without the parentheses around it.
 pub(super) fn bare(expr: &Written) -> &Written {
     match expr {
@@ -40,6 +43,13 @@ impl Checker<'_, '_> {
         let expected = expected.filter(|ty| self.indirection(ty) > 0);
         let expr = self.dispatch(written, expected)?;
         self.depth -= 1;
+        if !self.inference.is_small(&expr.ty, &mut { MOST_PARTS }) {
+            return Err(refuse_at(
+                expr.span,
+                format_args!("this type has more than {MOST_PARTS} parts"),
+                "use arrays",
+            ));
+        }
         match expected {
             Some(ty) => self.coerce(expr, ty),
             None => Ok(expr),

@@ -13,13 +13,19 @@ pub(super) fn iterator(adapter: Adapter, parts: Vec<Expr>, item: Ty, span: Span)
 
 impl Checker<'_, '_> {
     pub(super) fn range(&mut self, written: &syn::ExprRange) -> Result<Expr> {
-        let (Some(start), Some(end)) = (&written.start, &written.end) else {
-            return Err(not_yet(written, "a range with an open end", "give it both ends"));
+        let Some(start) = &written.start else {
+            return Err(not_yet(written, "a range with no start, except as an index", "give it one"));
         };
         let start = self.expr(start)?;
-        let (end, item) = (self.expr_as(end, &start.ty)?, start.ty.clone());
+        let (end, item) =
+            (written.end.as_ref().map(|end| self.expr_as(end, &start.ty)).transpose()?, start.ty.clone());
         let inclusive = matches!(written.limits, syn::RangeLimits::Closed(_));
-        Ok(iterator(Adapter::Range { inclusive }, vec![start, end], item, Span::of(&written.limits)))
+        Ok(iterator(
+            Adapter::Range { inclusive },
+            [start].into_iter().chain(end).collect(),
+            item,
+            Span::of(&written.limits),
+        ))
     }
 
     /// `slice.iter()` or `slice.iter_mut()`.
@@ -112,17 +118,20 @@ impl Checker<'_, '_> {
     }
 
     fn contains(&mut self, range: Expr, value: &syn::Expr, written: &syn::ExprMethodCall) -> Result<Expr> {
-        let Kind::Iterator(Adapter::Range { inclusive }, mut parts) = range.kind else {
+        let Kind::Iterator(Adapter::Range { inclusive }, parts) = range.kind else {
             return Err(not_yet(
                 &written.method,
                 "`contains` on a range in a variable",
                 "write the range out here",
             ));
         };
-        parts.push(self.peeled(value)?);
-        self.unify(&parts[0].ty, &parts[2].ty, range.span)?;
+        let value = self.peeled(value)?;
+        self.unify(&parts[0].ty, &value.ty, range.span)?;
         let (steps, held): (Vec<_>, Vec<_>) =
-            parts.into_iter().map(|part| self.hold(part, Binding::Move)).unzip();
+            parts.into_iter().chain([value]).map(|part| self.hold(part, Binding::Move)).unzip();
+        if let [start, value] = &held[..] {
+            return Ok(Expr::sequence(steps, Expr::binary(Prim::Le, start.expr(), value.expr())));
+        }
         let from_start = Expr::binary(Prim::Le, held[0].expr(), held[2].expr());
         let to_end =
             Expr::binary(if inclusive { Prim::Le } else { Prim::Lt }, held[2].expr(), held[1].expr());

@@ -1,5 +1,6 @@
 //! Types as they are written.
 
+use super::expressions::MOST_PARTS;
 use super::*;
 use crate::back::rust::rust_type;
 use quote::quote;
@@ -108,7 +109,23 @@ impl Checker<'_, '_> {
         };
         let Item::Type(ty, generics) = item else { return Err(Stop::Invalid(span)) };
         self.uses.extend(ty.named());
-        Ok(ty.substitute(&self.generic_arguments(&generics, angled(&last.arguments))?))
+        let ty = ty.substitute(&self.generic_arguments(&generics, angled(&last.arguments))?);
+        if !self.has_room(&ty, &mut { MOST_PARTS }) {
+            return Err(refuse(
+                path,
+                format_args!("this type has more than {MOST_PARTS} parts"),
+                "use arrays",
+            ));
+        }
+        Ok(ty)
+    }
+
+    /// Whether a type, with the fields of its structs, has no more parts than there is room for.
+    fn has_room(&self, ty: &Ty, room: &mut usize) -> bool {
+        let fields =
+            if let Ty::Named(id, arguments) = ty { self.unit.library.fields(*id, arguments) } else { None };
+        let mut parts = ty.parts().into_iter().chain(fields.iter().flatten().map(|(_, field)| field));
+        room.checked_sub(1).map(|left| *room = left).is_some() && parts.all(|part| self.has_room(part, room))
     }
 
     /// `Self`, or an associated type of its `impl`.

@@ -42,6 +42,7 @@ impl<'a> Emitter<'a> {
         args: Vec<Operand>,
         body: &Expr,
     ) -> Flow<Operand> {
+        self.calls += 1;
         let result = self
             .require_room()
             .and_then(|()| params.zip(args).try_for_each(|(pattern, arg)| self.bind(pattern, arg)));

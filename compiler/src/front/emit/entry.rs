@@ -1,9 +1,12 @@
 //! The outermost function: where its arguments come from, and where its results go.
 
 use super::calls::Callable;
-use super::runs::{Base, Len, Owner, Run};
+use super::runs::{Base, Len, MOST_SCALARS, Owner, Run};
 use super::*;
 use crate::ir::{Function, Param, ParamId, ParamKind};
+
+/// The most scalars in one by-value argument. CUDA passes 4 KiB in all, and each takes up to 8 bytes.
+const MOST_BY_VALUE: u64 = 256;
 
 /// Builds a function with `body`, which gives the values of its results.
 fn build<'a>(
@@ -19,6 +22,7 @@ fn build<'a>(
         current: 0,
         span: Span::default(),
         depth: 0,
+        calls: 0,
         moved: HashSet::new(),
     };
     let results =
@@ -130,8 +134,6 @@ impl Emitter<'_> {
 
     /// Adds a parameter, and gives the places of its value or of this item's element.
     fn own_places(&mut self, name: &str, kind: ParamKind, form: Form) -> Flow<Operand> {
-        /// CUDA passes at most 4 KiB, and each scalar takes up to 8 bytes.
-        const MOST_BY_VALUE: u64 = 256;
         if kind == ParamKind::Value && form.scalars() > Some(MOST_BY_VALUE) {
             let problem =
                 format!("`{name}` has more than {MOST_BY_VALUE} numbers, which is too many to pass by value");
@@ -149,21 +151,25 @@ impl Emitter<'_> {
         Ok(self.read(places)?.owned_as(Owner::Frozen))
     }
 
-    fn slice(&mut self, name: &str, element: &Ty, mutable: bool) -> Operand {
+    fn slice(&mut self, name: &str, element: &Ty, mutable: bool) -> Flow<Operand> {
         let (kind, form) = (if mutable { ParamKind::SliceMut } else { ParamKind::Slice }, self.form(element));
+        if form.scalars() > Some(MOST_SCALARS) {
+            let problem = format!("an element of a slice cannot have more than {MOST_SCALARS} numbers");
+            return Err(self.refuse(problem, "take a slice of the numbers, and work out their indices"));
+        }
         let param = self.builder.param(Param { name: name.into(), kind, form: form.clone() });
         let (start, len) = (
             self.builder.int(Scalar::Usize, 0),
             Len::Value(self.builder.value(Op::Len(param), Scalar::Usize)),
         );
-        Operand::Run(Run {
+        Ok(Operand::Run(Run {
             base: Base::Buffer(param),
             start,
             len,
             element: form.into(),
             owner: Owner::Variable,
         })
-        .reference()
+        .reference())
     }
 
     fn buffer(
@@ -174,7 +180,7 @@ impl Emitter<'_> {
         outputs: &mut Vec<(Operand, Operand)>,
     ) -> Flow<Operand> {
         if let Ty::Slice(element) = target {
-            return Ok(self.slice(name, element, mutable));
+            return self.slice(name, element, mutable);
         }
         let form = self.form(target);
         let is_copied = form.is_copied();
@@ -201,6 +207,11 @@ impl Emitter<'_> {
         if forms.iter().any(|form| form.scalars().is_none()) {
             let problem = "a function value cannot yet take or give an array of generic length";
             return Err(self.refuse(problem, "call it for each element"));
+        } else if forms.iter().any(|form| form.scalars() > Some(MOST_BY_VALUE)) {
+            return Err(self.refuse(
+                format_args!("a function value can take or give at most {MOST_BY_VALUE} numbers"),
+                "call it for each element",
+            ));
         }
         Ok((self.builder.param(Param { name: name.into(), kind, form: Form::tuple(forms.clone()) }), forms))
     }
@@ -231,7 +242,7 @@ impl Emitter<'_> {
         match ty {
             _ if form.is_plain() => self.allocate(&form).and_then(|places| self.view(places)),
             Ty::Ref(target) | Ty::Mut(target) => match &**target {
-                Ty::Slice(element) => Ok(self.slice("", element, matches!(ty, Ty::Mut(_)))),
+                Ty::Slice(element) => self.slice("", element, matches!(ty, Ty::Mut(_))),
                 _ => self.any(target).and_then(|target| self.addressable(target)).map(Operand::reference),
             },
             Ty::Tuple(fields) => {

@@ -1,12 +1,11 @@
 //! The loops that iterators stand for.
 //!
 //! Every iterator here can give its item at any position, so a loop has one counter and each adapter
-//! is arithmetic on it. Only `filter` breaks that, and the adapters that would need to count its items
-//! are refused after it.
+//! is arithmetic on it. Only `filter` breaks that: an adapter after it counts the items that reach it.
 
 use super::runs::Len;
 use super::*;
-use crate::ir::Prim::*;
+use crate::ir::{Prim::*, Var};
 use std::rc::Rc;
 
 /// An iterator that has not started.
@@ -19,6 +18,8 @@ pub(super) struct Sequence {
     /// Whether it calls a closure for each item, and whether it leaves some out.
     calls: bool,
     filters: bool,
+    /// Whether an adapter counts items, so that they have to come in order.
+    counts: bool,
 }
 
 #[derive(PartialEq)]
@@ -49,6 +50,25 @@ enum Node {
     Zip(Rc<Sequence>, Rc<Sequence>),
     Map(Rc<Sequence>, Operand),
     Filter(Rc<Sequence>, Operand),
+    /// An adapter that keeps the number of items so far in a variable.
+    Counted(Rc<Sequence>, Var, Counting),
+}
+
+#[derive(PartialEq)]
+enum Counting {
+    Enumerate,
+    StepBy(Value),
+    Skip(Value),
+    Take(Value),
+    /// With the other iterator, and whether that one is the left of the two.
+    Zip(Rc<Sequence>, bool),
+}
+
+/// What to leave when an item is left out, and when there are no more.
+#[derive(Clone, Copy)]
+struct Exits {
+    skip: Label,
+    done: Label,
 }
 
 impl Emitter<'_> {
@@ -59,6 +79,11 @@ impl Emitter<'_> {
                 if self.builder.ty(start).is_integer() =>
             {
                 self.range(start, end, inclusive)
+            }
+            (Adapter::Range { .. }, &[Operand::Value(start)]) if self.builder.ty(start).is_integer() => {
+                let ty = self.builder.ty(start);
+                let end = self.builder.int(ty, ty.stored().max());
+                self.range(start, end, true)
             }
             (Adapter::Elements { mutable }, [Operand::Ref(run)]) => {
                 let (zero, len) = (self.builder.int(Scalar::Usize, 0), self.len(run)?);
@@ -84,7 +109,14 @@ impl Emitter<'_> {
         let distance =
             b.cast(distance, if b.ty(distance) == Scalar::U64 { Scalar::U64 } else { Scalar::U32 });
         let last = b.apply_int(Sub, distance, (!inclusive).into());
-        Sequence { any, last, node: Node::Range { start, end, inclusive }, calls: false, filters: false }
+        Sequence {
+            any,
+            last,
+            node: Node::Range { start, end, inclusive },
+            calls: false,
+            filters: false,
+            counts: false,
+        }
     }
 
     fn parts(&mut self, run: &Operand, len: Value, overlap: bool) -> Flow<Sequence> {
@@ -99,7 +131,14 @@ impl Emitter<'_> {
             len: b.cast(narrow, Scalar::Usize),
             step: b.cast(step, Scalar::Usize),
         };
-        Ok(Sequence { any, last: b.apply(Div, [spare, step]), node, calls: false, filters: false })
+        Ok(Sequence {
+            any,
+            last: b.apply(Div, [spare, step]),
+            node,
+            calls: false,
+            filters: false,
+            counts: false,
+        })
     }
 
     /// Two positions or counts, in the wider of their types.
@@ -119,31 +158,68 @@ impl Emitter<'_> {
         inner: &Rc<Sequence>,
         argument: Option<&Operand>,
     ) -> Flow<Sequence> {
-        let Sequence { mut any, mut last, mut calls, mut filters, .. } = **inner;
-        // Rust calls a closure even for the items that these two pass over.
-        let passes_over = matches!(adapter, Adapter::StepBy | Adapter::Skip) && calls;
-        let counts = !matches!(adapter, Adapter::Map | Adapter::Filter | Adapter::Rev | Adapter::Copied)
-            && (filters || matches!(argument, Some(Operand::Iterator(other)) if other.filters));
-        if passes_over || counts {
-            let problem =
-                format!("a kernel cannot yet use this after `{}`", if counts { "filter" } else { "map" });
-            return Err(self.refuse(problem, "change their order, or write a `for` loop"));
-        }
-        let (inner, zero, one) =
-            (inner.clone(), self.builder.int(Scalar::U32, 0), self.builder.int(Scalar::U32, 1));
+        let Sequence { mut any, mut last, mut calls, mut filters, counts, .. } = **inner;
         // No iterator here has more items than 32 bits count, unless its own positions have 64.
         let count = |emitter: &mut Self, count: Value| {
             let bounded = emitter.builder.apply_int(Min, count, u32::MAX.into());
-            emitter.builder.cast(bounded, Scalar::U32)
+            let count = emitter.builder.cast(bounded, Scalar::U32);
+            if adapter == Adapter::StepBy {
+                let moves = emitter.builder.apply_int(Ne, count, 0);
+                emitter.builder.require(moves, Fault::Panic("the step of `step_by` is zero".into()));
+            }
+            count
         };
+        // Rust calls a closure even for the items that `step_by` and `skip` pass over.
+        let counted = match (adapter, argument) {
+            (Adapter::Rev, _) if counts => {
+                return Err(self.refuse(
+                    "a kernel cannot yet use `rev` after `map` and then `skip` or `step_by`",
+                    "put `map` last",
+                ));
+            }
+            (Adapter::Enumerate, _) if filters => Some((inner, Counting::Enumerate)),
+            (Adapter::StepBy, Some(&Operand::Value(step))) if calls => {
+                Some((inner, Counting::StepBy(count(self, step))))
+            }
+            (Adapter::Skip, Some(&Operand::Value(skipped))) if calls => {
+                Some((inner, Counting::Skip(count(self, skipped))))
+            }
+            (Adapter::Take, Some(&Operand::Value(taken))) if filters => {
+                Some((inner, Counting::Take(count(self, taken))))
+            }
+            (Adapter::Zip, Some(Operand::Iterator(other))) if other.filters && calls => {
+                return Err(self.refuse(
+                    "a kernel cannot yet `zip` these two, which both call closures",
+                    "swap them, or `map` after `zip`",
+                ));
+            }
+            (Adapter::Zip, Some(Operand::Iterator(other))) if other.filters => {
+                Some((other, Counting::Zip(inner.clone(), true)))
+            }
+            (Adapter::Zip, Some(Operand::Iterator(other))) if filters => {
+                Some((inner, Counting::Zip(other.clone(), false)))
+            }
+            _ => None,
+        };
+        if let Some((source, counting)) = counted {
+            let node = Node::Counted(source.clone(), self.builder.var(Scalar::U32), counting);
+            return Ok(Sequence {
+                any: source.any,
+                last: source.last,
+                node,
+                calls: true,
+                filters: true,
+                counts: true,
+            });
+        }
+        let (inner, zero, one) =
+            (inner.clone(), self.builder.int(Scalar::U32, 0), self.builder.int(Scalar::U32, 1));
         let node = match (adapter, argument) {
             (Adapter::Rev, None) => Node::Stride { inner, first: last, step: None },
             (Adapter::Copied, None) => Node::Copied(inner),
             (Adapter::Enumerate, None) => Node::Enumerate(inner),
             (Adapter::StepBy, Some(&Operand::Value(step))) => {
                 let step = count(self, step);
-                let moves = self.builder.apply_int(Ne, step, 0);
-                self.builder.require(moves, Fault::Panic("the step of `step_by` is zero".into()));
                 last = self.apply_alike(Div, [last, step]);
                 Node::Stride { inner, first: zero, step: Some(step) }
             }
@@ -178,11 +254,11 @@ impl Emitter<'_> {
             }
             _ => return Err(self.invalid()),
         };
-        Ok(Sequence { any, last, node, calls, filters })
+        Ok(Sequence { any, last, node, calls, filters, counts })
     }
 
-    /// The item at a position. One that is filtered out leaves `skip`.
-    fn item(&mut self, sequence: &Sequence, position: Value, skip: Label) -> Flow<Operand> {
+    /// The item at a position.
+    fn item(&mut self, sequence: &Sequence, position: Value, exits: Exits) -> Flow<Operand> {
         Ok(match &sequence.node {
             Node::Range { start, .. } => {
                 let offset = self.builder.cast(position, self.builder.ty(*start));
@@ -203,34 +279,85 @@ impl Emitter<'_> {
                 self.part(run, first, Len::Value(*len))?.reference()
             }
             Node::Copied(inner) => {
-                let reference = self.item(inner, position, skip)?;
+                let reference = self.item(inner, position, exits)?;
                 self.follow(reference).and_then(|target| self.read(target))?
             }
             Node::Stride { inner, first, step } => {
                 let offset = step.map_or(position, |step| self.apply_alike(Mul, [position, step]));
                 let position = self.apply_alike(if step.is_some() { Add } else { Sub }, [*first, offset]);
-                self.item(inner, position, skip)?
+                self.item(inner, position, exits)?
             }
             Node::Enumerate(inner) => Operand::Tuple(vec![
                 Operand::Value(self.builder.cast(position, Scalar::Usize)),
-                self.item(inner, position, skip)?,
+                self.item(inner, position, exits)?,
             ]),
             Node::Zip(left, right) => {
-                Operand::Tuple(vec![self.item(left, position, skip)?, self.item(right, position, skip)?])
+                Operand::Tuple(vec![self.item(left, position, exits)?, self.item(right, position, exits)?])
             }
             Node::Map(inner, function) => {
-                let item = self.item(inner, position, skip)?;
+                let item = self.item(inner, position, exits)?;
                 self.invoke(function, vec![item])?
             }
+            Node::Counted(inner, counter, counting) => {
+                self.counted_item(inner, Place::Var(*counter), counting, position, exits)?
+            }
             Node::Filter(inner, test) => {
-                let item = self.item(inner, position, skip)?;
+                let item = self.item(inner, position, exits)?;
                 let shown = self.share(item.clone(), self.form_of_value(&item).is_copied())?;
                 if let Operand::Value(kept) = self.invoke(test, vec![shown])? {
-                    self.builder.break_unless(kept, skip);
+                    self.builder.break_unless(kept, exits.skip);
                 }
                 item
             }
         })
+    }
+
+    fn counted_item(
+        &mut self,
+        inner: &Sequence,
+        counter: Place,
+        counting: &Counting,
+        position: Value,
+        exits: Exits,
+    ) -> Flow<Operand> {
+        let count = self.builder.load(counter);
+        let leave_unless_in = |emitter: &mut Self, other: &Sequence| {
+            let inside = [other.any, emitter.apply_alike(Le, [count, other.last])];
+            let inside = emitter.builder.apply(And, inside);
+            emitter.builder.break_unless(inside, exits.done);
+        };
+        match counting {
+            &Counting::Take(taken) => {
+                let wanted = self.builder.apply(Lt, [count, taken]);
+                self.builder.break_unless(wanted, exits.done);
+            }
+            Counting::Zip(left, true) => leave_unless_in(self, left),
+            _ => {}
+        }
+        let (item, next) = (self.item(inner, position, exits)?, self.builder.apply_int(Add, count, 1));
+        self.builder.store(counter, next);
+        let kept = match *counting {
+            Counting::Take(_) => return Ok(item),
+            Counting::Enumerate => {
+                return Ok(Operand::Tuple(vec![
+                    Operand::Value(self.builder.cast(count, Scalar::Usize)),
+                    item,
+                ]));
+            }
+            Counting::Zip(ref other, is_left) => {
+                leave_unless_in(self, other);
+                let position = self.builder.cast(count, self.builder.ty(other.last));
+                let partner = self.item(other, position, exits)?;
+                return Ok(Operand::Tuple(if is_left { vec![partner, item] } else { vec![item, partner] }));
+            }
+            Counting::Skip(skipped) => self.builder.apply(Le, [skipped, count]),
+            Counting::StepBy(step) => {
+                let beyond = self.builder.apply(Rem, [count, step]);
+                self.builder.apply_int(Eq, beyond, 0)
+            }
+        };
+        self.builder.break_unless(kept, exits.skip);
+        Ok(item)
     }
 
     /// A bare range counts in its own numbers, which lets `for i in 0..x.len()` prove `x[i]` in bounds.
@@ -243,7 +370,7 @@ impl Emitter<'_> {
             _ => (self.builder.int(self.builder.ty(sequence.last), 0), sequence.last, true, false),
         };
         if !bare {
-            self.require_narrow(&sequence);
+            self.start(&sequence);
         }
         let (label, skip, counter) = (
             self.builder.label(),
@@ -262,7 +389,11 @@ impl Emitter<'_> {
             self.builder.break_unless(before_end, label);
         }
         self.builder.open();
-        let item = if bare { Ok(Operand::Value(current)) } else { self.item(&sequence, current, skip) };
+        let item = if bare {
+            Ok(Operand::Value(current))
+        } else {
+            self.item(&sequence, current, Exits { skip, done: label })
+        };
         contain(
             item.and_then(|item| self.bind(&repeat.pattern, item))
                 .and_then(|()| self.operand(&repeat.body).map(drop)),
@@ -279,8 +410,8 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    /// Positions in a range of `usize` have 32 bits, so its end must too.
-    fn require_narrow(&mut self, sequence: &Sequence) {
+    /// Sets the counts to zero. Positions in a range of `usize` have 32 bits, so its end must too.
+    fn start(&mut self, sequence: &Sequence) {
         match &sequence.node {
             Node::Range { end, .. } if self.builder.ty(*end) == Scalar::Usize => {
                 let (fits, empty) = (
@@ -290,13 +421,21 @@ impl Emitter<'_> {
                 let harmless = self.builder.apply(Or, [fits, empty]);
                 self.builder.require(harmless, Fault::WideUsize);
             }
+            Node::Counted(inner, counter, counting) => {
+                let zero = self.builder.int(Scalar::U32, 0);
+                self.builder.store(Place::Var(*counter), zero);
+                self.start(inner);
+                if let Counting::Zip(other, _) = counting {
+                    self.start(other);
+                }
+            }
             Node::Range { .. } | Node::Elements { .. } | Node::Parts { .. } => {}
-            Node::Zip(left, right) => [left, right].into_iter().for_each(|side| self.require_narrow(side)),
+            Node::Zip(left, right) => [left, right].into_iter().for_each(|side| self.start(side)),
             Node::Stride { inner, .. }
             | Node::Copied(inner)
             | Node::Enumerate(inner)
             | Node::Map(inner, _)
-            | Node::Filter(inner, _) => self.require_narrow(inner),
+            | Node::Filter(inner, _) => self.start(inner),
         }
     }
 }

@@ -62,6 +62,8 @@ struct Emitter<'a> {
     /// The expression whose code is being built, and how deep it is.
     span: Span,
     depth: usize,
+    /// How many calls have been inlined, since one may add no value.
+    calls: usize,
     /// The places of what closures took by `move`.
     moved: HashSet<Place>,
 }
@@ -92,7 +94,13 @@ impl<'a> Emitter<'a> {
     }
 
     fn require_room(&self) -> Flow<()> {
-        if self.builder.function().values.len().max(self.frames.len()) > MOST_VALUES {
+        self.require_room_for(0)
+    }
+
+    fn require_room_for(&self, more: u64) -> Flow<()> {
+        if more.saturating_add(self.builder.function().values.len().max(self.calls) as u64)
+            > MOST_VALUES as u64
+        {
             let problem =
                 format!("with its calls inlined, this kernel has more than {MOST_VALUES} operations");
             Err(self.refuse(problem, "make repeated calls from a loop"))

@@ -8,7 +8,7 @@ use std::rc::Rc;
 const MOST_WRITTEN_OUT: u64 = 16;
 
 /// The most scalars in one array.
-const MOST_SCALARS: u64 = 1 << 16;
+pub(super) const MOST_SCALARS: u64 = 1 << 16;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Run {
@@ -177,6 +177,7 @@ impl Emitter<'_> {
                             "use a loop",
                         )
                     })?;
+                self.require_room_for(len.bits)?;
                 (0..len.bits).map(|i| self.nth(&run, i)).collect::<Flow<_>>()?
             }
         };

@@ -1,0 +1,52 @@
+//! `STRIATE_DUMP`, which a process reads once, so the launches are made by a child.
+
+use std::process::Command;
+use striate::prelude::*;
+use striate_tests::*;
+
+#[kernel]
+fn doubled<T: Number>(x: &mut T) {
+    *x += *x;
+}
+
+#[test]
+#[ignore = "it is the child of the test below"]
+fn launches_of_two_instances() {
+    on_devices_and_checked(&[], |device| {
+        let (mut whole, mut real) = ([2], [0.5f32]);
+        doubled::launch(device, &mut whole)?;
+        doubled::launch(device, &mut real)?;
+        assert_eq!((whole, real), ([4], [1.0]));
+        Ok(())
+    });
+}
+
+#[test]
+fn the_code_of_each_instance_is_written_for_each_device() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let child = |dump: &std::path::Path| {
+        let arguments = ["--ignored", "--exact", "dump::launches_of_two_instances"];
+        Command::new(std::env::current_exe()?).args(arguments).env("STRIATE_DUMP", dump).output()
+    };
+    let dump = folder.path().join("not yet there");
+    assert!(child(&dump)?.status.success());
+    let files = std::fs::read_dir(&dump)?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
+    let kernel = doubled::kernel::<f32>();
+    for device in devices().into_iter().chain([checked()]) {
+        let (extension, code) = match device.spec().split(':').next() {
+            Some("wgpu") => (".wgsl", kernel.wgsl()?.into_bytes()),
+            Some("vulkan") => (".spv", kernel.spirv()?.into_iter().flat_map(u32::to_ne_bytes).collect()),
+            Some("cuda") => (".ptx", b"add.rn.f32".to_vec()),
+            Some("checked") => (".checked.ir", b"watch".to_vec()),
+            _ => (".cpu.ir", b"f32 = add".to_vec()),
+        };
+        let own = files.iter().filter(|file| file.to_string_lossy().ends_with(extension));
+        let own = own.map(std::fs::read).collect::<Result<Vec<_>, _>>()?;
+        assert!(own.len() >= 2, "{extension} in {files:?}");
+        assert!(own.iter().any(|text| text.windows(code.len()).any(|part| part == code)), "{extension}");
+    }
+
+    let refused = child(&files[0].join("within a file"))?;
+    assert!(String::from_utf8_lossy(&refused.stdout).contains("STRIATE_DUMP: cannot write"));
+    Ok(())
+}
