@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::fmt;
 use striate_compiler::back::ptx;
 
-/// A kernel's code, from `name::kernel()`.
+/// A kernel's code, from `name::kernel()`; or that of one instance of a generic kernel.
 ///
 /// ```
 /// #[striate::kernel]

@@ -11,6 +11,10 @@ use striate::{Device, Error};
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/language.md")]
+struct Language;
+
 /// How a test ends.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
