@@ -7,11 +7,12 @@
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use striate_compiler::front::check::{Import, Stop};
+use striate_compiler::front::check::{Import, Stop, Unit};
 use striate_compiler::front::{Export, Id};
 use syn::LitByteStr;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
 
 /// Macros and attributes that are usually in scope. A carrier of the same name would make every use
 /// of them in its module ambiguous.
@@ -114,12 +115,23 @@ impl State {
     /// If there is no carrier, rustc says that it cannot find the macro. The alias makes that say why.
     fn request(&self, path: &syn::Path, runtime: &syn::Path) -> TokenStream {
         let Self { is_function_value, options, written, imports } = self;
-        let (name, unique) = (
-            path.segments.last().map(|last| last.ident.clone()),
-            self.id().child(&imports.len().to_string()),
-        );
-        let alias = name.map(|name| {
-            format_ident!("put_the_kernel_attribute_on_{}_{:x}", name, unique.0 as u32, span = name.span())
+        // It has to differ from those of other items, here and in any module that is imported whole.
+        let user = syn::parse2::<syn::Item>(written.clone())
+            .ok()
+            .as_ref()
+            .and_then(Unit::name_of)
+            .map(|name| name.unraw());
+        let (user, line) =
+            (user.map_or(String::new(), |user| format!("_for_{user}")), path.span().start().line);
+        let alias = path.segments.last().map(|syn::PathSegment { ident, .. }| {
+            format_ident!(
+                "put_the_kernel_attribute_on_{}{}_{}_{}",
+                ident,
+                user,
+                line,
+                imports.len(),
+                span = ident.span()
+            )
         });
         let imports = imports.iter().map(|(path, bytes)| quote!(#path #bytes));
         let request = quote! {

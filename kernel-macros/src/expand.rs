@@ -105,14 +105,11 @@ pub fn step(state: &State) -> TokenStream {
         Err(error) => return error.into_compile_error(),
     };
     let expansion = Expansion { state, options, is_module };
-    let has_fast_math = |name: Option<&syn::Ident>| {
-        let own =
-            items.iter().find_map(|item| function(item).filter(|function| Some(&function.sig.ident) == name));
-        own.map_or(expansion.options.fast_math, |own| {
-            expansion.options_of(own).is_ok_and(|options| options.fast_math)
-        })
-    };
-    let mut unit = Unit::new(state.id(), &items, &imports).with_fast_math(has_fast_math);
+    let mut unit = Unit::new(state.id(), &items, &imports);
+    let is_fast = |own: &&ItemFn| expansion.options_of(own).is_ok_and(|options| options.fast_math);
+    unit.fast_functions =
+        items.iter().filter_map(function).filter(is_fast).map(|own| own.sig.ident.clone()).collect();
+    unit.fast_members = expansion.options.fast_math;
     let failure = match error
         .map(Failure::from)
         .or(failure)

@@ -111,7 +111,7 @@ impl Interface {
                             .map(|of| (quote!(impl #runtime::Op<#of>), of)),
                         _ => bounded
                             .iter()
-                            .find(|(own, _)| written.to_token_stream().to_string() == own.to_string())
+                            .find(|(own, _)| matches!(written, Type::Path(ty) if ty.path.is_ident(own)))
                             .map(|(own, of)| (quote!(#own), of.clone())),
                     }
                     .unwrap_or_default();

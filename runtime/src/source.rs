@@ -28,7 +28,6 @@ pub enum Generic {
 
 impl Source {
     /// A callee, of this or of a function value, that an unmarked function hides.
-    #[inline(always)]
     pub(crate) fn shadowed_callee(&self) -> Option<&'static str> {
         std::iter::once(self).chain(self.functions).find_map(|source| source.shadowed_callee?())
     }

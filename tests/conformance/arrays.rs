@@ -204,3 +204,28 @@ fn an_index_past_an_array_is_a_fault_and_never_a_neighbour() {
         Ok(())
     });
 }
+
+#[test]
+fn copies_of_a_large_array_share_storage_only_when_they_are_done_with() {
+    #[kernel]
+    fn bumped(mut all: [u32; 900], at: u32) -> [u32; 900] {
+        all[at as usize % 900] += at;
+        all
+    }
+    #[kernel]
+    fn copies(x: &u32, out: &mut u32) {
+        let mut all: [u32; 900] = std::array::from_fn(|i| i as u32 ^ *x);
+        let first = all;
+        for round in 0..*x % 3 {
+            let before = all;
+            all = bumped(bumped(all, round), *x);
+            if before[*x as usize % 900] & 1 == 0 {
+                all = bumped(before, 5);
+            }
+        }
+        all = bumped(bumped(bumped(all, 1), 2), *x);
+        all = bumped(bumped(bumped(all, 3), 4), *x);
+        *out = all.iter().zip(first).fold(0, |digest, (now, then)| digest.rotate_left(1) ^ now ^ (then << 8));
+    }
+    as_plain!(copies(), assorted()[..150]);
+}

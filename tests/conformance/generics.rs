@@ -250,3 +250,20 @@ fn a_generic_kernel_and_its_op_can_both_come_from_another_crate() {
         Ok(())
     });
 }
+
+#[test]
+fn a_generic_update_finds_its_place_before_its_value() {
+    #[kernel(helper)]
+    fn tally<T: Number>(counts: &mut [T; 4], mut at: usize) {
+        let mut next = || {
+            at += 1;
+            at % 4
+        };
+        counts[next()] += T::cast_from(next() as u32);
+    }
+    #[kernel]
+    fn tallied(x: &u32, out: &mut [u32; 4]) {
+        tally(out, *x as usize);
+    }
+    as_plain!(tallied(), assorted());
+}

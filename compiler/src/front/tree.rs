@@ -89,7 +89,7 @@ pub enum Kind {
     Binary(Operator, Box<Expr>, Box<Expr>),
     Cast(Box<Expr>),
     Assign(Assignee, Box<Expr>),
-    /// `place op= value`. Rust evaluates the value first, unless it is a reference.
+    /// `place op= value`. Rust evaluates the value first only if both are of primitive types.
     Update {
         operator: Operator,
         place: Box<Expr>,

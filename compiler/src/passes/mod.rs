@@ -12,6 +12,7 @@ pub mod lower;
 mod narrow_usize;
 pub mod pressure;
 mod simplify;
+mod storage;
 mod tail_breaks;
 pub mod uniformity;
 mod unroll;
@@ -44,7 +45,7 @@ pub fn close(function: Function) -> Function {
     let function = optimize(function);
     let mut function = optimize(narrow_usize::narrow(&function));
     if !function.arrays.is_empty() {
-        function = optimize(arrays::split(function, SMALL_ARRAY));
+        function = storage::share(optimize(arrays::split(function, SMALL_ARRAY)));
     }
     function = words::merge(function);
     dead_code::remove_idle_stores(&mut function);

@@ -127,6 +127,7 @@ pub struct Tile {
     position: [u32; 3],
 }
 
+#[expect(clippy::len_without_is_empty, reason = "the code that runs a tile knows that it has an item")]
 impl Tile {
     /// The number of lanes that have an item.
     #[inline(always)]

@@ -13,7 +13,7 @@ macro_rules! chain {
     };
     ($last:ident) => {};
 }
-#[kernel] fn first(x: f32) -> f32 { x * x + x.sqrt() }
+#[kernel] fn first(x: f32) -> f32 { x * x + x.sqrt().abs() }
 chain!(first second third fourth fifth sixth);
 
 #[kernel] fn large_array(x: &mut u32) { let mut all = [0; 9000]; all[*x as usize] = 1; *x = all[7]; }

@@ -220,18 +220,23 @@ impl<'u, 'a> Checker<'u, 'a> {
     }
 
     /// `*expr`, or `expr` again if it is no reference.
-    fn deref(&self, expr: Expr) -> std::result::Result<Expr, Expr> {
+    fn deref(&self, expr: Expr) -> Expr {
         match self.inference.shallow(&expr.ty) {
             Ty::Ref(to) | Ty::Mut(to) => {
-                Ok(Expr { ty: (**to).clone(), span: expr.span, kind: Kind::Deref(Box::new(expr)) })
+                Expr { ty: (**to).clone(), span: expr.span, kind: Kind::Deref(Box::new(expr)) }
             }
-            _ => Err(expr),
+            _ => expr,
         }
+    }
+
+    /// `*expr`, which must be a reference.
+    fn target_of(&self, expr: Expr, span: Span) -> Result<Expr> {
+        if self.indirection(&expr.ty) > 0 { Ok(self.deref(expr)) } else { Err(Stop::Invalid(span)) }
     }
 
     /// What is behind all of an expression's references.
     fn peel(&self, expr: Expr) -> Expr {
-        self.deref(expr).map_or_else(|peeled| peeled, |inner| self.peel(inner))
+        (0..self.indirection(&expr.ty)).fold(expr, |expr, _| self.deref(expr))
     }
 
     /// How many references a type is behind.
@@ -259,7 +264,7 @@ impl<'u, 'a> Checker<'u, 'a> {
             (self.inference.shallow(to), have >= want)
         {
             for _ in want..=have {
-                expr = self.deref(expr).unwrap_or_else(|same| same);
+                expr = self.deref(expr);
             }
             expr = match (self.inference.shallow(&expr.ty).clone(), self.inference.shallow(target)) {
                 (Ty::Array(element, _), Ty::Slice(_)) => {

@@ -53,7 +53,7 @@ impl Checker<'_, '_> {
         let prim = match written.op {
             UnOp::Neg(_) => Neg,
             UnOp::Not(_) => Not,
-            _ => return self.deref(operand).map_err(|_| Stop::Invalid(span)),
+            _ => return self.target_of(operand, span),
         };
         if self.named_behind(&operand.ty).is_some() {
             return self.overloaded(&overloader(prim, false), vec![operand], span);
@@ -78,8 +78,9 @@ impl Checker<'_, '_> {
             let left = if assigns { left.borrowed(true) } else { left };
             return self.overloaded(&overloader(operator.prim, assigns), vec![left, right], span);
         }
-        let value_first = self.indirection(&right.ty) == 0;
-        let (left, right) = (Box::new(self.peel(left)), Box::new(self.peel(right)));
+        let by_trait = self.indirection(&right.ty) > 0
+            || matches!(self.inference.shallow(&left.ty), Ty::Scalar(ty) if ty.is_generic() || ty.is_half());
+        let (left, right, value_first) = (Box::new(self.peel(left)), Box::new(self.peel(right)), !by_trait);
         self.require_number(&left.ty, span)?;
         if !is_shift {
             self.doubtful

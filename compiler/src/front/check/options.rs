@@ -75,11 +75,7 @@ impl Checker<'_, '_> {
             }
             ("copied" | "cloned", []) => {
                 let none = self.none(span);
-                self.unpack(
-                    option,
-                    |checker, inner| checker.deref(inner).map(Expr::some).map_err(|_| Stop::Invalid(span)),
-                    none,
-                )
+                self.unpack(option, |checker, inner| checker.target_of(inner, span).map(Expr::some), none)
             }
             ("unwrap", []) => {
                 let panic = self.panic("`unwrap` found `None`".into(), span);

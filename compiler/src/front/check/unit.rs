@@ -53,8 +53,10 @@ pub struct Unit<'a> {
     /// The functions whose callees are being checked.
     callers: Vec<Id>,
     pub(super) is_math: bool,
-    /// The functions, by name, that `fast_math` applies to. `None` is all those of an `impl`.
-    fast_math: Box<dyn Fn(Option<&syn::Ident>) -> bool + 'a>,
+    /// The free functions that have `fast_math`, by name.
+    pub fast_functions: Vec<syn::Ident>,
+    /// Whether the functions of `impl`s have it.
+    pub fast_members: bool,
     /// All that has been checked or imported.
     pub library: Library,
     /// What names were taken to mean.
@@ -81,7 +83,7 @@ impl<'a> Unit<'a> {
         for Import { export, .. } in imports {
             library.take_from(&export.library, export.item.roots(), true);
         }
-        let fast_math = Box::new(|_: Option<&syn::Ident>| false);
+
         Self {
             id,
             items,
@@ -91,15 +93,11 @@ impl<'a> Unit<'a> {
             meanings,
             callers,
             is_math: false,
-            fast_math,
+            fast_functions: Vec::new(),
+            fast_members: false,
             library,
             assumptions,
         }
-    }
-
-    /// Says which functions have `fast_math`, given a free function's name.
-    pub fn with_fast_math(self, applies: impl Fn(Option<&syn::Ident>) -> bool + 'a) -> Self {
-        Self { fast_math: Box::new(applies), ..self }
     }
 
     /// The name of an item that kernels can use.
@@ -247,8 +245,10 @@ impl<'a> Unit<'a> {
         } else if self.library.functions.contains_key(&function) {
             return Ok(());
         }
-        let (signature, fast_math) =
-            (self.signature(function)?, (self.fast_math)(Some(name).filter(|_| context.owner.is_none())));
+        let (signature, fast_math) = (
+            self.signature(function)?,
+            if context.owner.is_some() { self.fast_members } else { self.fast_functions.contains(name) },
+        );
         context.generics.clone_from(&signature.generics);
         self.callers.push(function);
         let checker = Checker::new(self, context, Span::of(name));

@@ -221,7 +221,7 @@ impl<'a> Emitter<'a> {
         if ty.is_size() && intrinsic.depends_on_width(ty) {
             let name = intrinsic.name;
             let problem = format!(
-                "`{name}` on a `{ty}` is not the same on the host and in a kernel, where it has 32 bits"
+                "`{name}` on `{ty}` is not the same on the host and in a kernel, where it has 32 bits"
             );
             return Err(self
                 .refuse(problem, if ty.is_signed() { "use `i32` or `i64`" } else { "use `u32` or `u64`" }));
