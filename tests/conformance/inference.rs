@@ -135,3 +135,23 @@ fn a_conversion_with_one_possible_source_types_it() {
     }
     check!(converted, [0] => [255]);
 }
+
+#[test]
+fn conversions_and_tables_take_their_types_from_their_use() {
+    #[kernel]
+    const SQUARES: [u32; 5] = [0, 1, 4, 9, 16];
+    #[kernel]
+    fn total(all: &[u32]) -> u32 {
+        all.iter().sum()
+    }
+    #[kernel]
+    fn converts(x: &u32, out: &mut u32) {
+        let [low, .., high] = x.to_le_bytes();
+        let wide: u32 = if low < high { low.into() } else { u16::from_be_bytes([low, high]).into() };
+        let bits = [x.count_zeros(), (*x as i8).leading_ones(), x.trailing_ones(), (*x | 1).ilog2()];
+        let signed = i32::from_le_bytes((*x as i32).to_be_bytes()) as u32;
+        let least = std::cmp::min((low, 1), (high, 0)).1 + std::cmp::max(wide, 77);
+        *out = total(&SQUARES) ^ total(&bits) ^ signed ^ least;
+    }
+    agree!(converts);
+}

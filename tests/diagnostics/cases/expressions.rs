@@ -5,7 +5,7 @@ use striate::prelude::*;
 #[kernel] fn prints(x: &mut u32) { println!("{x}"); }
 #[kernel] fn tuple_method(x: &mut u32) { *x = (1, 2).max((*x, 0)).0; }
 #[kernel] fn associated(x: &mut u32) { *x = f32::DIGITS; }
-#[kernel] fn standard(x: &mut u32) { *x = std::cmp::min(*x, 1); }
+#[kernel] fn standard(x: &mut u32) { *x = std::hint::black_box(*x); }
 #[kernel] fn text(_x: &mut u32) { let _s = "text"; }
 #[kernel] fn wide(_x: &mut u32) { let _w = 1u128; }
 #[kernel] fn conditional(_x: &mut u32) { #[cfg(any())] let _y = 1; }
@@ -40,5 +40,6 @@ use striate::prelude::*;
 #[kernel] fn half_sum(a: &[striate::half::f16], x: &mut striate::half::f16) { *x = a.iter().sum(); }
 #[kernel] fn unbounded<T: Copy + std::ops::Add<Output = T>>(x: T) -> T { x + x }
 #[kernel] fn compares<T: Element + PartialEq>(x: T) -> bool { x == x }
+#[kernel] fn converts(x: &mut u32) { let wide = (*x).into(); let _: u64 = wide; }
 
 fn main() {}

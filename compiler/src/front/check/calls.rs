@@ -171,7 +171,7 @@ impl Checker<'_, '_> {
     }
 
     /// `To::from(source)`.
-    fn conversion(&mut self, source: Expr, to: Ty, span: Span) -> Result<Expr> {
+    pub(super) fn conversion(&mut self, source: Expr, to: Ty, span: Span) -> Result<Expr> {
         let owners: Vec<Id> = [&to, &source.ty].into_iter().filter_map(|ty| self.named_behind(ty)).collect();
         match to {
             _ if *self.inference.shallow(&source.ty) == to => Ok(source),
@@ -213,6 +213,18 @@ impl Checker<'_, '_> {
                     quote!(::core::array::TryFromSliceError),
                 );
                 return self.array_from_fn(callee, &args[0]).map(Some);
+            }
+            (["cmp", name @ ("min" | "max")] | ["std" | "core", "cmp", name @ ("min" | "max")], 2) => {
+                self.unit
+                    .assumptions
+                    .same_type(quote!(#leading #(#module::)* Ordering), quote!(::core::cmp::Ordering));
+                let values =
+                    self.exprs(args)?.into_iter().map(|arg| Expr::sequence(Vec::new(), arg)).collect();
+                let (lesser, otherwise) =
+                    if *name == "min" { (quote!(__b), quote!(__a)) } else { (quote!(__a), quote!(__b)) };
+                return self
+                    .desugar(values, quote!(if __b < __a { #lesser } else { #otherwise }), span)
+                    .map(Some);
             }
             (["mem", "swap"] | ["std" | "core", "mem", "swap"], 2) => quote!((*__a, *__b) = (*__b, *__a)),
             (["mem", "replace"] | ["std" | "core", "mem", "replace"], 2) => quote!({

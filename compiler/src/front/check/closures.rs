@@ -84,7 +84,7 @@ impl Checker<'_, '_> {
         written: &syn::ExprClosure,
     ) -> Result<(Tree, Vec<syn::Expr>)> {
         self.add_generics(generics)?;
-        self.reach = constants::Reach::Variables;
+        self.reach = outside::Reach::Variables;
         let (mut patterns, mut types) = (Vec::new(), Vec::new());
         for input in &written.inputs {
             let syn::Pat::Type(typed) = input else {

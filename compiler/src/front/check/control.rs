@@ -168,8 +168,7 @@ impl Checker<'_, '_> {
         else {
             return Ok(None);
         };
-        let (Ok(start), true) = (start.base10_parse::<u32>(), self.reach == constants::Reach::Constants)
-        else {
+        let (Ok(start), true) = (start.base10_parse::<u32>(), self.reach == outside::Reach::Constants) else {
             return Ok(None);
         };
         let (adapter, span) = (

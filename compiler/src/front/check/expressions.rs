@@ -33,14 +33,14 @@ impl Checker<'_, '_> {
         self.coerce(expr, ty)
     }
 
-    /// An expression whose branches are each coerced to the type that is `expected`, if that is a reference.
+    /// An expression of which a type may be `expected`. If that is a reference, each branch is coerced to it.
     pub(super) fn expr_like(&mut self, written: &Written, expected: Option<&Ty>) -> Result<Expr> {
         if self.depth == MOST_DEPTH {
             let problem = format!("this kernel nests expressions more than {MOST_DEPTH} deep");
             return Err(refuse_at(self.span, problem, "give some parts a `let` of their own"));
         }
         self.depth += 1;
-        let expected = expected.filter(|ty| self.indirection(ty) > 0);
+
         let expr = self.dispatch(written, expected)?;
         self.depth -= 1;
         if !self.inference.is_small(&expr.ty, &mut { MOST_PARTS }) {
@@ -50,7 +50,7 @@ impl Checker<'_, '_> {
                 "use arrays",
             ));
         }
-        match expected {
+        match expected.filter(|ty| self.indirection(ty) > 0) {
             Some(ty) => self.coerce(expr, ty),
             None => Ok(expr),
         }
@@ -85,7 +85,7 @@ impl Checker<'_, '_> {
             Cast(e) => self.cast(e),
             Assign(e) => self.assignment(e),
             Call(e) => self.call(e),
-            MethodCall(e) => self.method_call(e),
+            MethodCall(e) => self.method_call(e, expected),
             Block(e) => match &e.label {
                 Some(label) => self.labelled_block(label, &e.block),
                 None => self.block(&e.block, expected),

@@ -1,16 +1,32 @@
 //! Method calls, and the functions of numbers.
 
 use super::*;
+use crate::back::rust::rust_type;
 use crate::front::intrinsics::{Intrinsic, Role};
 use crate::front::math;
 use crate::ir::Query;
 use quote::quote;
 
 impl Checker<'_, '_> {
-    pub(super) fn method_call(&mut self, written: &syn::ExprMethodCall) -> Result<Expr> {
+    pub(super) fn method_call(
+        &mut self,
+        written: &syn::ExprMethodCall,
+        expected: Option<&Ty>,
+    ) -> Result<Expr> {
         let (name, span) = (written.method.unraw().to_string(), Span::of(&written.method));
         let receiver = self.expr(&written.receiver)?;
-        if name == "into_iter" {
+        if name == "into" && !self.has_member(&receiver.ty.clone(), "into")? {
+            let Some(to) =
+                expected.filter(|ty| self.inference.is_fixed(ty)).map(|ty| self.inference.finish(ty))
+            else {
+                return Err(refuse_at(
+                    span,
+                    "a kernel cannot tell here what `into` is to give",
+                    "write `Type::from(…)`",
+                ));
+            };
+            return self.conversion(receiver, to, span);
+        } else if name == "into_iter" && self.named_behind(&receiver.ty).is_none() {
             return self.iterator_over(receiver, &written.receiver).map(|(iterator, _)| iterator);
         }
         let (indirection, receiver) = (self.indirection(&receiver.ty), self.peel(receiver));
@@ -112,6 +128,11 @@ impl Checker<'_, '_> {
         let converts = known.is_some_and(|ty| ty.is_number() && (ty.is_generic() || ty.is_half()));
         let (from, to) = match (name.as_str(), args.len()) {
             ("sin_cos", 1) => return self.desugar(args, quote!((__a.sin(), __a.cos())), span),
+            ("to_le_bytes" | "to_be_bytes" | "from_le_bytes" | "from_be_bytes", 1)
+                if known.is_some_and(|ty| ty.is_integer() && !ty.is_size()) =>
+            {
+                return self.bytes(known.unwrap_or(Scalar::U8), &name, args, span);
+            }
             ("from_f32", 1) if converts => (single, owner),
             ("to_f32", 1) if converts => (owner, single),
             ("to_f64", 1) if converts => (owner, Ty::Scalar(Scalar::F64)),
@@ -121,6 +142,22 @@ impl Checker<'_, '_> {
         };
         self.unify(&args[0].ty, &from, span)?;
         Ok(Expr::sequence(Vec::new(), args.into_iter().next().ok_or(Stop::Invalid(span))?.cast(to)))
+    }
+
+    /// An integer to its bytes, or the reverse.
+    fn bytes(&mut self, ty: Scalar, name: &str, args: Vec<Expr>, span: Span) -> Result<Expr> {
+        let (count, integer, byte) = (ty.bytes(), rust_type(ty), rust_type(Scalar::U8));
+        let shifts = (0..count).map(|i| 8 * if name.contains("_le_") { i } else { count - 1 - i });
+        if name.starts_with("to") {
+            return self.desugar(args, quote!([#((__a >> #shifts) as #byte),*]), span);
+        }
+        self.unify(
+            &args[0].ty,
+            &Ty::Array(Box::new(Ty::Scalar(Scalar::U8)), Box::new(Ty::Const(count.into()))),
+            span,
+        )?;
+        let positions = 0..count as usize;
+        self.desugar(args, quote!(#(((__a[#positions] as #integer) << #shifts))|*), span)
     }
 
     /// The type in `::<T>`, or one to be inferred.

@@ -14,6 +14,7 @@ mod matching;
 mod methods;
 mod operators;
 mod options;
+mod outside;
 mod paths;
 mod patterns;
 mod refusal;
@@ -33,8 +34,8 @@ use super::infer::{Class, Inference};
 use super::tree::*;
 use super::{Generic, GenericKind, Id, Item, Signature, Span, Ty};
 use crate::ir::{Const, Scalar};
-use constants::Outside;
 use control::Exit;
+use outside::Outside;
 use refusal::{Result, not_yet, refuse, refuse_at};
 use signature::Context;
 use syn::ext::IdentExt;
@@ -57,7 +58,7 @@ struct Checker<'u, 'a> {
     /// The host's constants and the captured variables that it uses.
     outside: Vec<Outside>,
     /// What may come from outside.
-    reach: constants::Reach,
+    reach: outside::Reach,
     /// Constants that an operator made numbers of, though it may be overloaded for their real type.
     doubtful: Vec<syn::Path>,
     /// Types that must turn out to derive a trait, so that its meaning is known.

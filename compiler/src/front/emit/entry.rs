@@ -1,7 +1,8 @@
 //! The outermost function: where its arguments come from, and where its results go.
 
+use super::arrays::MOST_SCALARS;
 use super::calls::Callable;
-use super::runs::{Base, Len, MOST_SCALARS, Owner, Run};
+use super::runs::{Base, Len, Owner, Run};
 use super::*;
 use crate::ir::{Function, Param, ParamId, ParamKind};
 

@@ -1,5 +1,6 @@
 //! Turns typed trees into IR, inlining every call.
 
+mod arrays;
 mod calls;
 mod control;
 mod entry;
@@ -7,6 +8,7 @@ mod expressions;
 mod forms;
 mod iterators;
 mod joins;
+mod loops;
 mod numbers;
 mod operand;
 mod patterns;

@@ -88,6 +88,14 @@ pub(super) fn leading_zeros(b: &mut Builder, x: Value) -> Value {
     b.apply(Select, [empty, in_all, in_high])
 }
 
+pub(super) fn logarithm(b: &mut Builder, x: Value) -> Value {
+    let (zero, top) = (b.int(b.ty(x), 0), b.int(U32, (b.ty(x).bits() - 1).into()));
+    let positive = b.apply(Lt, [zero, x]);
+    b.require(positive, Fault::Panic("the argument of `ilog2` is not positive".into()));
+    let zeros = leading_zeros(b, x);
+    b.apply(Sub, [top, zeros])
+}
+
 pub(super) fn trailing_zeros(b: &mut Builder, x: Value) -> Value {
     let (below, clear) = (b.apply_int(Sub, x, 1), b.apply(Not, [x]));
     let trailing = b.apply(And, [below, clear]);

@@ -125,6 +125,10 @@ table! { |b, x, ty|
     is_multiple_of(Same, Same) -> BOOL, UNSIGNED, i::is_multiple(b, x[0], x[1]);
     is_power_of_two(Same) -> BOOL, UNSIGNED, i::is_power_of_two(b, x[0]);
     count_ones(Same) -> U32, INTEGER, i::count_ones(b, x[0]);
+    count_zeros(Same) -> U32, INTEGER, { let inverse = b.apply(Not, [x[0]]); i::count_ones(b, inverse) };
+    leading_ones(Same) -> U32, INTEGER, { let inverse = b.apply(Not, [x[0]]); i::leading_zeros(b, inverse) };
+    trailing_ones(Same) -> U32, INTEGER, { let inverse = b.apply(Not, [x[0]]); i::trailing_zeros(b, inverse) };
+    ilog2(Same) -> U32, INTEGER, i::logarithm(b, x[0]);
     leading_zeros(Same) -> U32, INTEGER, i::leading_zeros(b, x[0]);
     trailing_zeros(Same) -> U32, INTEGER, i::trailing_zeros(b, x[0]);
     rotate_left(Same, U32) -> Same, INTEGER, i::rotate(b, [Shl, Shr], x[0], x[1]);
@@ -179,12 +183,11 @@ impl Intrinsic {
 
     /// Whether it is about the high bits, which for a `usize` or an `isize` would depend on the device.
     pub fn depends_on_width(&self, ty: Scalar) -> bool {
-        let exact =
-            ["count_ones", "leading_zeros", "trailing_zeros", "reverse_bits", "swap_bytes", "wrapping_pow"];
+        let exact = ["ilog2", "reverse_bits", "swap_bytes", "wrapping_pow"];
         exact.contains(&self.name)
             || (ty == Scalar::Isize && self.name.starts_with("saturating"))
             || self.name.starts_with("rotate")
-            || ["_mul", "_shl"].iter().any(|end| self.name.ends_with(end))
+            || ["_mul", "_shl", "_ones", "_zeros"].iter().any(|end| self.name.ends_with(end))
     }
 }
 
