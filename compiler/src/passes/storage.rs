@@ -8,9 +8,16 @@ use std::ops::RangeInclusive;
 /// A smaller array keeps its own, since sharing can make a uniform array varying.
 const LEAST_CELLS: u64 = 64;
 
+/// With this many cells in all, room matters more than that.
+const CROWDED: u64 = 4096;
+
 pub(super) fn share(function: Function) -> Function {
     let (mut uses, mut loops) = Default::default();
     find_uses(&function, &function.body, &mut 0, &mut uses, &mut loops);
+    let total = uses.keys().filter_map(|array| function[*array].cells()).fold(0, u64::saturating_add);
+    uses.retain(|array, _| {
+        total > CROWDED || function[*array].cells().is_none_or(|cells| cells >= LEAST_CELLS)
+    });
     let mut uses = Vec::from_iter(uses);
     // An array that is used only within a loop is written before it is read, on each trip. Any other is in
     // use throughout each loop that touches it.
@@ -37,7 +44,7 @@ pub(super) fn share(function: Function) -> Function {
     if homes.is_empty() { function } else { Share(homes).rewrite(&function) }
 }
 
-/// Finds the positions from each large array's first use to its last, and those of each loop, inner ones first.
+/// Finds the positions from each array's first use to its last, and those of each loop, inner ones first.
 fn find_uses(
     function: &Function,
     body: &[Stmt],
@@ -50,7 +57,6 @@ fn find_uses(
         let start = *position;
         if let Some(Place::Cell(array, _)) = function.place_of(stmt)
             && function[array].table.is_empty()
-            && function[array].cells().is_none_or(|cells| cells >= LEAST_CELLS)
         {
             uses.insert(array, uses.get(&array).map_or(start, |span| *span.start())..=start);
         }

@@ -27,6 +27,9 @@ impl Generator {
 
     /// A number of one type as one of another.
     pub fn converted(&mut self, value: &str, from: &Type, to: &Type) -> String {
+        // rustc would be given a cast of nothing but constants to evaluate, and refuses one that overflows.
+        let held = format!("({{ let held = {value}; held }})");
+        let value = if value.contains("MARKED") && value.contains(' ') && from != to { &held } else { value };
         let text = match (from, to) {
             _ if from == to => return value.into(),
             (_, Type::Parameter(_)) if from.has_arithmetic() => format!("T::cast_from({value})"),
