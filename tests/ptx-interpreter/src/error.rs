@@ -82,10 +82,10 @@ pub enum Cause {
         /// The first byte.
         address: u64,
     },
-    /// One launch both wrote an allocation and read it with `ld.global.nc`, in either order.
+    /// One launch both wrote a byte and read it with `ld.global.nc`, in either order.
     Incoherent {
-        /// The allocation's address.
-        allocation: u64,
+        /// The address of the second access.
+        address: u64,
     },
     /// A thread exceeded [`Launch::step_limit`](crate::Launch::step_limit).
     Runaway,
@@ -106,8 +106,8 @@ impl fmt::Display for Cause {
             Self::OutOfBounds { address, size } => {
                 write!(f, "the {size}-byte access at {address:#x} is out of bounds")
             }
-            Self::Incoherent { allocation } => {
-                write!(f, "the allocation at {allocation:#x} is both written and read with `ld.global.nc`")
+            Self::Incoherent { address } => {
+                write!(f, "the memory at {address:#x} is both written and read with `ld.global.nc`")
             }
             Self::Runaway => f.write_str("the thread did not end within the step limit"),
         }

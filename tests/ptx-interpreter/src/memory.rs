@@ -33,19 +33,17 @@ pub struct Memory {
 struct Allocation {
     address: u64,
     bytes: Vec<u8>,
-    /// Whether the running launch has made an [`Access::Write`].
-    written: bool,
-    /// Whether the running launch has made an [`Access::CachedRead`].
-    cached: bool,
+    /// For each byte, the bits of each [`Access`] that the running launch has made. Empty until it makes one.
+    uses: Vec<u8>,
 }
 
 /// What a thread does with memory.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
-    Read,
+    Read = 0,
     /// `ld.global.nc`, which goes through a cache that writes do not update.
-    CachedRead,
-    Write,
+    CachedRead = 1,
+    Write = 2,
 }
 
 impl Memory {
@@ -58,7 +56,7 @@ impl Memory {
         bytes.try_reserve_exact(size).ok()?;
         bytes.resize(size, Self::POISON);
         let address = reserve(size as u64);
-        self.allocations.push(Allocation { address, bytes, written: false, cached: false });
+        self.allocations.push(Allocation { address, bytes, uses: Vec::new() });
         Some(address)
     }
 
@@ -83,7 +81,7 @@ impl Memory {
     /// Forgets earlier accesses, as a GPU empties its read-only cache between launches.
     pub(crate) fn begin_launch(&mut self) {
         for allocation in &mut self.allocations {
-            (allocation.written, allocation.cached) = (false, false);
+            allocation.uses = Vec::new();
         }
     }
 
@@ -94,10 +92,14 @@ impl Memory {
             return Err(Cause::OutOfBounds { address, size });
         };
         let allocation = &mut self.allocations[index];
-        allocation.written |= access == Access::Write;
-        allocation.cached |= access == Access::CachedRead;
-        if allocation.written && allocation.cached {
-            return Err(Cause::Incoherent { allocation: allocation.address });
+        if allocation.uses.is_empty() {
+            allocation.uses = vec![0; allocation.bytes.len()];
+        }
+        for uses in &mut allocation.uses[range.clone()] {
+            *uses |= access as u8;
+            if *uses == Access::CachedRead as u8 | Access::Write as u8 {
+                return Err(Cause::Incoherent { address });
+            }
         }
         Ok(&mut allocation.bytes[range])
     }

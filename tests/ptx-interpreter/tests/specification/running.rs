@@ -134,14 +134,14 @@ fn only_the_first_compare_and_swap_succeeds() {
 }
 
 #[test]
-fn a_cached_load_conflicts_with_a_write_in_the_same_launch_only() {
-    let (load, store) = ("ld.global.nc.u32 %r1, [%rd0];", "st.global.u32 [%rd0+4], 0;");
+fn a_cached_load_conflicts_only_with_a_write_of_its_bytes_in_the_same_launch() {
+    let (load, store) = ("ld.global.nc.u32 %r1, [%rd0];", "st.global.u8 [%rd0+3], 0;");
     assert!(matches!(cause(&format!("{load} {store}"), 8), Cause::Incoherent { .. }));
     assert!(matches!(cause(&format!("{store} {load}"), 8), Cause::Incoherent { .. }));
 
     let mut memory = Memory::default();
     let launch = Launch::new([1; 3], [1; 3], vec![memory.allocate(8).unwrap(), 0]);
-    for body in [store, load, store] {
+    for body in [store, load, store, &format!("{load} st.global.u8 [%rd0+4], 0; {load}")] {
         let module = Module::load(&module(body)).unwrap();
         assert_eq!(module.kernel("test").unwrap().launch(&launch, &mut memory), Ok(()));
     }
