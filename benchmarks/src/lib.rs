@@ -2,4 +2,5 @@
 
 pub mod kernels;
 pub mod ray_tracer;
+pub mod scaling;
 pub mod timing;

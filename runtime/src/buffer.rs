@@ -3,9 +3,8 @@
 use crate::device::Backend;
 use crate::error::error;
 use crate::fault::Taint;
-use crate::gpu::{self, Gpu};
-use crate::view::Source;
-use crate::{Device, Element, Input, Result, element};
+use crate::view::Place;
+use crate::{Device, Element, Error, Result, View, ViewMut, element, gpu};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -13,28 +12,26 @@ use std::marker::PhantomData;
 ///
 /// A read waits for the launches queued before it. If a launch that could write to the buffer
 /// faulted, or one that its contents were computed from, every read returns that
-/// [`Error::Fault`](crate::Error::Fault) until the buffer is overwritten whole or
-/// [`clear_fault`](Self::clear_fault) is called.
+/// [`Error::Fault`] until the buffer is overwritten whole or [`clear_fault`](Self::clear_fault) is called.
 pub struct Buffer<T: Element> {
-    pub(crate) storage: Storage,
+    storage: Storage,
+    /// Empty on a GPU.
+    host: HostMemory,
     len: usize,
     element: PhantomData<T>,
 }
 
-/// The part of a buffer that does not depend on its element type.
+/// What all the views of a buffer share.
 pub(crate) struct Storage {
+    pub gpu: Option<gpu::Memory>,
     pub device: Device,
-    pub memory: Memory,
+    pub bytes: usize,
     pub taint: Taint,
 }
 
-pub(crate) enum Memory {
-    Host(HostMemory),
-    Gpu(gpu::Memory),
-}
-
 /// Bytes that start on a cache line, so that no vector access straddles two.
-pub(crate) struct HostMemory {
+#[derive(Default)]
+struct HostMemory {
     allocation: Vec<u8>,
     start: usize,
 }
@@ -48,73 +45,45 @@ impl HostMemory {
         allocation.truncate(start + bytes);
         Some(Self { allocation, start })
     }
-
-    #[inline]
-    pub fn bytes(&self) -> &[u8] {
-        &self.allocation[self.start..]
-    }
-
-    #[inline]
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.allocation[self.start..]
-    }
 }
 
-impl Storage {
-    /// The GPU and the memory, if that is where the elements are.
-    pub fn on_gpu(&self) -> Option<(&Gpu, &gpu::Memory)> {
-        match (&self.device.0, &self.memory) {
-            (Backend::Gpu(gpu), Memory::Gpu(memory)) => Some((gpu, memory)),
-            _ => None,
-        }
-    }
-
-    fn read(&self, into: &mut [u8]) -> Result<()> {
-        self.taint.tickets().settle(&self.device)?;
-        if let Memory::Host(memory) = &self.memory {
-            into.copy_from_slice(memory.bytes());
-        }
-        self.on_gpu().map_or(Ok(()), |(gpu, memory)| gpu.read(memory, into))
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        if let Memory::Host(memory) = &mut self.memory {
-            memory.bytes_mut().copy_from_slice(bytes);
-        }
-        self.on_gpu().map_or(Ok(()), |(gpu, memory)| gpu.write(memory, bytes))?;
-        self.taint.clear();
-        Ok(())
-    }
+/// What a new buffer holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Contents {
+    Zeros,
+    /// Whatever an earlier buffer left, for one that is about to be overwritten.
+    Any,
 }
 
 impl<T: Element> Buffer<T> {
-    pub(crate) fn zeros(device: &Device, len: usize) -> Result<Self> {
+    pub(crate) fn new(device: &Device, len: usize, contents: Contents) -> Result<Self> {
         let size = size_of::<T>();
         let bytes =
             len.checked_mul(size).filter(|&bytes| isize::try_from(bytes).is_ok()).ok_or_else(|| {
-                error!(TooLarge, "{len} elements of {size} bytes are more than the address space holds")
+                let limit = isize::MAX;
+                error!(
+                    TooLarge,
+                    "{len} elements of {size} bytes are past the address space's limit of {limit} bytes"
+                )
             })?;
-        let memory = match &device.0 {
-            Backend::Cpu(_) | Backend::Checked => {
-                Memory::Host(HostMemory::zeros(bytes).ok_or_else(|| host_is_full(bytes))?)
-            }
-            Backend::Gpu(gpu) => Memory::Gpu(gpu.allocate(bytes)?),
+        let (host, gpu) = match &device.0 {
+            Backend::Gpu(gpu) => (HostMemory::default(), Some(gpu.allocate(bytes, contents)?)),
+            _ => (HostMemory::zeros(bytes).ok_or_else(|| host_is_full(bytes))?, None),
         };
-        Ok(Self {
-            storage: Storage { device: device.clone(), memory, taint: Taint::default() },
-            len,
-            element: PhantomData,
-        })
+        let storage = Storage { gpu, device: device.clone(), bytes, taint: Taint::default() };
+        Ok(Self { storage, host, len, element: PhantomData })
     }
 
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        self.len
+    /// A view of all of it.
+    #[inline]
+    pub fn view(&self) -> View<'_, T> {
+        View::new(&self.host.allocation[self.host.start..], Place::whole(&self.storage, self.len))
     }
 
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
+    /// A view of all of it that can be written.
+    #[inline]
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        ViewMut::new(&mut self.host.allocation[self.host.start..], Place::whole(&self.storage, self.len))
     }
 
     /// The device that holds the elements.
@@ -122,50 +91,16 @@ impl<T: Element> Buffer<T> {
         &self.storage.device
     }
 
-    /// Copies the elements to a new `Vec`.
-    pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut elements = element::zeros(self.len).ok_or_else(|| host_is_full(self.len * size_of::<T>()))?;
-        self.read_into(&mut elements)?;
-        Ok(elements)
-    }
-
-    /// Copies the elements to a slice of the same length.
-    pub fn read_into(&self, into: &mut [T]) -> Result<()> {
-        same_length(self.len, into.len())?;
-        self.storage.read(element::bytes_mut(into))
-    }
-
-    /// Replaces the elements with as many from the host or from any device.
-    pub fn copy_from(&mut self, source: &(impl Input<T> + ?Sized)) -> Result<()> {
-        same_length(source.len(), self.len)?;
-        let source = match source.view().0 {
-            Source::Host(elements) => return self.storage.write(element::bytes(elements)),
-            Source::Buffer(source) => source,
-        };
-        match (&source.storage.memory, self.storage.on_gpu()) {
-            (Memory::Gpu(from), Some((gpu, to))) if source.device() == self.device() => {
-                gpu.copy(from, to, self.len * size_of::<T>())?;
-                self.storage.taint.set(source.storage.taint.tickets());
-                Ok(())
-            }
-            (Memory::Host(from), _) => {
-                source.storage.taint.tickets().settle(source.device())?;
-                self.storage.write(from.bytes())
-            }
-            _ => self.storage.write(element::bytes(&source.to_vec()?)),
-        }
-    }
-
     /// A new buffer on the same device with the same elements.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::zeros(self.device(), self.len)?;
+        let mut copy = Self::new(self.device(), self.len, Contents::Any)?;
         copy.copy_from(self)?;
         Ok(copy)
     }
 
     /// Forgets the faults of earlier launches, so that what they left can be read.
     pub fn clear_fault(&mut self) {
-        self.storage.taint.clear();
+        self.storage.taint.set(None);
     }
 }
 
@@ -178,14 +113,6 @@ impl<T: Element> fmt::Debug for Buffer<T> {
     }
 }
 
-fn same_length(from: usize, to: usize) -> Result<()> {
-    if from == to {
-        Ok(())
-    } else {
-        Err(error!(LengthMismatch, "cannot copy {from} elements to a destination of {to}"))
-    }
-}
-
-fn host_is_full(bytes: usize) -> crate::Error {
+pub(crate) fn host_is_full(bytes: usize) -> Error {
     error!(OutOfMemory, "the host has no memory for {bytes} bytes")
 }

@@ -31,6 +31,13 @@ pub enum Error {
         /// Both lengths, and what has them.
         message: String,
     },
+    /// The range of a view does not lie within the elements that it was taken from.
+    #[error("{message}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The range, and the number of elements.
+        message: String,
+    },
     /// A buffer was passed to a launch on another device.
     #[error("{message}")]
     #[non_exhaustive]

@@ -6,6 +6,8 @@ use crate::{Result, cpu};
 use std::any::TypeId;
 use std::fmt;
 use striate_compiler::back::ptx;
+#[cfg(feature = "wgpu")]
+use striate_compiler::back::{bindings::Bindings, shader};
 
 /// A kernel's code, from `name::kernel()`; or that of one instance of a generic kernel.
 ///
@@ -61,10 +63,6 @@ pub fn never<T>() -> T {
     unreachable!("this call is never made")
 }
 
-pub(crate) fn ptx_for(compiled: &striate_compiler::Kernel, arch: &str) -> Result<String> {
-    Ok(ptx::module(compiled, arch.parse().map_err(|reason| error!(Unsupported, "{reason}"))?))
-}
-
 impl Kernel {
     /// The function's name.
     pub fn name(&self) -> &str {
@@ -83,28 +81,43 @@ impl Kernel {
 
     /// The PTX for an architecture such as `"sm_80"`. It also runs on every later one.
     pub fn ptx(&self, arch: &str) -> Result<String> {
-        ptx_for(&self.compiled(false)?, arch)
+        self.ptx_of(&self.compiled(false)?, arch)
     }
 
-    /// The embedded shaders, or else those of its IR, which the caller may have at hand.
+    pub(crate) fn ptx_of(&self, compiled: &striate_compiler::Kernel, arch: &str) -> Result<String> {
+        let arch = arch.parse().map_err(|reason| error!(Unsupported, "{reason}"))?;
+        self.with_room(|| ptx::module(compiled, arch))
+    }
+
+    /// Its shaders, for the plain bindings unless others are given with its IR. They are the embedded ones if they can be.
     #[cfg(feature = "wgpu")]
-    pub(crate) fn shaders(&self, compiled: Option<&striate_compiler::Kernel>) -> Result<(String, Vec<u32>)> {
+    pub(crate) fn shaders(
+        &self,
+        variant: Option<(&striate_compiler::Kernel, &Bindings)>,
+    ) -> Result<(String, Vec<u32>)> {
         self.require_callees()?;
-        match (self.0.shaders, compiled) {
-            (Some((wgsl, spirv)), _) => Ok((
-                wgsl.to_owned(),
-                spirv.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(),
-            )),
-            (None, None) => self.shaders(Some(&self.compiled(false)?)),
-            (None, Some(compiled)) => match striate_compiler::back::shader::compile(compiled) {
-                Ok(shaders) => Ok((shaders.wgsl, shaders.spirv)),
-                Err(reason) => Err(error!(Unsupported, "kernel `{}` has no shaders: {reason}", self.name())),
-            },
-        }
+        let is_plain = variant.is_none_or(|(compiled, bindings)| *bindings == Bindings::plain(compiled));
+        let shaders = match (self.0.shaders.filter(|_| is_plain), variant) {
+            (Some((wgsl, spirv)), _) => {
+                return Ok((
+                    wgsl.to_owned(),
+                    spirv.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect(),
+                ));
+            }
+            (None, None) => {
+                self.compiled(false).and_then(|compiled| self.with_room(|| shader::compile(&compiled)))?
+            }
+            (None, Some((compiled, bindings))) => {
+                self.with_room(|| shader::compile_with(compiled, bindings))?
+            }
+        };
+        let shaders = shaders
+            .map_err(|reason| error!(Unsupported, "kernel `{}` has no shaders: {reason}", self.name()))?;
+        Ok((shaders.wgsl, shaders.spirv))
     }
 
     #[cfg(not(feature = "wgpu"))]
-    fn shaders(&self, _: Option<&striate_compiler::Kernel>) -> Result<(String, Vec<u32>)> {
+    fn shaders(&self, _: Option<()>) -> Result<(String, Vec<u32>)> {
         Err(error!(Unsupported, "kernel `{}` has no shaders without Striate's `wgpu` feature", self.name()))
     }
 
@@ -118,13 +131,17 @@ impl Kernel {
             }
             None => Err(error!(Unsupported, "kernel `{name}` is from another version of Striate")),
         };
-        // The compiler recurses as deeply as the kernel nests, for which the caller's stack may be too small.
+        self.with_room(compile)?
+    }
+
+    /// Runs part of the compiler. It recurses as deeply as the kernel nests, for which the caller's stack may be too small.
+    pub(crate) fn with_room<T: Send>(&self, compile: impl Fn() -> T + Sync) -> Result<T> {
         std::thread::scope(|scope| {
-            match std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, compile) {
-                Ok(thread) => thread.join().unwrap_or_else(|_| {
-                    Err(error!(Unsupported, "Striate could not compile kernel `{name}`"))
-                }),
-                Err(_) => compile(),
+            match std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, &compile) {
+                Ok(thread) => thread
+                    .join()
+                    .map_err(|_| error!(Unsupported, "Striate could not compile kernel `{}`", self.name())),
+                Err(_) => Ok(compile()),
             }
         })
     }

@@ -1,12 +1,11 @@
 //! The one path that every launch takes: check the arguments, run, and pass faults on.
 
 use crate::argument::Argument;
-
 use crate::device::Backend;
 use crate::error::error;
-use crate::fault::{Ticket, Tickets};
-use crate::gpu::{Gpu, Queued};
-use crate::kernel::Parameter;
+use crate::fault::{Outlook, Ticket, join, settle};
+use crate::gpu::{Gpu, Job, Operands};
+use crate::view::Place;
 use crate::{Device, Error, Kernel, Result, checked, dump};
 use striate_compiler::ir::ParamKind;
 
@@ -40,10 +39,10 @@ pub fn launch<const N: usize>(
 ) -> Result<()> {
     kernel.require_callees()?;
     let first_item = arguments.iter().position(|argument| argument.kind.is_item());
-    let dimensions = extent.unwrap_or([first_item.map_or(0, |first| arguments[first].len), 1, 1]);
+    let dimensions = extent.unwrap_or([first_item.map_or(0, |first| arguments[first].place.len), 1, 1]);
     let count = count(kernel, dimensions)?;
     let (mut counted, mut tainted) = (kernel.0.takes_thread, false);
-    for (position, Argument { kind, len, storage, .. }) in arguments.iter().enumerate() {
+    for (position, Argument { kind, place: Place { len, storage, .. }, .. }) in arguments.iter().enumerate() {
         if kind.is_item() && *len != count {
             return Err(length_mismatch(
                 kernel,
@@ -74,7 +73,7 @@ pub fn launch<const N: usize>(
             cpu.run(&mut launch).or_else(|trap| launch.fail(device, trap.error(&launch)))
         }
         Backend::Cpu(_) | Backend::Checked => launch.on_the_host(device),
-        Backend::Gpu(gpu) => launch.queue(device, gpu)?.copy_back(&mut arguments),
+        Backend::Gpu(gpu) => queue(device, gpu, kernel, dimensions, &mut arguments),
     }
 }
 
@@ -154,33 +153,34 @@ fn wrong_device(kernel: &Kernel, position: usize, here: &Device, there: &Device)
     )
 }
 
-impl<'a> Launch<'a> {
-    /// The arguments, each with its parameter.
-    pub fn parameters(&self) -> impl Iterator<Item = (&'static Parameter, &Argument<'a>)> {
-        self.kernel.0.parameters.iter().zip(self.arguments)
-    }
+/// Gives a launch to a GPU. It waits only if the caller's own memory is among the arguments.
+fn queue(
+    device: &Device,
+    gpu: &Gpu,
+    kernel: &'static Kernel,
+    dimensions: [usize; 3],
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    let mut outlook = inherited(device, kernel, arguments);
+    let mut operands: Operands<'_> = arguments.iter_mut().map(Argument::operand).collect();
+    let outcome = gpu.launch(Job { kernel, dimensions, operands: &mut operands }, &mut outlook)?;
+    drop(operands);
+    mark_outputs(device, arguments, &outlook);
+    outcome
+}
 
-    fn queue<'g>(&self, device: &Device, gpu: &'g Gpu) -> Result<Queued<'g>> {
-        let (mut tickets, queued) = (self.inherited(), gpu.queue(self)?);
-        queued.ticket().into_iter().for_each(|ticket| tickets.add(ticket));
-        self.mark_outputs(&tickets);
-        if queued.has_host_memory() {
-            tickets.settle(device)?;
-        }
-        Ok(queued)
-    }
-
+impl Launch<'_> {
     /// The length of each argument.
     pub fn lengths(&self) -> Vec<usize> {
-        self.arguments.iter().map(|argument| argument.len).collect()
+        self.arguments.iter().map(|argument| argument.place.len).collect()
     }
 
     /// Runs on the CPU or in the interpreter, unless it would read what a fault left.
     #[cold]
     fn on_the_host(&mut self, device: &Device) -> Result<()> {
-        let tickets = self.inherited();
+        let outlook = inherited(device, self.kernel, self.arguments);
         let outcome = match device.0 {
-            _ if !tickets.is_empty() => Ok(()),
+            _ if outlook.is_some() => Ok(()),
             Backend::Cpu(cpu) => {
                 dump::write_for_cpu(self.kernel).and_then(|()| cpu.run(self).map_err(|trap| trap.error(self)))
             }
@@ -189,36 +189,32 @@ impl<'a> Launch<'a> {
         outcome.or_else(|error| {
             if matches!(error, Error::Fault { .. }) { self.fail(device, error) } else { Err(error) }
         })?;
-        self.mark_outputs(&tickets);
-        tickets.settle(device)
+        mark_outputs(device, self.arguments, &outlook);
+        settle(&outlook, device)
     }
 
     #[cold]
     fn fail(&self, device: &Device, fault: Error) -> Result<()> {
-        let mut tickets = Tickets::default();
-        tickets.add(Ticket::faulted(fault));
-        self.mark_outputs(&tickets);
-        tickets.settle(device)
+        let outlook = Some(Ticket::failed(fault));
+        mark_outputs(device, self.arguments, &outlook);
+        settle(&outlook, device)
     }
+}
 
-    /// The possible faults of what the launch reads.
-    fn inherited(&self) -> Tickets {
-        let mut tickets = Tickets::default();
-        for (_, argument) in self.parameters().filter(|(parameter, _)| parameter.is_read) {
-            argument.storage.inspect(|storage| storage.taint.add_to(&mut tickets));
-        }
-        tickets
-    }
+/// The possible faults of what a launch reads.
+fn inherited(device: &Device, kernel: &Kernel, arguments: &[Argument<'_>]) -> Outlook {
+    let read = kernel.0.parameters.iter().zip(arguments).filter(|(parameter, _)| parameter.is_read);
+    let tickets = read.filter_map(|(_, argument)| argument.place.storage?.taint.get());
+    tickets.fold(None, |earlier, ticket| join(earlier, Some(ticket), device))
+}
 
-    /// A `&mut T` output is written whole, so it keeps an old fault only if it was read.
-    fn mark_outputs(&self, tickets: &Tickets) {
-        for argument in self.arguments.iter().filter(|argument| argument.kind.is_output()) {
-            if let Some(storage) = argument.storage {
-                let mut kept =
-                    if argument.kind.is_slice() { storage.taint.tickets() } else { Tickets::default() };
-                kept.merge(tickets);
-                storage.taint.set(kept);
-            }
+/// A `&mut T` output is written whole, so if it is all of its buffer that keeps an old fault only if it was read.
+fn mark_outputs(device: &Device, arguments: &[Argument<'_>], outlook: &Outlook) {
+    for Argument { kind, place, element, .. } in arguments {
+        match (kind, place.storage) {
+            (ParamKind::ItemMut, _) => place.overwritten(element.bytes(), outlook.clone()),
+            (ParamKind::SliceMut, Some(storage)) => storage.taint.add(outlook.clone(), device),
+            _ => {}
         }
     }
 }

@@ -59,7 +59,7 @@ mod view;
 mod wgpu;
 
 pub use buffer::Buffer;
-pub use device::Device;
+pub use device::{Device, Limits};
 pub use element::Element;
 pub use error::{Error, Result};
 /// The crate of `f16` and `bf16`, at the version that kernels take them from.
@@ -92,6 +92,13 @@ pub mod __private {
     pub use crate::source::{Embedded, Generic, Source, concatenate, narrow, same};
     pub use crate::thread::dimensions;
     pub use striate_macros::{function_value, resume};
+
+    /// Ways for the tests to reach a driver's limits and failures.
+    pub mod testing {
+        pub use crate::device::lose;
+        #[cfg(feature = "wgpu")]
+        pub use crate::wgpu::open_cramped;
+    }
 
     /// The gang types, what drives them, and the types that generated code names.
     pub mod cpu {

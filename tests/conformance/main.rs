@@ -3,11 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod arrays;
-mod buffers;
 mod checked;
 mod control_flow;
-mod devices;
-mod dump;
 mod faults;
 mod floats;
 mod generics;

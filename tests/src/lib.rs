@@ -1,5 +1,6 @@
 //! What the test suites share, and helpers for them to call from another crate.
 
+pub mod children;
 mod comparison;
 pub mod geometry;
 
@@ -14,6 +15,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/language.md")]
 struct Language;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/runtime.md")]
+struct Runtime;
 
 /// How a test ends.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -30,6 +35,19 @@ pub fn devices() -> Vec<Device> {
         Device::open(spec).unwrap_or_else(|error| panic!("STRIATE_TEST_DEVICES lists `{spec}`: {error}"))
     };
     listed.split(',').map(open).collect()
+}
+
+/// The wgpu devices among those, opened again with 7 bindings of 4 KiB, and 3 workgroups to a dimension.
+pub fn cramped_devices() -> Vec<Device> {
+    let shading = devices().into_iter().filter(|device| ["wgpu", "vulkan"].contains(&device.spec()));
+    let open = |device: Device| striate::__private::testing::open_cramped(device.spec(), 4096, 7, 3);
+    shading.map(|device| open(device).expect("it opened with higher limits")).collect()
+}
+
+/// Runs a case on each device, on the [cramped ones](cramped_devices) and on `checked`.
+pub fn under_all_limits(features: &[&str], case: impl Fn(&Device) -> Outcome) {
+    on_devices_and_checked(features, &case);
+    on_each(cramped_devices(), features, case);
 }
 
 /// The interpreter.
@@ -67,6 +85,10 @@ pub fn on_every_device(case: impl Fn(&Device) -> Outcome) {
 pub fn on_devices_with(features: &[&str], case: impl Fn(&Device) -> Outcome) {
     let devices = devices();
     assert!(!devices.is_empty(), "no device opened");
+    on_each(devices, features, case);
+}
+
+fn on_each(devices: Vec<Device>, features: &[&str], case: impl Fn(&Device) -> Outcome) {
     for device in devices {
         println!("on {}", device.spec());
         let Err(error) = case(&device) else { continue };

@@ -6,13 +6,14 @@ mod generate;
 mod gpu_kit;
 mod neon;
 mod simulate;
+mod valgrind;
 
 use anyhow::Result;
 use clap::Parser;
 use generate::{Format, Selection};
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use striate_compiler::back::ptx::Arch;
 
 #[derive(Parser)]
@@ -30,13 +31,24 @@ enum Task {
     GenWgsl(Selection),
     /// Write each kernel's SPIR-V and manifest, and check it if `spirv-val` is found
     GenSpirv(Selection),
-    /// Time the CPU back end beside plain Rust and ISPC
+    /// Time the CPU back end beside plain Rust and ISPC, or a GPU beside its peers
     Bench {
-        /// The SIMD level, such as `cpu:avx2`
+        /// The device, such as `cpu:avx2` or `wgpu`
         #[arg(long, default_value = "cpu")]
         device: String,
-        /// The only cases to run, such as `silu` [default: all]
+        /// The only CPU cases to run, such as `silu` [default: all]
         cases: Vec<String>,
+    },
+    /// Check that a million launches, and 100,000 allocations, leave memory flat
+    Soak {
+        /// The devices [default: all that are present]
+        devices: Vec<String>,
+    },
+    /// Run the conformance and runtime suites on `cpu:avx2` under valgrind
+    Valgrind {
+        /// Arguments for the test programs, such as a part of a test's name
+        #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
     },
     /// Measure the math functions against a higher-precision reference; `--exhaustive` tries every f32
     Accuracy {
@@ -52,7 +64,7 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-    /// Build the conformance suite for AArch64, and run it on `cpu:neon` and `cpu:scalar` under QEMU
+    /// Build the conformance and runtime suites for AArch64, and run them on `cpu:neon` and `cpu:scalar` under QEMU
     Neon {
         /// A folder with bin/cargo, bin/rustc and AArch64's standard library [default: the current toolchain]
         #[arg(long, value_name = "DIR")]
@@ -69,16 +81,25 @@ enum Task {
     },
 }
 
+/// The command that runs a program of the benchmarks, ready for its arguments.
+fn benchmark(program: &str) -> Command {
+    let mut command = cargo::command("run", &cargo::own_manifest());
+    command.args(["--release", "--package", "striate-benchmarks", "--bin", program]);
+    command.args((program != "cpu").then_some("--features=gpu")).arg("--");
+    command
+}
+
 fn run(task: Task) -> Result<()> {
     match task {
         Task::GenPtx { selection, arch } => generate::run(&selection, Format::Ptx(arch)),
         Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
         Task::Bench { device, cases } => {
-            let mut command = cargo::command("run", &cargo::own_manifest());
-            command.args(["--release", "--package", "striate-benchmarks", "--bin", "cpu", "--", &device]);
-            cargo::succeed(command.args(cases))
+            let program = if device.trim().to_lowercase().starts_with("cpu") { "cpu" } else { "gpu" };
+            cargo::succeed(benchmark(program).arg(device).args(cases))
         }
+        Task::Soak { devices } => cargo::succeed(benchmark("soak").args(devices)),
+        Task::Valgrind { arguments } => valgrind::run(&arguments),
         Task::Accuracy { arguments } => {
             let mut command = cargo::command("run", &cargo::own_manifest());
             cargo::succeed(command.args(["--release", "--package", "striate-accuracy", "--"]).args(arguments))

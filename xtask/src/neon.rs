@@ -1,4 +1,4 @@
-//! Runs the conformance suite on the NEON level of a machine that has none: built for AArch64, under QEMU.
+//! Runs the conformance and runtime suites on the NEON level of a machine that has none: built for AArch64, under QEMU.
 
 use crate::cargo;
 use anyhow::{Context, Result, ensure};
@@ -14,8 +14,13 @@ const EMULATOR: &str = "qemu-aarch64";
 const SYSROOT: &str = "/usr/aarch64-linux-gnu";
 
 /// Tests that run their own program again, which an emulated program cannot do.
-const SKIPPED: [&str; 3] =
-    ["simulated::", "dump::", "devices::the_best_device_follows_the_environment_and_is_never_software"];
+const SKIPPED: [&str; 5] = [
+    "simulated::",
+    "dump::",
+    "devices::the_best_device_follows",
+    "devices::the_choice_and_its_reasons",
+    "failures::full_memory",
+];
 
 /// Builds with the Rust in the folder `toolchain`, or else the current one, and gives the suite `arguments`.
 pub fn run(toolchain: Option<&Path>, arguments: &[OsString]) -> Result<()> {
@@ -25,7 +30,17 @@ pub fn run(toolchain: Option<&Path>, arguments: &[OsString]) -> Result<()> {
 
     let mut test = Command::new(cargo);
     test.arg("test").arg("--manifest-path").arg(cargo::own_manifest());
-    test.args(["--package", "striate-tests", "--test", "conformance", "--target", TARGET]);
+    test.args([
+        "--package",
+        "striate-tests",
+        "--test",
+        "conformance",
+        "--test",
+        "runtime",
+        "--no-fail-fast",
+        "--target",
+        TARGET,
+    ]);
     // In a shared folder, two toolchains would keep rebuilding each other's macros and build scripts.
     test.arg("--target-dir").arg(cargo::in_target("neon")?);
     test.arg("--").args(SKIPPED.iter().flat_map(|name| ["--skip", name])).args(arguments);
@@ -33,7 +48,7 @@ pub fn run(toolchain: Option<&Path>, arguments: &[OsString]) -> Result<()> {
         .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", LINKER)
         .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", format!("{EMULATOR} -L {SYSROOT}"))
         .env("STRIATE_TEST_DEVICES", "cpu:neon,cpu:scalar");
-    eprintln!("skipped: {}, which cannot start a process under QEMU", SKIPPED.join(" and "));
+    eprintln!("skipped: {}, which cannot start a process under QEMU", SKIPPED.join(", "));
     cargo::succeed(&mut test)
 }
 

@@ -1,5 +1,6 @@
 //! The contract between GPU code and whatever launches it: the tile, the arguments, the fault record.
 
+use super::bindings::Bindings;
 use crate::Kernel;
 use crate::ir::*;
 
@@ -42,10 +43,16 @@ pub enum Field {
     Value(ParamId, u32, Scalar),
     /// The address of a buffer.
     Pointer(ParamId),
+    /// The bytes from the start of its binding to a buffer's first element.
+    Start(ParamId),
     /// The length of a slice.
     Len(ParamId),
     /// The launch's item count, width, height or depth.
     Extent(Query),
+    /// The items that this dispatch of a shader runs, since a launch may take several.
+    Items,
+    /// The launch's number for the first of them, whose elements come first in `&T` and `&mut T` buffers.
+    First,
     /// The address of the fault record.
     FaultPointer,
     /// The first word of the fault record, within the buffer that is bound last.
@@ -86,11 +93,14 @@ impl Layout {
         layout
     }
 
-    /// The layout of the shaders. Binding 0 is a uniform buffer of the slots. The kernel's buffers
-    /// follow in order, and then the fault records if it can fault.
-    pub fn shader(kernel: &Kernel) -> Self {
+    /// The layout of the shaders. Binding 0 is a uniform buffer of the slots.
+    pub fn shader(kernel: &Kernel, bindings: &Bindings) -> Self {
         let mut layout = Self::parameters(kernel, false);
-        if kernel.can_fault() {
+        layout.push("dispatch_count".into(), Field::Items, Scalar::U32);
+        if kernel.asks(&[Query::Index, Query::X, Query::Y, Query::Z]) {
+            layout.push("dispatch_first".into(), Field::First, Scalar::U32);
+        }
+        if bindings.has_record(kernel) {
             layout.push("fault_offset".into(), Field::FaultOffset, Scalar::U32);
         }
         layout.push("zero".into(), Field::Zero, Scalar::U32);
@@ -129,6 +139,8 @@ impl Layout {
                 }
             } else if with_pointers {
                 layout.push(name.clone(), Field::Pointer(id), Scalar::U64);
+            } else {
+                layout.push(format!("{name}_start"), Field::Start(id), Scalar::U32);
             }
             if kind.is_slice() {
                 layout.push(format!("{name}_len"), Field::Len(id), Scalar::U32);
@@ -136,7 +148,8 @@ impl Layout {
         }
         let shape = [Query::Width, Query::Height, Query::Depth];
         let asks_shape = kernel.asks(&shape) || kernel.asks(&[Query::X, Query::Y, Query::Z]);
-        for query in [Query::Count].into_iter().chain(shape.into_iter().filter(|_| asks_shape)) {
+        let count = (with_pointers || kernel.asks(&[Query::Count])).then_some(Query::Count);
+        for query in count.into_iter().chain(shape.into_iter().filter(|_| asks_shape)) {
             layout.push(query.name().into(), Field::Extent(query), Scalar::U32);
         }
         layout

@@ -1,5 +1,6 @@
 //! The back ends. Each takes a [`Kernel`](crate::Kernel), so none can be given an unchecked function.
 
+pub mod bindings;
 pub mod layout;
 pub mod ptx;
 #[cfg(feature = "syntax")]

@@ -102,7 +102,7 @@ impl Interpreter<'_> {
             Op::Load(place) => {
                 self.locate(place, false).iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.get()))
             }
-            Op::Len(slice) => self.launch.arguments[slice.index()].len as u64,
+            Op::Len(slice) => self.launch.arguments[slice.index()].place.len as u64,
             Op::Thread(query) => {
                 let queries = [
                     Thread::index,
@@ -162,7 +162,7 @@ impl Interpreter<'_> {
     }
 
     fn report(&mut self, site: SiteId, detail: u32) {
-        let lengths = self.launch.arguments.iter().map(|argument| argument.len);
+        let lengths = self.launch.arguments.iter().map(|argument| argument.place.len);
         self.first_error.get_or_insert_with(|| {
             describe(self.function, site, &Vec::from_iter(lengths), self.item, detail)
         });

@@ -53,12 +53,12 @@ impl<'a> Batch<'a> {
         let argument = &self.arguments[position];
         let fits = argument.kind == kind
             && argument.element == Size::of::<T>()
-            && (!kind.is_item() || argument.len == self.count);
+            && (!kind.is_item() || argument.place.len == self.count);
         let host = argument
             .host
             .filter(|_| fits)
             .expect("the macro gives a kernel's code and its launcher the same parameters");
-        (host.as_ptr().cast(), argument.len)
+        (host.as_ptr().cast(), argument.place.len)
     }
 
     /// This batch's elements of a `&T` argument.

@@ -6,7 +6,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute::*, CUresult};
 use std::ffi::{CStr, c_char};
 use std::fmt::Display;
 use std::ptr;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 /// CUDA 11.4, as `cuDriverGetVersion` numbers it.
 const OLDEST_DRIVER: i32 = 11_040;
@@ -62,7 +62,10 @@ pub(super) struct Context {
     pub name: String,
     /// The compute capability: 90 for 9.0.
     pub capability: i32,
+    pub memory_bytes: usize,
     pub stream: sys::CUstream,
+    /// The error that lost it, once one has.
+    lost: OnceLock<Error>,
     device: sys::CUdevice,
     handle: sys::CUcontext,
 }
@@ -76,9 +79,11 @@ impl Context {
     pub fn open(number: usize) -> Result<Self> {
         let unusable = |code| error!(NoDevice, "`cuda:{number}` did not open: {}", describe(code));
         let (mut device, mut name, mut major, mut minor, mut handle) = (0, [0u8; 256], 0, 0, ptr::null_mut());
+        let mut memory_bytes = 0;
         // SAFETY: each call writes only to the variable that it is given, and the name keeps its last zero.
         let opened = (|| unsafe {
             outcome(sys::cuDeviceGet(&mut device, number as i32))?;
+            outcome(sys::cuDeviceTotalMem_v2(&mut memory_bytes, device))?;
             outcome(sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
             outcome(sys::cuDeviceGetAttribute(
                 &mut major,
@@ -102,8 +107,15 @@ impl Context {
         }
         // SAFETY: `device` came from the driver. `drop` releases the context.
         outcome(unsafe { sys::cuDevicePrimaryCtxRetain(&mut handle, device) }).map_err(unusable)?;
-        let mut context =
-            Self { name, capability: 10 * major + minor, stream: ptr::null_mut(), device, handle };
+        let mut context = Self {
+            name,
+            capability: 10 * major + minor,
+            memory_bytes,
+            stream: ptr::null_mut(),
+            lost: OnceLock::new(),
+            device,
+            handle,
+        };
         let (mut stream, flags) = (ptr::null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
         // SAFETY: the context is current. `drop` destroys the stream.
         context.run("creating a stream", || outcome(unsafe { sys::cuStreamCreate(&mut stream, flags) }))?;
@@ -121,6 +133,11 @@ impl Context {
             result
         });
         result.map_err(|code| self.error(doing, code))
+    }
+
+    /// Fails if a call has found the context lost.
+    pub fn require_alive(&self) -> Result<()> {
+        self.lost.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Waits for the stream. The context must be current.
@@ -145,7 +162,9 @@ impl Context {
             | CUDA_ERROR_LAUNCH_TIMEOUT
             | CUDA_ERROR_ECC_UNCORRECTABLE
             | CUDA_ERROR_CONTEXT_IS_DESTROYED
-            | CUDA_ERROR_DEINITIALIZED => error!(DeviceLost, "{name} was lost: {reason}"),
+            | CUDA_ERROR_DEINITIALIZED => {
+                self.lost.get_or_init(|| error!(DeviceLost, "{name} was lost: {reason}")).clone()
+            }
             _ => error!(Driver, "{name} failed in {doing}: {reason}"),
         }
     }

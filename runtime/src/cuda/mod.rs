@@ -2,14 +2,16 @@
 
 mod context;
 
-use crate::gpu::{Dispatch, Driver, Family, Memory, Opaque, Program};
-use crate::{Error, Kernel, Result};
+use crate::gpu::{Dispatch, Driver, Family, Opaque, Region, Rules};
+use crate::{Error, Kernel, Limits, Result};
 use context::{COUNT, Context, outcome};
 use cudarc::driver::sys::{self, CUjit_option::*};
 use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::sync::Arc;
-use striate_compiler::back::{layout::Layout, ptx};
+use striate_compiler::back::bindings::Bindings;
+use striate_compiler::back::layout::{Field, Layout};
+use striate_compiler::back::ptx;
 
 pub(crate) const FAMILY: Family = Family {
     kind: "cuda",
@@ -36,8 +38,8 @@ impl Drop for Allocation {
     }
 }
 
-fn address(memory: &Memory) -> sys::CUdeviceptr {
-    memory.get::<Allocation>().address
+fn address(region: Region<'_>) -> sys::CUdeviceptr {
+    region.memory.get::<Allocation>().address + region.offset as u64
 }
 
 struct Module {
@@ -89,17 +91,43 @@ impl Driver for Cuda {
         self.0.name.clone()
     }
 
-    fn allocate(&self, bytes: usize) -> Result<Memory> {
-        let (doing, size, mut address) = (format_args!("a buffer of {bytes} bytes"), bytes.max(1), 0);
-        // SAFETY: the call writes one address.
-        self.0.run(doing, || outcome(unsafe { sys::cuMemAlloc_v2(&mut address, size) }))?;
-        let allocation = Allocation { context: self.0.clone(), address };
-        // SAFETY: this is the range that was just allocated.
-        self.0.run(doing, || outcome(unsafe { sys::cuMemsetD8Async(address, 0, size, self.0.stream) }))?;
-        Ok(Memory::new(allocation))
+    fn rules(&self) -> Rules {
+        Rules {
+            limits: Limits { max_buffer_bytes: self.0.memory_bytes / 256 * 256, ..Limits::NONE },
+            argument_bytes: 4096,
+            blocks: i32::MAX as usize,
+            runs_shaders: false,
+            binding_alignment: 1,
+            workarounds: Default::default(),
+        }
     }
 
-    fn write(&self, to: &Memory, bytes: &[u8]) -> Result<()> {
+    fn allocate(&self, bytes: usize) -> Result<Opaque> {
+        let (doing, mut address) = (format_args!("a buffer of {bytes} bytes"), 0);
+        // SAFETY: the call writes one address.
+        self.0.run(doing, || outcome(unsafe { sys::cuMemAlloc_v2(&mut address, bytes) }))?;
+        let allocation = Allocation { context: self.0.clone(), address };
+        // SAFETY: this is the range that was just allocated.
+        self.0.run(doing, || outcome(unsafe { sys::cuMemsetD8Async(address, 0, bytes, self.0.stream) }))?;
+        Ok(Opaque::new(allocation))
+    }
+
+    fn free(&self, allocation: Opaque) {
+        drop(allocation);
+    }
+
+    fn require_alive(&self) -> Result<()> {
+        self.0.require_alive()
+    }
+
+    fn clear(&self, region: Region<'_>) -> Result<()> {
+        // SAFETY: a region lies within its allocation, which is not freed before the stream is idle.
+        self.0.run("a fill", || {
+            outcome(unsafe { sys::cuMemsetD8Async(address(region), 0, region.bytes, self.0.stream) })
+        })
+    }
+
+    fn write(&self, to: Region<'_>, bytes: &[u8]) -> Result<()> {
         self.0.run("an upload", || {
             // SAFETY: the allocation holds this many bytes, and the wait ends the driver's use of the source.
             outcome(unsafe {
@@ -109,7 +137,7 @@ impl Driver for Cuda {
         })
     }
 
-    fn read(&self, from: &Memory, into: &mut [u8]) -> Result<()> {
+    fn read(&self, from: Region<'_>, into: &mut [u8]) -> Result<()> {
         self.0.run("a read", || {
             // SAFETY: the allocation holds this many bytes, and the wait ends the driver's use of the destination.
             outcome(unsafe {
@@ -119,17 +147,21 @@ impl Driver for Cuda {
         })
     }
 
-    fn copy(&self, from: &Memory, to: &Memory, bytes: usize) -> Result<()> {
+    fn copy(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
         self.0.run("a copy", || {
             // SAFETY: both allocations hold this many bytes, and neither is freed before the stream is idle.
-            outcome(unsafe { sys::cuMemcpyDtoDAsync_v2(address(to), address(from), bytes, self.0.stream) })
+            outcome(unsafe { sys::cuMemcpyDtoDAsync_v2(address(to), address(from), to.bytes, self.0.stream) })
         })
     }
 
-    fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel) -> Result<Program> {
+    fn layout(&self, compiled: &striate_compiler::Kernel, _: &Bindings) -> Layout {
+        Layout::ptx(compiled)
+    }
+
+    fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel, _: &Bindings) -> Result<Opaque> {
         // The code is the same for every target. These two are known to every driver that has such a GPU.
         let arch = if self.0.capability >= 75 { "sm_75" } else { "sm_50" };
-        let text = crate::kernel::ptx_for(compiled, arch)?;
+        let text = kernel.ptx_of(compiled, arch)?;
         crate::dump::write(kernel, "ptx", text.as_bytes())?;
         let mut module = self.load(kernel.name(), &text)?;
         let entry = format!("{}\0", ptx::entry_name(compiled));
@@ -139,17 +171,21 @@ impl Driver for Cuda {
                 sys::cuModuleGetFunction(&mut module.function, module.module, entry.as_ptr().cast())
             })
         })?;
-        Ok(Program { layout: Layout::ptx(compiled), code: Opaque::new(module) })
+        Ok(Opaque::new(module))
     }
 
     fn dispatch(&self, dispatch: &Dispatch<'_>) -> Result<()> {
-        let (Program { layout, code }, mut packed) = (dispatch.program, dispatch.pack(address));
+        let (layout, code) = (&dispatch.code.layout, &dispatch.code.opaque);
+        let mut packed = dispatch.pack(|field| match field {
+            Field::Pointer(param) => address(dispatch.region(param)),
+            _ => dispatch.record.map_or(0, |(ring, word)| address(ring.whole()) + 4 * word as u64),
+        });
         let base = packed.as_mut_ptr();
-        let mut params: Vec<*mut c_void> =
+        let mut params: smallvec::SmallVec<[*mut c_void; 16]> =
             layout.slots.iter().map(|slot| base.wrapping_add(slot.offset as usize).cast()).collect();
         let (function, blocks, threads) =
             (code.get::<Module>().function, dispatch.tiles(), layout.tile.block);
-        self.0.run(format_args!("launching kernel `{}`", dispatch.launch.kernel.name()), || {
+        self.0.run(format_args!("launching kernel `{}`", dispatch.kernel.name()), || {
             // SAFETY: the parameters follow the layout that the PTX was written for, and the driver
             // copies them before it returns. The PTX stays within the lengths that it is given.
             outcome(unsafe {

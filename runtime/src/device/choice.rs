@@ -1,10 +1,10 @@
 //! Finding devices, and choosing among them.
 
 use super::{Backend, Device};
-use crate::Result;
 use crate::cpu::Cpu;
 use crate::error::error;
 use crate::gpu::{Family, Gpu};
+use crate::{Kernel, Result};
 use std::sync::Arc;
 
 /// The kinds of GPU that this build supports, most preferred first.
@@ -26,13 +26,47 @@ impl Device {
     ///
     /// It fails only if `STRIATE_DEVICE` cannot be opened. Why a GPU was passed over goes to [`log`].
     pub fn best() -> Result<Self> {
+        Self::best_for(&[])
+    }
+
+    /// The same as [`best`](Self::best), but it passes over a device that cannot run all these kernels, such as one
+    /// without `f64`.
+    ///
+    /// If `STRIATE_DEVICE` names such a device, the error says what it lacks.
+    ///
+    /// ```
+    /// #[striate::kernel]
+    /// fn halve(x: &mut f64) {
+    ///     *x *= 0.5;
+    /// }
+    ///
+    /// let device = striate::Device::best_for(&[halve::kernel()])?;
+    /// assert!(device.limits().has_f64);
+    /// # striate::Result::<()>::Ok(())
+    /// ```
+    pub fn best_for(kernels: &[&Kernel]) -> Result<Self> {
+        let able = |device: Self| {
+            kernels.iter().try_for_each(|kernel| device.require_support(kernel)).map(|()| device)
+        };
         let spec = std::env::var_os("STRIATE_DEVICE").unwrap_or_default().to_string_lossy().into_owned();
-        if !spec.trim().is_empty() {
-            return Self::open(&spec).map_err(|error| error!(NoDevice, "STRIATE_DEVICE: {error}"));
-        }
-        let device =
-            FAMILIES.iter().flat_map(|family| open_each(family, true)).next().unwrap_or_else(Self::cpu);
-        log::info!("chose `{}`: {}", device.spec(), device.name());
+        let (device, why) = if spec.trim().is_empty() {
+            let mut gpus = FAMILIES.iter().flat_map(|family| open_each(family, true));
+            let first_able = gpus.find_map(|device| {
+                let spec = device.spec().to_owned();
+                able(device).inspect_err(|error| log::info!("passed over `{spec}`: {error}")).ok()
+            });
+            match first_able {
+                Some(device) => (device, "it is the first GPU that will do"),
+                None => (able(Self::cpu())?, "no GPU will do"),
+            }
+        } else {
+            let device = Self::open(&spec).map_err(|error| error!(NoDevice, "STRIATE_DEVICE: {error}"))?;
+            (
+                able(device).map_err(|error| error!(Unsupported, "STRIATE_DEVICE: {error}"))?,
+                "STRIATE_DEVICE names it",
+            )
+        };
+        log::info!("chose `{}`, {}, since {why}", device.spec(), device.name());
         Ok(device)
     }
 
@@ -97,7 +131,7 @@ fn open_gpu(family: &Family, number: usize) -> Result<Device> {
         ));
     }
     let spec = if number == 0 { kind.to_owned() } else { format!("{kind}:{number}") };
-    Ok(Device(Backend::Gpu(Arc::new(Gpu::new(spec, (family.open)(number)?)))))
+    Gpu::new(spec, (family.open)(number)?).map(|gpu| Device(Backend::Gpu(Arc::new(gpu))))
 }
 
 /// The devices of a family that open, each opened only when it is asked for.

@@ -1,7 +1,13 @@
 //! A place where kernels run.
 
 mod choice;
+mod limits;
+mod timing;
 
+pub use limits::Limits;
+pub(crate) use timing::untimed;
+
+use crate::buffer::Contents;
 use crate::cpu::Cpu;
 use crate::gpu::Gpu;
 use crate::{Buffer, Element, Result};
@@ -43,14 +49,14 @@ impl Device {
 
     /// A buffer with a copy of `elements`.
     pub fn upload<T: Element>(&self, elements: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.zeros(elements.len())?;
+        let mut buffer = Buffer::new(self, elements.len(), Contents::Any)?;
         buffer.copy_from(elements)?;
         Ok(buffer)
     }
 
     /// A buffer of `len` zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::zeros(self, len)
+        Buffer::new(self, len, Contents::Zeros)
     }
 
     /// Waits for all queued work, and gives the first fault in it that no launch or read has reported.
@@ -59,6 +65,13 @@ impl Device {
             Backend::Cpu(_) | Backend::Checked => Ok(()),
             Backend::Gpu(gpu) => gpu.sync(),
         }
+    }
+}
+
+/// Makes a wgpu device as good as lost, as a reset of its GPU would.
+pub fn lose(device: &Device) {
+    if let Backend::Gpu(gpu) = &device.0 {
+        gpu.driver().lose();
     }
 }
 

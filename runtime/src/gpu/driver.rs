@@ -1,11 +1,13 @@
 //! What each kind of GPU has to provide.
 
-use crate::Kernel;
-use crate::Result;
-use crate::launch::Launch;
+use super::program::Code;
+use super::{Memory, Region};
+use crate::{Kernel, Limits, Result};
+use smallvec::SmallVec;
 use std::any::Any;
+use striate_compiler::back::bindings::{Bindings, Workarounds};
 use striate_compiler::back::layout::{Field, Layout};
-use striate_compiler::ir::{Const, Query};
+use striate_compiler::ir::{Const, ParamId, Query};
 
 /// A kind of GPU, as `Device::open` names it.
 pub(crate) struct Family {
@@ -29,71 +31,124 @@ impl Opaque {
     }
 }
 
-/// An allocation on a GPU. Dropping it is safe while queued work still uses it.
-pub(crate) type Memory = Opaque;
-
-/// A kernel that one GPU is ready to run.
-pub(crate) struct Program {
-    pub layout: Layout,
-    pub code: Opaque,
+/// What a driver can be asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub limits: Limits,
+    /// The most bytes of packed arguments.
+    pub argument_bytes: usize,
+    /// The most blocks in a dispatch.
+    pub blocks: usize,
+    /// Whether it runs shaders. If so, a dispatch can start at any item; one allocation cannot be bound both for
+    /// reading and for writing, nor be both ends of a copy; and all writes are of whole 32-bit words.
+    pub runs_shaders: bool,
+    /// What the offset of a binding is a multiple of.
+    pub binding_alignment: usize,
+    /// Those that its kernels with loops may need.
+    pub workarounds: Workarounds,
 }
 
-/// One open GPU. Work takes effect in the order of the calls. No transfer is empty, and each covers
-/// the whole of what was allocated.
+/// One open GPU. Work takes effect in the order of the calls. No region is empty.
+///
+/// A driver that [runs shaders](Rules::runs_shaders) is only asked to write, clear or copy from the start of a word,
+/// and may go on to the end of the last one.
 pub(crate) trait Driver: Send + Sync {
     fn name(&self) -> String;
-    /// Zeroed memory. `bytes` may be zero.
-    fn allocate(&self, bytes: usize) -> Result<Memory>;
-    fn write(&self, to: &Memory, bytes: &[u8]) -> Result<()>;
+    fn rules(&self) -> Rules;
+    /// Zeroed memory, of a multiple of 256 bytes that is within the limit.
+    fn allocate(&self, bytes: usize) -> Result<Opaque>;
+    /// Gives memory back, as soon as queued work is done with it.
+    fn free(&self, allocation: Opaque);
+    /// Fails if the device is known to be lost.
+    fn require_alive(&self) -> Result<()>;
+    fn clear(&self, region: Region<'_>) -> Result<()>;
+    fn write(&self, to: Region<'_>, bytes: &[u8]) -> Result<()>;
     /// Waits for earlier work.
-    fn read(&self, from: &Memory, into: &mut [u8]) -> Result<()>;
-    fn copy(&self, from: &Memory, to: &Memory, bytes: usize) -> Result<()>;
-    fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel) -> Result<Program>;
+    fn read(&self, from: Region<'_>, into: &mut [u8]) -> Result<()>;
+    fn copy(&self, from: Region<'_>, to: Region<'_>) -> Result<()>;
+    fn layout(&self, compiled: &striate_compiler::Kernel, bindings: &Bindings) -> Layout;
+    fn compile(
+        &self,
+        kernel: &Kernel,
+        compiled: &striate_compiler::Kernel,
+        bindings: &Bindings,
+    ) -> Result<Opaque>;
     fn dispatch(&self, dispatch: &Dispatch<'_>) -> Result<()>;
     fn wait(&self) -> Result<()>;
+    /// Makes the device as good as lost, if the driver has a way to. It is for tests.
+    fn lose(&self) {}
 }
 
-/// A launch, with everything in the GPU's memory.
+/// An argument of a dispatch.
+#[derive(Clone, Copy)]
+pub(crate) enum Bound<'a> {
+    Value(&'a [u8]),
+    /// The elements that the dispatch can reach, and how many the launch has.
+    Buffer(Region<'a>, usize),
+}
+
+/// Some or all of a launch's items, with everything in the GPU's memory and within its rules.
+#[derive(Clone, Copy)]
 pub(crate) struct Dispatch<'a> {
-    pub launch: &'a Launch<'a>,
-    pub program: &'a Program,
-    /// The memory of each argument that is a buffer.
-    pub memory: &'a [Option<&'a Memory>],
-    /// If the kernel can fault: the ring of records, and the word at which this launch's starts.
-    pub fault: Option<(&'a Memory, usize)>,
+    pub kernel: &'a Kernel,
+    pub code: &'a Code,
+    pub arguments: &'a [Bound<'a>],
+    /// The size of the whole launch.
+    pub dimensions: [usize; 3],
+    /// The launch's number for the first item.
+    pub first: usize,
+    /// The number of items, which fits 32 bits.
+    pub count: usize,
+    /// If the code has a fault record: the ring of them, and the word at which this one starts.
+    pub record: Option<(&'a Memory, usize)>,
 }
 
-impl Dispatch<'_> {
+impl<'a> Dispatch<'a> {
     /// The number of blocks.
     pub fn tiles(&self) -> u32 {
-        (self.launch.count as u32).div_ceil(self.program.layout.tile.size())
+        (self.count as u32).div_ceil(self.code.layout.tile.size())
     }
 
-    /// The arguments at their offsets in the layout. `address` locates an allocation.
-    pub fn pack(&self, address: impl Fn(&Memory) -> u64) -> Vec<u8> {
-        let Launch { arguments, dimensions, count, .. } = self.launch;
-        let mut packed = Vec::new();
-        for slot in &self.program.layout.slots {
+    /// Where a buffer's elements are.
+    pub fn region(&self, param: ParamId) -> Region<'a> {
+        match self.arguments[param.index()] {
+            Bound::Buffer(region, _) => region,
+            Bound::Value(_) => unreachable!("the kernel and its launcher have the same parameters"),
+        }
+    }
+
+    /// The arguments at their offsets in the layout. `locate` gives a buffer's address or its start in its binding,
+    /// and the address of the fault record.
+    pub fn pack(&self, locate: impl Fn(Field) -> u64) -> SmallVec<[u8; 256]> {
+        let (layout, [width, height, depth]) = (&self.code.layout, self.dimensions);
+        let mut packed = SmallVec::from_elem(0, layout.bytes() as usize);
+        for slot in &layout.slots {
             let word = match slot.field {
-                Field::Value(param, offset, ty) => {
-                    let bytes = &arguments[param.index()].host_bytes().unwrap_or_default()[offset as usize..];
-                    let bits = bytes[..ty.bytes() as usize]
-                        .iter()
-                        .rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                    if ty.is_signed() { Const { ty, bits }.int() as u64 } else { bits }
+                Field::Value(param, ..) | Field::Len(param) => {
+                    match (self.arguments[param.index()], slot.field) {
+                        (Bound::Value(bytes), Field::Value(_, offset, ty)) => {
+                            let own = &bytes[offset as usize..][..ty.bytes() as usize];
+                            let bits = own.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                            if ty.is_signed() { Const { ty, bits }.int() as u64 } else { bits }
+                        }
+                        (Bound::Buffer(_, len), _) => len as u64,
+                        (Bound::Value(_), _) => 0,
+                    }
                 }
-                Field::Len(param) => arguments[param.index()].len as u64,
-                Field::Pointer(param) => self.memory[param.index()].map_or(0, &address),
-                Field::Extent(Query::Width) => dimensions[0] as u64,
-                Field::Extent(Query::Height) => dimensions[1] as u64,
-                Field::Extent(Query::Depth) => dimensions[2] as u64,
-                Field::Extent(_) => *count as u64,
-                Field::FaultPointer => self.fault.map_or(0, |(ring, word)| address(ring) + 4 * word as u64),
-                Field::FaultOffset => self.fault.map_or(0, |(_, word)| word as u64),
+                Field::Pointer(_) | Field::Start(_) | Field::FaultPointer => locate(slot.field),
+                Field::Extent(Query::Width) => width as u64,
+                Field::Extent(Query::Height) => height as u64,
+                Field::Extent(Query::Depth) => depth as u64,
+                // Without a `Thread` a kernel cannot tell, and PTX takes this for the size of its dispatch.
+                Field::Extent(_) if !self.kernel.0.takes_thread => self.count as u64,
+                Field::Extent(_) => (width * height * depth) as u64,
+                Field::Items => self.count as u64,
+                Field::First => self.first as u64,
+                Field::FaultOffset => self.record.map_or(0, |(_, word)| word as u64),
                 Field::Zero => 0,
             };
-            packed.resize(slot.offset as usize, 0);
-            packed.extend(&word.to_le_bytes()[..slot.ty.bytes() as usize]);
+            let bytes = &word.to_le_bytes()[..slot.ty.bytes() as usize];
+            packed[slot.offset as usize..][..bytes.len()].copy_from_slice(bytes);
         }
         packed
     }

@@ -1,82 +1,132 @@
-//! The fixed ring of fault records that a GPU's launches write to.
+//! The fixed ring of fault records that a GPU's launches write to, and the tickets that wait for them.
 
-use super::{Driver, Memory};
-use crate::Result;
-use crate::fault::{Ticket, describe};
+use super::pool::Pool;
+use super::program::Program;
+use super::{Memory, Region};
+use crate::buffer::Contents;
+use crate::error::error;
+use crate::fault::{Outlook, Ticket, describe};
+use crate::{Error, Result};
+use smallvec::SmallVec;
 use std::sync::Arc;
-use striate_compiler::Kernel;
+use striate_compiler::back::bindings::LOOP_CUT_SHORT;
 use striate_compiler::back::layout::FAULT_WORDS;
 use striate_compiler::ir::SiteId;
 
-/// How many launches that can fault are queued before the host looks at their records.
-const SLOTS: usize = 256;
+/// How many tickets can be pending before the host waits for the GPU and resolves them.
+const MOST_SLOTS: usize = 4096;
 
-/// A launch whose record has not been read, and what its error would need.
-pub(super) struct Pending {
-    pub ticket: Arc<Ticket>,
-    pub kernel: Arc<Kernel>,
+/// What the error of a dispatch would need, besides its record.
+pub(super) struct Facts {
+    pub program: Arc<Program>,
     /// The length of each argument.
-    pub lengths: Vec<usize>,
+    pub lengths: SmallVec<[usize; 6]>,
+    /// The launch's number for the first item.
+    pub first: usize,
 }
 
-#[derive(Default)]
+struct Pending {
+    ticket: Ticket,
+    /// What it depends on. Each is resolved, or earlier in the ring.
+    earlier: [Outlook; 2],
+    /// Its own dispatch, unless it only joins those.
+    facts: Option<Facts>,
+}
+
 pub(super) struct Ring {
-    /// Made for the first kernel that can fault.
-    memory: Option<Memory>,
-    /// The launch of each slot in use.
+    /// It is allocated with the device, so that full memory keeps no launch from running.
+    memory: Memory,
+    /// The ticket of each slot in use.
     pending: Vec<Pending>,
     /// Faults for `sync` to report, unless a read gets to them first.
-    unreported: Vec<Arc<Ticket>>,
+    unreported: Vec<Ticket>,
 }
 
 impl Ring {
-    /// Runs `dispatch` with a clean record, whose outcome then belongs to the launch's ticket.
-    pub fn with_slot(
-        &mut self,
-        driver: &dyn Driver,
-        launch: Pending,
-        dispatch: impl FnOnce(&Memory, usize) -> Result<()>,
-    ) -> Result<()> {
-        if self.pending.len() == SLOTS {
-            self.drain(driver)?;
-        }
-        let memory = match &mut self.memory {
-            Some(memory) => memory,
-            none => none.insert(driver.allocate(SLOTS * FAULT_WORDS * 4)?),
-        };
-        dispatch(memory, self.pending.len() * FAULT_WORDS)?;
-        self.pending.push(launch);
-        Ok(())
+    pub fn new(pool: &Arc<Pool>) -> Result<Self> {
+        let bytes = pool.driver.rules().limits.max_binding_bytes.min(MOST_SLOTS * FAULT_WORDS * 4);
+        let memory = pool.allocate(bytes, Contents::Zeros)?;
+        Ok(Self { memory, pending: Vec::new(), unreported: Vec::new() })
     }
 
-    /// Waits for the pending launches, resolves their tickets and frees their slots.
-    pub fn drain(&mut self, driver: &dyn Driver) -> Result<()> {
-        let Some(memory) = self.memory.as_ref().filter(|_| !self.pending.is_empty()) else { return Ok(()) };
-        let mut records = [[0u32; FAULT_WORDS]; SLOTS];
-        driver.read(memory, bytemuck::cast_slice_mut(&mut records))?;
-        if records.iter().any(|record| record[0] != 0) {
-            // The next launch that can fault gets a new ring, which starts as zeros.
-            self.memory = None;
+    /// Runs `dispatch` with the word at which a clean record starts, and gives the ticket for that and what came before.
+    pub fn with_record(
+        &mut self,
+        earlier: &Outlook,
+        facts: Facts,
+        dispatch: impl FnOnce(&Memory, usize) -> Result<()>,
+    ) -> Result<Ticket> {
+        self.make_room();
+        dispatch(&self.memory, self.pending.len() * FAULT_WORDS)?;
+        Ok(self.push([earlier.clone(), None], Some(facts)))
+    }
+
+    /// A ticket with the first fault of two.
+    pub fn join(&mut self, first: Ticket, second: Ticket) -> Ticket {
+        self.make_room();
+        self.push([Some(first), Some(second)], None)
+    }
+
+    fn make_room(&mut self) {
+        if (self.pending.len() + 1) * FAULT_WORDS * 4 > self.memory.bytes {
+            self.drain();
         }
-        for (Pending { ticket, kernel, lengths }, [claimed, site, item, detail]) in
-            self.pending.drain(..).zip(records)
-        {
-            ticket.resolve(
-                (claimed != 0)
-                    .then(|| describe(kernel.function(), SiteId(site), &lengths, item as usize, detail)),
-            );
-            self.unreported.push(ticket);
+    }
+
+    fn push(&mut self, earlier: [Outlook; 2], facts: Option<Facts>) -> Ticket {
+        let ticket = Ticket::default();
+        self.pending.push(Pending { ticket: ticket.clone(), earlier, facts });
+        ticket
+    }
+
+    /// Waits for the pending dispatches, resolves their tickets and frees their slots. If the records cannot be
+    /// read, that is each ticket's fault.
+    pub fn drain(&mut self) {
+        let mut records = vec![[0u32; FAULT_WORDS]; self.pending.len()];
+        let read = if records.is_empty() {
+            Ok(())
+        } else {
+            self.take_records(bytemuck::cast_slice_mut(&mut records))
+        };
+        self.unreported.retain(Ticket::is_unreported);
+        for (Pending { ticket, earlier, facts }, record) in self.pending.drain(..).zip(records) {
+            // What goes wrong with the leavings of a fault is no news.
+            let follows = earlier.iter().flatten().any(Ticket::has_failed);
+            let own = facts
+                .filter(|_| !follows)
+                .and_then(|facts| read.clone().err().or_else(|| facts.error(record)));
+            let is_news = own.is_some();
+            ticket.resolve(earlier.into_iter().flatten(), own);
+            if is_news && self.unreported.len() < MOST_SLOTS {
+                self.unreported.push(ticket);
+            }
         }
-        self.unreported.retain(|ticket| ticket.is_unreported());
-        self.unreported.truncate(SLOTS);
-        Ok(())
+    }
+
+    fn take_records(&self, records: &mut [u8]) -> Result<()> {
+        let (driver, used) =
+            (self.memory.driver(), Region { memory: &self.memory, offset: 0, bytes: records.len() });
+        driver.read(used, records)?;
+        if records.iter().any(|byte| *byte != 0) { driver.clear(used) } else { Ok(()) }
     }
 
     /// The first fault that nothing has reported. The others stay on their buffers.
     pub fn report(&mut self) -> Result<()> {
-        self.unreported
-            .drain(..)
-            .find(|ticket| ticket.is_unreported())
-            .map_or(Ok(()), |ticket| ticket.report())
+        self.unreported.drain(..).find(Ticket::is_unreported).map_or(Ok(()), |ticket| ticket.report())
+    }
+}
+
+impl Facts {
+    fn error(self, [claimed, site, item, detail]: [u32; FAULT_WORDS]) -> Option<Error> {
+        let function = self.program.compiled.function();
+        match claimed {
+            0 => None,
+            LOOP_CUT_SHORT => Some(error!(
+                Unsupported,
+                "kernel `{}` loops more than 65535 times, and this version of llvmpipe stops there; use the CPU or a newer Mesa",
+                function.name
+            )),
+            _ => Some(describe(function, SiteId(site), &self.lengths, self.first + item as usize, detail)),
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! The adapters that wgpu finds, as the `wgpu` and `vulkan` families.
 
 use super::{Language, Wgpu};
-use crate::Result;
+use crate::device::Backend;
 use crate::error::error;
-use crate::gpu::{Driver, Family};
+use crate::gpu::{Driver, Family, Gpu};
+use crate::{Device, Result};
 use ::wgpu::{Adapter, Backends, DeviceType, Features, Instance, InstanceDescriptor, InstanceFlags};
 use std::sync::LazyLock;
 
@@ -67,5 +68,19 @@ fn is_software(language: Language, number: usize) -> bool {
 fn open(language: Language, number: usize) -> Result<Box<dyn Driver>> {
     let adapter =
         adapters(language).nth(number).ok_or_else(|| error!(NoDevice, "there is no adapter {number}"))?;
-    Ok(Box::new(Wgpu::open(adapter, language)?))
+    Ok(Box::new(Wgpu::open(adapter, language, |_| {})?))
+}
+
+/// The first `wgpu` or `vulkan` device with lower limits than its own, so that small tests reach them.
+pub fn open_cramped(spec: &str, binding_bytes: u32, bindings: u32, workgroups: u32) -> Result<Device> {
+    let language = if spec == SPIRV.kind { Language::Spirv } else { Language::Wgsl };
+    let adapter = adapters(language).next().ok_or_else(|| error!(NoDevice, "there is no `{spec}`"))?;
+    let driver = Wgpu::open(adapter, language, |limits| {
+        limits.max_storage_buffer_binding_size = binding_bytes.into();
+        limits.max_storage_buffers_per_shader_stage = bindings;
+        limits.max_compute_workgroups_per_dimension = workgroups;
+        limits.min_storage_buffer_offset_alignment = 256;
+        limits.min_uniform_buffer_offset_alignment = 256;
+    })?;
+    Ok(Device(Backend::Gpu(Gpu::new(spec.into(), Box::new(driver))?.into())))
 }

@@ -1,19 +1,29 @@
 //! GPUs through wgpu: the `wgpu` device runs a kernel's WGSL, and `vulkan` its SPIR-V.
 
 mod adapters;
+mod batch;
+mod bind_groups;
+mod connection;
 mod pipeline;
+mod staging;
 
+pub use adapters::open_cramped;
 pub(crate) use adapters::{SPIRV, WGSL};
 
-use crate::error::error;
-use crate::gpu::{Dispatch, Driver, Memory, Program};
-use crate::{Kernel, Result};
-use ::wgpu::{Buffer, BufferUsages, ErrorFilter, Features};
-use std::fmt::{Arguments, Display};
-use std::sync::{Arc, OnceLock, mpsc};
+use crate::fault::lock;
+use crate::gpu::{Dispatch, Driver, Opaque, Region, Rules};
+use crate::{Kernel, Limits, Result};
+use ::wgpu::{BufferUsages, Features, MapMode};
+use batch::Recorder;
+use connection::{Connection, unique_number};
+use staging::{STAGING_BYTES, Staging};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use striate_compiler::back::bindings::{Bindings, Workarounds};
+use striate_compiler::back::layout::Layout;
 
-/// The most bytes that pass through one staging buffer.
-const STAGING_BYTES: usize = 64 << 20;
+/// Memory that has been given back may be held by queued work. With this much of it, an allocation waits for that.
+const MOST_FREED_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Language {
@@ -21,156 +31,192 @@ enum Language {
     Spirv,
 }
 
+/// All that a transfer or a launch needs of the GPU's memory is allocated here, so they go on working when it is full.
 struct Wgpu {
-    name: String,
     language: Language,
-    device: ::wgpu::Device,
-    queue: ::wgpu::Queue,
-    limits: ::wgpu::Limits,
-    /// Why the device was lost, once it is. wgpu's error scopes report nothing after that.
-    lost: Arc<OnceLock<String>>,
+    rules: Rules,
+    recorder: Mutex<Recorder>,
+    /// A long read takes turns between the two. This is locked before the recorder.
+    readback: Mutex<[Staging; 2]>,
+    /// The bytes given back since an allocation last waited.
+    freed: AtomicUsize,
+    connection: Connection,
+}
+
+struct Allocation {
+    buffer: ::wgpu::Buffer,
+    number: u64,
+}
+
+impl Region<'_> {
+    fn buffer(&self) -> &::wgpu::Buffer {
+        &self.memory.get::<Allocation>().buffer
+    }
+
+    /// The size of the words that it has a part of, if it starts with one.
+    fn padded(&self) -> u64 {
+        self.bytes.next_multiple_of(4) as u64
+    }
 }
 
 impl Wgpu {
-    fn open(adapter: &::wgpu::Adapter, language: Language) -> Result<Self> {
-        let (info, limits) = (adapter.get_info(), adapter.limits());
-        let mut wanted = Features::SHADER_F64 | Features::SHADER_INT64;
-        wanted.set(Features::PASSTHROUGH_SHADERS, language == Language::Spirv);
-        let descriptor = ::wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wanted,
-            required_limits: limits.clone(),
-            ..Default::default()
+    /// `restrict` may lower the adapter's limits.
+    fn open(
+        adapter: &::wgpu::Adapter,
+        language: Language,
+        restrict: impl FnOnce(&mut ::wgpu::Limits),
+    ) -> Result<Self> {
+        let mut limits = adapter.limits();
+        restrict(&mut limits);
+        let connection = Connection::open(adapter, language, &limits)?;
+        let (size, features) =
+            (|size: u64| size.min(isize::MAX as u64) as usize / 256 * 256, connection.device.features());
+        let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        let bindings =
+            limits.max_storage_buffers_per_shader_stage.min(limits.max_bindings_per_bind_group - 1);
+        let rules = Rules {
+            limits: Limits {
+                max_buffer_bytes: size(limits.max_buffer_size),
+                // A shader counts a binding's bytes in 32 bits, and some drivers take those as signed.
+                max_binding_bytes: size(limits.max_storage_buffer_binding_size.min(i32::MAX as u64)),
+                max_bindings: bindings
+                    .min(limits.max_buffers_and_acceleration_structures_per_shader_stage - 1)
+                    as usize,
+                max_block_threads: threads as usize,
+                has_f64: features.contains(Features::SHADER_F64),
+                has_int64: features.contains(Features::SHADER_INT64),
+            },
+            argument_bytes: size(limits.max_uniform_buffer_binding_size).min(batch::ARGUMENT_BYTES),
+            blocks: (limits.max_compute_workgroups_per_dimension as usize).saturating_pow(2),
+            runs_shaders: true,
+            binding_alignment: (limits.min_storage_buffer_offset_alignment as usize).max(16),
+            workarounds: Workarounds {
+                guards_loops: connection.name.contains("llvmpipe"),
+                spare_exits: connection.name.contains("SwiftShader"),
+            },
         };
-        let name = format!(
-            "{} ({:?}, {})",
-            info.name,
-            info.backend,
-            if language == Language::Wgsl { "WGSL" } else { "SPIR-V" }
+        let readback = [Staging::new(&connection, MapMode::Read)?, Staging::new(&connection, MapMode::Read)?];
+        let recorder = Mutex::new(Recorder::new(&connection, &limits)?);
+        Ok(Self { language, rules, recorder, readback: Mutex::new(readback), freed: 0.into(), connection })
+    }
+
+    /// Starts a copy to the host of the words that a region has a part of.
+    fn fetch(&self, from: Region<'_>, staging: &mut Staging) -> Result<()> {
+        let (start, mut recorder) = (from.offset / 4 * 4, lock(&self.recorder));
+        let bytes = (from.offset + from.bytes).next_multiple_of(4) - start;
+        recorder.encoder(&self.connection)?.copy_buffer_to_buffer(
+            from.buffer(),
+            start as u64,
+            &staging.buffer,
+            0,
+            bytes as u64,
         );
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|reason| error!(NoDevice, "{name} did not open: {reason}"))?;
-        let lost = Arc::new(OnceLock::new());
-        let notice = lost.clone();
-        device.set_device_lost_callback(move |_, reason| drop(notice.set(reason)));
-        Ok(Self { name, language, device, queue, limits, lost })
-    }
-
-    /// Runs `work`, and returns as an error what wgpu would otherwise panic about.
-    fn scoped<T>(&self, doing: Arguments<'_>, work: impl FnOnce() -> T) -> Result<T> {
-        self.require_alive()?;
-        let filters = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
-        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let result = work();
-        // Running out of memory comes first, since it makes later calls invalid.
-        let errors: Vec<_> =
-            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        self.require_alive()?;
-        match errors.first() {
-            None => Ok(result),
-            Some(::wgpu::Error::OutOfMemory { .. }) => {
-                Err(error!(OutOfMemory, "{} has no memory for {doing}", self.name))
-            }
-            Some(reason) => Err(self.failed(doing, reason)),
-        }
-    }
-
-    fn failed(&self, doing: impl Display, reason: impl Display) -> crate::Error {
-        error!(Driver, "{} failed in {doing}: {reason}", self.name)
-    }
-
-    fn require_alive(&self) -> Result<()> {
-        self.lost.get().map_or(Ok(()), |reason| Err(error!(DeviceLost, "{} was lost: {reason}", self.name)))
-    }
-
-    /// wgpu has no empty buffer, and copies and binds in whole words.
-    fn buffer(&self, bytes: usize, usage: BufferUsages) -> Result<Buffer> {
-        let (size, limit) = ((bytes as u64).max(1).next_multiple_of(16), self.limits.max_buffer_size);
-        if size > limit {
-            return Err(error!(
-                TooLarge,
-                "a buffer of {bytes} bytes is past the limit of {limit} on {}", self.name
-            ));
-        }
-        let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
-        let descriptor = ::wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation };
-        self.scoped(format_args!("a buffer of {bytes} bytes"), || self.device.create_buffer(&descriptor))
-    }
-
-    fn submit_copy(&self, from: (&Buffer, usize), to: (&Buffer, usize), bytes: usize) -> Result<()> {
-        self.scoped(format_args!("a copy of {bytes} bytes"), || {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            encoder.copy_buffer_to_buffer(
-                from.0,
-                from.1 as u64,
-                to.0,
-                to.1 as u64,
-                bytes.next_multiple_of(4) as u64,
-            );
-            self.queue.submit([encoder.finish()]);
-        })
+        recorder.submit(&self.connection)?;
+        staging.map(bytes);
+        Ok(())
     }
 }
 
 impl Driver for Wgpu {
     fn name(&self) -> String {
-        self.name.clone()
+        self.connection.name.clone()
     }
 
-    fn allocate(&self, bytes: usize) -> Result<Memory> {
-        self.buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
-            .map(Memory::new)
+    fn rules(&self) -> Rules {
+        self.rules
     }
 
-    /// Through our own staging buffers, since running out of memory in wgpu's loses the device.
-    fn write(&self, to: &Memory, bytes: &[u8]) -> Result<()> {
-        for (i, chunk) in bytes.chunks(STAGING_BYTES).enumerate() {
-            if i > 0 {
-                // Frees the previous staging buffer.
-                self.wait()?;
-            }
-            let staging = self.buffer(chunk.len(), BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)?;
-            let mut mapped =
-                staging.get_mapped_range_mut(..).map_err(|reason| self.failed("an upload", reason))?;
-            mapped.slice(..chunk.len()).copy_from_slice(chunk);
-            drop(mapped);
-            self.scoped(format_args!("an upload"), || staging.unmap())?;
-            self.submit_copy((&staging, 0), (to.get(), i * STAGING_BYTES), chunk.len())?;
-        }
-        Ok(())
-    }
-
-    fn read(&self, from: &Memory, into: &mut [u8]) -> Result<()> {
-        for (i, chunk) in into.chunks_mut(STAGING_BYTES).enumerate() {
-            let staging = self.buffer(chunk.len(), BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-            self.submit_copy((from.get(), i * STAGING_BYTES), (&staging, 0), chunk.len())?;
-            let (sender, receiver) = mpsc::channel();
-            let done = move |outcome| sender.send(outcome).unwrap_or(());
-            self.scoped(format_args!("a read"), || staging.map_async(::wgpu::MapMode::Read, .., done))?;
+    fn allocate(&self, bytes: usize) -> Result<Opaque> {
+        if self.freed.load(Relaxed) > MOST_FREED_BYTES {
+            self.freed.store(0, Relaxed);
             self.wait()?;
-            // Another thread's wait may be the one that runs the callback.
-            let outcome = receiver.recv().map_err(|reason| self.failed("a read", reason))?;
-            outcome.map_err(|reason| self.failed("a read", reason))?;
-            let mapped = staging.get_mapped_range(..).map_err(|reason| self.failed("a read", reason))?;
-            chunk.copy_from_slice(&mapped[..chunk.len()]);
+        }
+        let buffer = self
+            .connection
+            .buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
+        Ok(Opaque::new(Allocation { buffer, number: unique_number() }))
+    }
+
+    fn free(&self, allocation: Opaque) {
+        let Allocation { buffer, number } = allocation.get();
+        self.freed.fetch_add(buffer.size() as usize, Relaxed);
+        lock(&self.recorder).bind_groups.forget(*number);
+    }
+
+    fn require_alive(&self) -> Result<()> {
+        self.connection.require_alive()
+    }
+
+    fn clear(&self, region: Region<'_>) -> Result<()> {
+        let mut recorder = lock(&self.recorder);
+        recorder.encoder(&self.connection)?.clear_buffer(
+            region.buffer(),
+            region.offset as u64,
+            Some(region.padded()),
+        );
+        recorder.recorded(&self.connection, region.bytes / 4)
+    }
+
+    fn write(&self, to: Region<'_>, bytes: &[u8]) -> Result<()> {
+        let mut done = 0;
+        while done < bytes.len() {
+            done += lock(&self.recorder).upload(&self.connection, to.part(done..to.bytes), &bytes[done..])?;
         }
         Ok(())
     }
 
-    fn copy(&self, from: &Memory, to: &Memory, bytes: usize) -> Result<()> {
-        self.submit_copy((from.get(), 0), (to.get(), 0), bytes)
+    fn read(&self, from: Region<'_>, into: &mut [u8]) -> Result<()> {
+        const STEP: usize = STAGING_BYTES - 4;
+        let (mut readback, piece) =
+            (lock(&self.readback), |start: usize| from.part(start..from.bytes.min(start + STEP)));
+        self.fetch(piece(0), &mut readback[0])?;
+        for (turn, into) in into.chunks_mut(STEP).enumerate() {
+            readback[turn % 2].wait(&self.connection)?;
+            if (turn + 1) * STEP < from.bytes {
+                self.fetch(piece((turn + 1) * STEP), &mut readback[1 - turn % 2])?;
+            }
+            readback[turn % 2].take(&self.connection, from.offset % 4, into)?;
+        }
+        self.connection.require_alive()
     }
 
-    fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel) -> Result<Program> {
-        pipeline::compile(self, kernel, compiled)
+    fn copy(&self, from: Region<'_>, to: Region<'_>) -> Result<()> {
+        let mut recorder = lock(&self.recorder);
+        let encoder = recorder.encoder(&self.connection)?;
+        encoder.copy_buffer_to_buffer(
+            from.buffer(),
+            from.offset as u64,
+            to.buffer(),
+            to.offset as u64,
+            to.padded(),
+        );
+        recorder.recorded(&self.connection, to.bytes / 4)
+    }
+
+    fn layout(&self, compiled: &striate_compiler::Kernel, bindings: &Bindings) -> Layout {
+        Layout::shader(compiled, bindings)
+    }
+
+    fn compile(
+        &self,
+        kernel: &Kernel,
+        compiled: &striate_compiler::Kernel,
+        bindings: &Bindings,
+    ) -> Result<Opaque> {
+        pipeline::compile(self, kernel, compiled, bindings).map(Opaque::new)
     }
 
     fn dispatch(&self, dispatch: &Dispatch<'_>) -> Result<()> {
-        pipeline::dispatch(self, dispatch)
+        let (key, arguments) = bind_groups::locate(dispatch, &self.rules);
+        lock(&self.recorder).dispatch(&self.connection, dispatch, key, &arguments)
     }
 
     fn wait(&self) -> Result<()> {
-        let status =
-            self.scoped(format_args!("a wait"), || self.device.poll(::wgpu::PollType::wait_indefinitely()))?;
-        status.map(drop).map_err(|reason| self.failed("a wait", reason))
+        lock(&self.recorder).submit(&self.connection)?;
+        self.connection.wait()
+    }
+
+    fn lose(&self) {
+        self.connection.device.destroy();
     }
 }

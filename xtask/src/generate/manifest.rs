@@ -5,6 +5,7 @@
 use super::{Format, Found};
 use serde_json::{Value, json};
 use striate_compiler::Kernel;
+use striate_compiler::back::bindings::Bindings;
 use striate_compiler::back::layout::{Field, Layout, Slot};
 use striate_compiler::back::ptx;
 use striate_compiler::ir::{Count, Fault, Form, ParamId};
@@ -15,7 +16,7 @@ pub(super) fn of(record: &Found, format: Format, file: &str) -> Value {
     let (kernel, function) = (&record.kernel, record.kernel.function());
     let (entry, layout) = match format {
         Format::Ptx(_) => (ptx::entry_name(kernel), Layout::ptx(kernel)),
-        Format::Wgsl | Format::Spirv => ("main".into(), Layout::shader(kernel)),
+        Format::Wgsl | Format::Spirv => ("main".into(), Layout::shader(kernel, &Bindings::plain(kernel))),
     };
     let faults = function.sites.iter().map(|site| {
         let (file, line) = (&function.files[site.span.file as usize], site.span.line);
@@ -48,6 +49,9 @@ fn parameter(kernel: &Kernel, Slot { name, field, ty, offset }: &Slot) -> Value 
         Field::Value(..) => json!({ "name": name, "role": "value" }),
         Field::Pointer(id) => buffer(kernel, id),
         Field::Len(id) => json!({ "name": name, "role": "length", "of": kernel.function()[id].name }),
+        Field::Start(id) => json!({ "name": name, "role": "start", "of": kernel.function()[id].name }),
+        Field::Items => json!({ "name": name, "role": "dispatch_count" }),
+        Field::First => json!({ "name": name, "role": "dispatch_first" }),
         Field::Extent(query) => json!({ "name": name, "role": query.name() }),
         Field::FaultPointer => json!({ "name": name, "role": "fault" }),
         Field::FaultOffset => json!({ "name": name, "role": "fault_offset" }),

@@ -38,6 +38,7 @@ fn main() -> Result<()> {
     if names.is_empty() {
         print_scaling(&contest.device)?;
         print_overhead(&contest.device);
+        striate_benchmarks::scaling::print(&contest.device)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Each kernel's launch on a GPU: checked against the CPU, and then timed.
 
 use anyhow::{Result, ensure};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use striate::prelude::*;
 use striate_benchmarks::kernels::*;
 
@@ -40,13 +40,9 @@ impl Data {
     }
 }
 
-/// Whether the device can hold and bind the benchmark's buffers at this length.
+/// Whether the device can hold the benchmark's buffers at this length.
 pub fn fits(device: &Device, len: usize) -> bool {
-    // One more than is needed, for the staging of transfers.
-    let buffers: striate::Result<Vec<Buffer<f32>>> = (0..4).map(|_| device.zeros(len)).collect();
-    buffers.is_ok_and(|mut all| {
-        all.split_first_mut().is_some_and(|(y, rest)| saxpy::launch(device, 0.0, &rest[0], y).is_ok())
-    })
+    (0..3).map(|_| device.zeros::<f32>(len)).collect::<striate::Result<Vec<_>>>().is_ok()
 }
 
 /// The copy first, and then the kernels.
@@ -96,10 +92,7 @@ fn measure<T: Element>(
 
     // Launches are queued together, so that the wait for the last is a small part of the time.
     let mut batch = |launches: u32| -> Result<Duration> {
-        let start = Instant::now();
-        (0..launches).try_for_each(|_| launch(gpu, &mut out))?;
-        gpu.device.sync()?;
-        Ok(start.elapsed() / launches)
+        Ok(gpu.device.time(|| (0..launches).try_for_each(|_| launch(gpu, &mut out)))? / launches)
     };
     let launches = Duration::from_millis(100).div_duration_f64(batch(1)?).clamp(1.0, 100.0) as u32;
     let best = (0..5).try_fold(Duration::MAX, |best, _| batch(launches).map(|time| best.min(time)))?;

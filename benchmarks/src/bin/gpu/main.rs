@@ -1,7 +1,9 @@
-//! The GPU benchmark: each kernel on each GPU, beside a copy and beside CUDA C and CUB.
+//! The GPU benchmark: each kernel on each GPU, beside a copy, CUDA C and CUB, and hand-written wgpu code.
 //!
-//! With `--list` it only says which devices open, and why the others do not.
+//! With `--list` it only says which devices open, and why the others do not. With a device's spec it times only that,
+//! at full size even if it is emulated.
 
+mod by_hand;
 mod cases;
 mod nvcc;
 
@@ -22,9 +24,13 @@ fn main() -> Result<()> {
             .for_each(|spec| drop(Device::open(spec).inspect_err(|error| println!("no {spec}: {error}"))));
         return Ok(());
     }
+    if let Some(spec) = std::env::args().nth(1) {
+        let device = Device::open(&spec)?;
+        return benchmark(&device, 1 << 23).and_then(|()| striate_benchmarks::scaling::print(&device));
+    }
     let first_of_each = devices.iter().filter(|device| ["cuda", "wgpu"].contains(&device.spec()));
     let outcomes: Vec<_> = first_of_each
-        .map(|device| benchmark(device).inspect_err(|error| println!("error: {error:#}")))
+        .map(|device| benchmark(device, SMALLEST).inspect_err(|error| println!("error: {error:#}")))
         .collect();
     if outcomes.is_empty() {
         println!("skipped: the benchmarks, since no GPU was found");
@@ -33,11 +39,12 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn benchmark(device: &Device) -> Result<()> {
+fn benchmark(device: &Device, emulated_len: usize) -> Result<()> {
     let software = ["llvmpipe", "SwiftShader", "Basic Render", "PTX interpreter"]
         .iter()
         .any(|name| device.name().contains(name));
-    let lengths = std::iter::successors(Some(if software { SMALLEST } else { LARGEST }), |len| Some(len / 2));
+    let lengths =
+        std::iter::successors(Some(if software { emulated_len } else { LARGEST }), |len| Some(len / 2));
     let len = lengths
         .take_while(|&len| len >= SMALLEST)
         .find(|&len| cases::fits(device, len))
@@ -72,5 +79,6 @@ fn benchmark(device: &Device) -> Result<()> {
         println!();
     }
     ensure!(agree, "a peer's result differs from ours");
-    peers.map(drop)
+    peers?;
+    if device.spec().starts_with("wgpu") { by_hand::run(device, len) } else { Ok(()) }
 }

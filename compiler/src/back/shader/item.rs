@@ -9,11 +9,12 @@ use naga::{
 };
 use std::collections::{BTreeMap, HashMap};
 
-pub(super) fn function(shader: &mut Shader, function: &Function) -> naga::Function {
+pub(super) fn function(shader: &mut Shader, function: &Function, spare_exits: bool) -> naga::Function {
     let mut out = Body::new("item");
     let index = out.argument("index", shader.ty(Scalar::U32), None);
     let (values, vars, arrays, exits) = Default::default();
-    let mut item = Item { shader, function, out, index, values, vars, arrays, exits, innermost: None };
+    let mut item =
+        Item { shader, function, out, index, values, vars, arrays, exits, innermost: None, spare_exits };
     item.body(&function.body);
     item.out.finish()
 }
@@ -30,6 +31,8 @@ pub(super) struct Item<'a> {
     /// from further in has a flag, which is tested after every construct on the way out.
     exits: BTreeMap<Label, Expr>,
     innermost: Option<Label>,
+    /// Whether every loop gets an exit that is never taken.
+    spare_exits: bool,
 }
 
 impl Item<'_> {
@@ -89,7 +92,17 @@ impl Item<'_> {
             self.exits.insert(label, flag);
         }
         let outer = self.innermost.replace(label);
-        let inner = self.block(body);
+        self.out.open();
+        // WGSL allows no loop without an exit.
+        if repeats
+            && (self.spare_exits || !self.exits.keys().chain([&label]).any(|exit| breaks_to(body, *exit)))
+        {
+            let zero = self.shader.argument(&mut self.out, Field::Zero);
+            let never = self.out.binary_word(Binary::NotEqual, zero, 0);
+            self.out.when(never, |out| out.push(Statement::Break));
+        }
+        self.body(body);
+        let inner = self.out.close();
         self.innermost = outer;
         self.exits.remove(&label);
 
@@ -147,7 +160,10 @@ impl Item<'_> {
         let field = match op {
             Op::Known(_) | Op::Passed(..) => unreachable!("all is known when a GPU's code is written"),
             Op::Len(slice) => Field::Len(*slice),
-            Op::Thread(Query::Index) => return self.index,
+            Op::Thread(Query::Index) => {
+                let first = self.shader.argument(&mut self.out, Field::First);
+                return self.out.binary(Binary::Add, first, self.index);
+            }
             Op::Thread(query) => Field::Extent(*query),
             Op::Const(_) => return self.operand(value),
             Op::Load(place) => return self.load(*place),

@@ -2,14 +2,9 @@
 
 use super::body::Expr;
 use super::item::Item;
-use crate::back::layout::Layout;
+use crate::back::layout::{Field, Layout};
 use crate::ir::{Scalar::*, *};
-use naga::{BinaryOperator as Binary, Expression, Statement};
-
-/// What a buffer is an array of. WGSL has no narrow numbers, so those and mixtures are packed in words.
-pub(super) fn unit(element: &Form) -> Scalar {
-    element.sole_type().filter(|ty| ty.bits() >= 32).unwrap_or(U32)
-}
+use naga::{BinaryOperator as Binary, Expression, GlobalVariable, Handle, Statement};
 
 /// Where a scalar is.
 enum Location {
@@ -22,23 +17,55 @@ enum Location {
 }
 
 impl Item<'_> {
-    fn locate(&mut self, place: Place) -> Location {
+    /// Gives `access` the location of a place: once, or in a branch for each window of a large slice.
+    fn locate(&mut self, place: Place, mut access: impl FnMut(&mut Self, Location)) {
         let function = self.function;
         let (buffer, index, part) = match place {
             Place::Var(var) => {
                 let ty = self.shader.ty(function[var]);
                 let local =
-                    self.vars.entry(var).or_insert_with(|| self.out.local(format!("var{}", var.0), ty));
-                return Location::Whole(*local, function[var]);
+                    *self.vars.entry(var).or_insert_with(|| self.out.local(format!("var{}", var.0), ty));
+                return access(self, Location::Whole(local, function[var]));
             }
-            Place::Cell(array, index) => return self.cell(array, index),
+            Place::Cell(array, index) => {
+                let cell = self.cell(array, index);
+                return access(self, cell);
+            }
             Place::Argument(param, part) => (param, self.index, part),
             Place::Element(slice, index, part) => (slice, self.operand(index), part),
         };
-        let (global, form) = (self.shader.buffers[&buffer], &function[buffer].form);
-        let unit = unit(form);
+        let bound = self.shader.buffers[&buffer].clone();
+        if let [global] = bound.globals[..] {
+            let location = self.within(global, buffer, index, part);
+            return access(self, location);
+        }
+        let selector = self.out.binary_word(Binary::Divide, index, bound.window);
+        let index = match self.out.word_of(index) {
+            Some(index) => self.out.word(index % bound.window),
+            None => self.out.binary_word(Binary::Modulo, index, bound.window),
+        };
+        let cases = (0..).zip(bound.globals).map(|(number, global)| {
+            self.out.open();
+            let location = self.within(global, buffer, index, part);
+            access(self, location);
+            let value = if number == 0 { naga::SwitchValue::Default } else { naga::SwitchValue::U32(number) };
+            naga::SwitchCase { value, body: self.out.close(), fall_through: false }
+        });
+        let cases = cases.collect();
+        self.out.push(Statement::Switch { selector, cases });
+    }
+
+    /// Where part of an element is in one of a buffer's bindings.
+    fn within(
+        &mut self,
+        global: Handle<GlobalVariable>,
+        buffer: ParamId,
+        index: Expr,
+        part: Part,
+    ) -> Location {
+        let unit = self.shader.buffers[&buffer].unit;
         if part.ty.bits() < 32 {
-            let byte = self.position(index, form, part, 1);
+            let byte = self.position(buffer, index, part, 1);
             let (word, within) = (
                 self.out.binary_word(Binary::ShiftRight, byte, 2),
                 self.out.binary_word(Binary::And, byte, 3),
@@ -48,7 +75,7 @@ impl Item<'_> {
                 self.out.binary_word(Binary::ShiftLeft, within, 3),
             );
         }
-        let first = self.position(index, form, part, unit.bytes());
+        let first = self.position(buffer, index, part, unit.bytes());
         if part.ty.bits() == unit.bits() {
             return Location::Whole(self.out.element(global, first), unit);
         }
@@ -56,15 +83,20 @@ impl Item<'_> {
         Location::Split(self.out.element(global, first), self.out.element(global, second))
     }
 
-    /// How far into its buffer a part is, in steps of `step` bytes.
-    fn position(&mut self, index: Expr, element: &Form, part: Part, step: u32) -> Expr {
-        let stride = element.bytes() / step;
+    /// How far into its binding a part is, in steps of `step` bytes.
+    fn position(&mut self, buffer: ParamId, index: Expr, part: Part, step: u32) -> Expr {
+        let stride = self.function[buffer].form.bytes() / step;
         // A shader's compiler refuses a product of constants that overflows, even if it is never reached.
-        let start = match self.out.word_of(index) {
+        let before = match self.out.word_of(index) {
             _ if stride == 1 => index,
             Some(index) => self.out.word(index.wrapping_mul(stride).min(i32::MAX as u32)),
             None => self.out.binary_word(Binary::Multiply, index, stride),
         };
+        let mut first = self.shader.argument(&mut self.out, Field::Start(buffer));
+        if step > 1 {
+            first = self.out.binary_word(Binary::ShiftRight, first, step.ilog2());
+        }
+        let start = self.out.binary(Binary::Add, first, before);
         match self.function.constant(part.offset) {
             Some(Const { bits: 0, .. }) => start,
             Some(offset) => self.out.binary_word(Binary::Add, start, offset.bits as u32 / step),
@@ -106,7 +138,19 @@ impl Item<'_> {
             return self.shader.argument(&mut self.out, Layout::value_field(self.function, param, part));
         }
         let ty = self.function.place_type(place);
-        match self.locate(place) {
+        let in_windows =
+            place.in_param().is_some_and(|(buffer, _)| self.shader.buffers[&buffer].globals.len() > 1);
+        let found = in_windows.then(|| self.out.local("found".into(), self.shader.ty(ty.promoted())));
+        let mut last = self.index;
+        self.locate(place, |item, location| {
+            last = item.load_from(location, ty);
+            found.into_iter().for_each(|found| item.out.store(found, last));
+        });
+        found.map_or(last, |found| self.out.load(found))
+    }
+
+    fn load_from(&mut self, location: Location, ty: Scalar) -> Expr {
+        match location {
             Location::Whole(pointer, held) => {
                 let value = self.out.load(pointer);
                 self.reinterpret(value, held, ty)
@@ -132,7 +176,11 @@ impl Item<'_> {
 
     pub fn store(&mut self, place: Place, value: Expr) {
         let ty = self.function.place_type(place);
-        match self.locate(place) {
+        self.locate(place, |item, location| item.store_to(location, ty, value));
+    }
+
+    fn store_to(&mut self, location: Location, ty: Scalar, value: Expr) {
+        match location {
             Location::Whole(pointer, held) => {
                 let value = self.reinterpret(value, ty, held);
                 self.out.store(pointer, value);

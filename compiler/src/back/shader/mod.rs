@@ -1,10 +1,12 @@
 //! The WGSL and SPIR-V back end: builds one naga module, and lets naga write both.
 
 mod body;
+mod entry;
 mod item;
 mod memory;
 mod module;
 
+use super::bindings::Bindings;
 use crate::Kernel;
 use naga::back::{spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -20,7 +22,12 @@ pub struct Shaders {
 
 /// Writes both shaders, and reads the WGSL back as wgpu will.
 pub fn compile(kernel: &Kernel) -> Result<Shaders, String> {
-    let module = module::build(kernel);
+    compile_with(kernel, &Bindings::plain(kernel))
+}
+
+/// The same, with other bindings than the plain ones.
+pub fn compile_with(kernel: &Kernel, bindings: &Bindings) -> Result<Shaders, String> {
+    let module = module::build(kernel, bindings);
     let info = validate(&module)?;
     let wgsl =
         wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(|error| explain(&error))?;

@@ -1,40 +1,27 @@
-//! The naga module around one item's code: bindings, the fault recorder and the entry point.
+//! The naga module around one item's code: the bindings and the fault recorder.
 
 use super::body::{Body, Expr};
-use super::{item, memory};
+use super::item;
 use crate::Kernel;
+use crate::back::bindings::{Bindings, Storage, shared_unit, unit};
 use crate::back::layout::{Field, Layout};
-use crate::ir::{Array, Op, ParamId, Query, Scalar, Stmt, contains};
+use crate::ir::{Array, Function, Op, ParamId, Scalar, Stmt, contains};
 use crate::passes::lower::{Target, lower};
-use naga::{
-    BinaryOperator::*, BuiltIn, Expression, GlobalVariable, Handle, Span, Statement, Type, TypeInner,
-};
+use naga::{BinaryOperator::*, Expression, GlobalVariable, Handle, Span, Statement, Type, TypeInner};
 use std::collections::HashMap;
 
-pub(super) fn build(kernel: &Kernel) -> naga::Module {
-    let mut shader = Shader::new(Layout::shader(kernel));
+pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
+    let mut shader = Shader::new(Layout::shader(kernel, bindings));
     let function = lower(kernel.function(), Target::Shader);
-    for (id, param) in function.params().filter(|(_, param)| param.kind.is_buffer()) {
-        let unit = memory::unit(&param.form);
-        // Whoever writes a narrow number shares its word with the neighbours.
-        let writes_narrow = |stmt: &Stmt| matches!(stmt, Stmt::Store(place, _) if place.in_param().is_some_and(|(to, part)| to == id && part.ty.bits() < 32));
-        let element = match contains(&function.body, &writes_narrow) {
-            true => TypeInner::Atomic(naga_scalar(unit)),
-            false => TypeInner::Scalar(naga_scalar(unit)),
-        };
-        let buffer = shader.storage(&param.name, element, unit.bytes(), param.kind.is_output());
-        shader.buffers.insert(id, buffer);
-    }
+    bindings.storage.iter().for_each(|storage| shader.bind(&function, storage));
     if kernel.needs().f64 {
         // naga writes the WGSL's `enable` line only if the type is declared.
         shader.ty(Scalar::F64);
     }
-    if kernel.can_fault() {
-        shader.add_fault_recorder();
-    }
-    let item = item::function(&mut shader, &function);
+    let faults = bindings.has_record(kernel).then(|| shader.add_fault_recorder());
+    let item = item::function(&mut shader, &function, bindings.workarounds.spare_exits);
     let item = shader.module.functions.append(item, Span::UNDEFINED);
-    shader.add_entry_point(item);
+    shader.add_entry_point(item, faults.filter(|_| bindings.workarounds.guards_loops));
     shader.module
 }
 
@@ -48,11 +35,22 @@ pub(super) fn naga_scalar(ty: Scalar) -> naga::Scalar {
     naga::Scalar { kind, width: ty.bytes() as u8 }
 }
 
+/// Where a shader finds a buffer.
+#[derive(Clone)]
+pub(super) struct Bound {
+    /// Its binding, or its windows in order.
+    pub globals: Vec<Handle<GlobalVariable>>,
+    /// The elements in a window.
+    pub window: u32,
+    /// What each is an array of.
+    pub unit: Scalar,
+}
+
 pub(super) struct Shader {
-    module: naga::Module,
-    layout: Layout,
+    pub module: naga::Module,
+    pub layout: Layout,
     arguments: Handle<GlobalVariable>,
-    pub buffers: HashMap<ParamId, Handle<GlobalVariable>>,
+    pub buffers: HashMap<ParamId, Bound>,
     /// A function of the site, the item and the detail.
     pub record_fault: Option<Handle<naga::Function>>,
 }
@@ -111,6 +109,32 @@ impl Shader {
         body.load(pointer)
     }
 
+    fn bind(&mut self, function: &Function, Storage { params, writable, window }: &Storage) {
+        let first = &function[params[0]];
+        let (name, unit) = match (params.len(), window) {
+            (1, None) => (first.name.clone(), unit(&first.form)),
+            (1, Some(window)) => (format!("{}_window{}", first.name, window.number), unit(&first.form)),
+            _ => (format!("{}_and_others", first.name), shared_unit(&first.form)),
+        };
+        // Whoever writes a narrow number shares its word with the neighbours.
+        let writes_narrow = |stmt: &Stmt| matches!(stmt, Stmt::Store(place, _) if place.in_param().is_some_and(|(to, part)| params.contains(&to) && part.ty.bits() < 32));
+        let element = match contains(&function.body, &writes_narrow) {
+            true => TypeInner::Atomic(naga_scalar(unit)),
+            false => TypeInner::Scalar(naga_scalar(unit)),
+        };
+        let (global, window) = (
+            self.storage(&name, element, unit.bytes(), *writable),
+            window.map_or(0, |window| window.elements),
+        );
+        for &param in params {
+            self.buffers
+                .entry(param)
+                .or_insert(Bound { globals: Vec::new(), window, unit })
+                .globals
+                .push(global);
+        }
+    }
+
     fn storage(
         &mut self,
         name: &str,
@@ -129,15 +153,15 @@ impl Shader {
         add_global(&mut self.module, name, naga::AddressSpace::Storage { access }, ty)
     }
 
-    /// The first item to fault claims the record and fills it in.
-    fn add_fault_recorder(&mut self) {
+    /// The first item to fault claims the record and fills it in. This gives the records' binding.
+    fn add_fault_recorder(&mut self) -> Handle<GlobalVariable> {
         let faults = self.storage("faults", TypeInner::Atomic(naga::Scalar::U32), 4, true);
         let (mut body, word) = (Body::new("record_fault"), self.ty(Scalar::U32));
         let facts = ["site", "item", "detail"].map(|name| body.argument(name, word, None));
         let record = self.argument(&mut body, Field::FaultOffset);
         let (pointer, value) = (body.element(faults, record), body.word(1));
         let before = body.expr(Expression::AtomicResult { ty: word, comparison: false });
-        let fun = naga::AtomicFunction::Exchange { compare: None };
+        let fun = naga::AtomicFunction::Max;
         body.push(Statement::Atomic { pointer, fun, value, result: Some(before) });
         let claimed = body.binary_word(Equal, before, 0);
         body.when(claimed, |body| {
@@ -148,56 +172,11 @@ impl Shader {
             }
         });
         self.record_fault = Some(self.module.functions.append(body.finish(), Span::UNDEFINED));
-    }
-
-    /// Each workgroup runs one striped tile. Tiles are numbered across the rows of a two-dimensional
-    /// grid, since one dimension holds only 65,535.
-    fn add_entry_point(&mut self, item: Handle<naga::Function>) {
-        let (tile, mut body) = (self.layout.tile, Body::new("main"));
-        let triple = TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::U32 };
-        let triple = add_type(&mut self.module, None, triple);
-        let group = body.argument("group", triple, Some(BuiltIn::WorkGroupId));
-        let groups = body.argument("groups", triple, Some(BuiltIn::NumWorkGroups));
-        let thread = body.argument("thread", self.ty(Scalar::U32), Some(BuiltIn::LocalInvocationIndex));
-        let [column, row, columns] = [(group, 0), (group, 1), (groups, 0)]
-            .map(|(base, index)| body.expr(Expression::AccessIndex { base, index }));
-        let above = body.binary(Multiply, row, columns);
-        let number = body.binary(Add, above, column);
-        body.name(number, "tile".into());
-
-        let count = self.argument(&mut body, Field::Extent(Query::Count));
-        let last_item = body.binary_word(Subtract, count, 1);
-        let last_tile = body.binary_word(Divide, last_item, tile.size());
-        let spare = body.binary(Greater, number, last_tile);
-        body.when(spare, |body| body.push(Statement::Return { value: None }));
-
-        let first = body.binary_word(Multiply, number, tile.size());
-        body.name(first, "first".into());
-        let left = body.binary(Subtract, count, first);
-        body.name(left, "left".into());
-        for i in 0..tile.items {
-            let offset = if i == 0 { thread } else { body.binary_word(Add, thread, i * tile.block) };
-            let inside = body.binary(Less, offset, left);
-            body.when(inside, |body| {
-                let index = body.binary(Add, first, offset);
-                body.call(item, vec![index]);
-            });
-        }
-        self.module.entry_points.push(naga::EntryPoint {
-            name: "main".into(),
-            stage: naga::ShaderStage::Compute,
-            early_depth_test: None,
-            workgroup_size: [tile.block, 1, 1],
-            workgroup_size_overrides: None,
-            function: body.finish(),
-            mesh_info: None,
-            task_payload: None,
-            incoming_ray_payload: None,
-        });
+        faults
     }
 }
 
-fn add_type(module: &mut naga::Module, name: Option<&str>, inner: TypeInner) -> Handle<Type> {
+pub(super) fn add_type(module: &mut naga::Module, name: Option<&str>, inner: TypeInner) -> Handle<Type> {
     module.types.insert(Type { name: name.map(Into::into), inner }, Span::UNDEFINED)
 }
 

@@ -1,6 +1,6 @@
 //! What a launch takes for a buffer parameter: device buffers and host memory alike.
 
-use crate::{Buffer, Element};
+use crate::{Buffer, Element, View, ViewMut};
 
 /// Elements that a kernel can read: a [`Buffer`], a view, a slice, a `Vec` or an array.
 ///
@@ -43,47 +43,6 @@ pub(crate) mod sealed {
     }
 }
 
-/// Borrowed elements, on the host or on a device.
-#[derive(Clone, Copy, Debug)]
-pub struct View<'a, T: Element>(pub(crate) Source<&'a [T], &'a Buffer<T>>);
-
-/// Mutably borrowed elements, on the host or on a device.
-#[derive(Debug)]
-pub struct ViewMut<'a, T: Element>(pub(crate) Source<&'a mut [T], &'a mut Buffer<T>>);
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Source<H, B> {
-    Host(H),
-    Buffer(B),
-}
-
-impl<T: Element> View<'_, T> {
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        match self.0 {
-            Source::Host(elements) => elements.len(),
-            Source::Buffer(buffer) => buffer.len(),
-        }
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-}
-
-impl<T: Element> ViewMut<'_, T> {
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        sealed::Input::view(self).len()
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-}
-
 macro_rules! sources {
     ($([$($generics:tt)*] $ty:ty, $this:ident => $shared:expr $(, mut $exclusive:expr)?;)*) => {$(
         impl<T: Element, $($generics)*> Input<T> for $ty {}
@@ -91,7 +50,7 @@ macro_rules! sources {
         impl<T: Element, $($generics)*> sealed::Input<T> for $ty {
             #[inline]
             fn view(&$this) -> View<'_, T> {
-                View($shared)
+                $shared
             }
         }
 
@@ -104,22 +63,16 @@ macro_rules! sources {
         impl<T: Element, $($generics)*> sealed::Output<T> for $ty {
             #[inline]
             fn view_mut(&mut $this) -> ViewMut<'_, T> {
-                ViewMut($exclusive)
+                $exclusive
             }
         }
     };
 }
 sources! {
-    [] [T], self => Source::Host(self), mut Source::Host(self);
-    [] Vec<T>, self => Source::Host(self), mut Source::Host(self);
-    [const N: usize] [T; N], self => Source::Host(self), mut Source::Host(self);
-    [] Buffer<T>, self => Source::Buffer(self), mut Source::Buffer(self);
-    [] View<'_, T>, self => self.0;
-    [] ViewMut<'_, T>, self => match &self.0 {
-        Source::Host(elements) => Source::Host(elements),
-        Source::Buffer(buffer) => Source::Buffer(buffer),
-    }, mut match &mut self.0 {
-        Source::Host(elements) => Source::Host(elements),
-        Source::Buffer(buffer) => Source::Buffer(buffer),
-    };
+    [] [T], self => View::of_host(self), mut ViewMut::of_host(self);
+    [] Vec<T>, self => View::of_host(self), mut ViewMut::of_host(self);
+    [const N: usize] [T; N], self => View::of_host(self), mut ViewMut::of_host(self);
+    [] Buffer<T>, self => Buffer::view(self), mut Buffer::view_mut(self);
+    [] View<'_, T>, self => *self;
+    [] ViewMut<'_, T>, self => ViewMut::view(self), mut ViewMut::view_mut(self);
 }

@@ -1,0 +1,179 @@
+//! The `wgpu` device beside hand-written wgpu code on the same adapter: many small launches, and large kernels.
+
+use anyhow::{Context, Result, ensure};
+use striate::prelude::*;
+use striate_benchmarks::kernels::{laplacian, mandelbrot, saxpy};
+use striate_benchmarks::timing::race;
+use wgpu::util::DeviceExt;
+use wgpu::{BufferUsages, Features};
+
+/// How many small launches are queued before a wait.
+const QUEUED: u32 = 2000;
+const LIMIT: u32 = 256;
+
+/// An open device, and the module of `peers/kernels.wgsl`.
+struct Peer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    module: wgpu::ShaderModule,
+}
+
+/// One of its kernels, with all that it needs made beforehand.
+struct Prepared<'a> {
+    peer: &'a Peer,
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+    output: wgpu::Buffer,
+    size: [u32; 2],
+}
+
+impl Peer {
+    fn open(like: &Device) -> Result<Self> {
+        let descriptor = wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::empty(),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        };
+        let adapters =
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY));
+        let is_same = |adapter: &wgpu::Adapter| {
+            like.name().starts_with(&format!("{} ({:?}", adapter.get_info().name, adapter.get_info().backend))
+        };
+        let adapter = adapters.into_iter().find(is_same).context("wgpu no longer finds the adapter")?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: Features::IMMEDIATES,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
+        // SAFETY: each kernel stays within buffers of its size, and its loops end.
+        let module = unsafe {
+            device.create_shader_module_trusted(
+                wgpu::include_wgsl!("../../../peers/kernels.wgsl"),
+                wgpu::ShaderRuntimeChecks::unchecked(),
+            )
+        };
+        Ok(Self { device, queue, module })
+    }
+
+    /// A kernel with no input writes counts.
+    fn prepare(&self, name: &str, input: Option<&[f32]>, size: [usize; 2]) -> Prepared<'_> {
+        let buffer = |contents: &[f32]| {
+            let (contents, usage) =
+                (bytemuck::cast_slice(contents), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+            self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        };
+        let (input, output) = (input.map(buffer), buffer(&vec![0.0; size[0] * size[1]]));
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &self.module,
+            entry_point: Some(name),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let bound = input.as_ref().map_or(vec![(2, &output)], |input| vec![(0, input), (1, &output)]);
+        let entries =
+            &Vec::from_iter(bound.into_iter().map(|(binding, buffer)| wgpu::BindGroupEntry {
+                binding,
+                resource: buffer.as_entire_binding(),
+            }));
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries,
+        });
+        Prepared { peer: self, pipeline, group, output, size: size.map(|side| side as u32) }
+    }
+
+    fn finish(&self, encoder: wgpu::CommandEncoder) {
+        self.queue.submit([encoder.finish()]);
+        assert!(self.device.poll(wgpu::PollType::wait_indefinitely()).is_ok());
+    }
+}
+
+impl Prepared<'_> {
+    /// Launches it some times, each with an argument of its own, in one pass; and waits.
+    fn run(&self, launches: u32) {
+        let (mut encoder, [width, height]) =
+            (self.peer.device.create_command_encoder(&Default::default()), self.size);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+        for turn in 0..launches {
+            pass.set_immediates(0, bytemuck::cast_slice(&[factor(turn).to_bits(), width, height, LIMIT]));
+            pass.dispatch_workgroups(width.div_ceil(256), height, 1);
+        }
+        drop(pass);
+        self.peer.finish(encoder);
+    }
+
+    fn words(&self) -> Result<Vec<u32>> {
+        let (size, usage) = (self.output.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let copy = self.peer.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        });
+        let mut encoder = self.peer.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(&self.output, 0, &copy, 0, size);
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., drop);
+        self.peer.finish(encoder);
+        Ok(bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..)?))
+    }
+}
+
+fn factor(turn: u32) -> f32 {
+    (turn % 3 + 1) as f32
+}
+
+/// Checks that both give the same, and prints their times for each launch.
+fn contest<T: Element>(
+    name: &str,
+    device: &Device,
+    peer: &Prepared<'_>,
+    launches: u32,
+    launch: impl Fn(f32, &mut Buffer<T>) -> striate::Result<()>,
+) -> Result<()> {
+    let mut out = device.zeros(peer.size.iter().product::<u32>() as usize)?;
+    let run = |out: &mut Buffer<T>| {
+        (0..launches).try_for_each(|turn| launch(factor(turn), out)).and_then(|()| device.sync())
+    };
+    run(&mut out)?;
+    peer.run(launches);
+    // A driver may fuse the products of the two in different ways.
+    let differing = out
+        .cast::<u32>()?
+        .to_vec()?
+        .into_iter()
+        .zip(peer.words()?)
+        .filter(|(own, other)| own != other)
+        .count();
+    ensure!(
+        differing <= out.len() / 100,
+        "{name}: {differing} results differ from the hand-written kernel's"
+    );
+    let times = race(&mut [&mut || assert!(run(&mut out).is_ok()), &mut || peer.run(launches)]);
+    let [own, other] = [times[0], times[1]].map(|time| time * 1e6 / f64::from(launches));
+    println!("{name:<28}{own:>12.2}{other:>12.2}{:>8.2}x", own / other);
+    Ok(())
+}
+
+/// The large kernels have `len` items, a multiple of 1024.
+pub fn run(device: &Device, len: usize) -> Result<()> {
+    // The hand-written code has one binding and one row of workgroups for saxpy.
+    let (peer, len) = (Peer::open(device)?, len.min(device.limits().max_binding_bytes / 4).min(1 << 23));
+    let (values, grid) = (Vec::from_iter((0..len).map(|i| (i * i % 1021) as f32)), [1024, len / 1024]);
+    let input = device.upload(&values)?;
+    println!("\n{:<28}{:>12}{:>12}{:>9}", "µs a launch", "Striate", "by hand", "time");
+    let few = input.slice(..256)?;
+    let small = peer.prepare("saxpy", Some(&values[..256]), [256, 1]);
+    contest("queued saxpy on 256 items", device, &small, QUEUED, |a, y| saxpy::launch(device, a, &few, y))?;
+    let large = peer.prepare("saxpy", Some(&values), [len, 1]);
+    contest("saxpy", device, &large, 4, |a, y| saxpy::launch(device, a, &input, y))?;
+    let large = peer.prepare("stencil", Some(&values), grid);
+    contest("stencil", device, &large, 4, |_, out| laplacian::over(grid).launch(device, &input, out))?;
+    let picture = [1024, grid[1].div_ceil(8)];
+    let large = peer.prepare("mandelbrot", None, picture);
+    contest("mandelbrot", device, &large, 1, |_, out| mandelbrot::over(picture).launch(device, LIMIT, out))
+}

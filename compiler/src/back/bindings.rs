@@ -1,0 +1,84 @@
+//! Which of a shader's storage bindings holds which of a kernel's buffers.
+//!
+//! The embedded shaders have the [plain](Bindings::plain) bindings. The runtime compiles others for a launch
+//! that an adapter's limits would otherwise refuse.
+
+use crate::Kernel;
+use crate::ir::{Form, Op, ParamId, Prim, Scalar};
+
+/// The first word of a fault record if the driver cut a loop short.
+pub const LOOP_CUT_SHORT: u32 = u32::MAX;
+
+/// A shader's storage bindings. They follow the uniform buffer, and the fault records follow them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bindings {
+    /// Those of the kernel's buffers.
+    pub storage: Vec<Storage>,
+    /// What else the driver needs of the shader.
+    pub workarounds: Workarounds,
+}
+
+/// Code that only a faulty driver needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Workarounds {
+    /// Makes sure that the loops ran to their ends, which in some versions of llvmpipe they do not.
+    pub guards_loops: bool,
+    /// Gives each loop an exit that is never taken. If a loop has just one, SwiftShader goes on computing its
+    /// results in lanes that have left it, with zeros for what they load.
+    pub spare_exits: bool,
+}
+
+/// One storage binding.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Storage {
+    /// The buffers in it, each at its own start. They have the same [`shared_unit`].
+    pub params: Vec<ParamId>,
+    /// Whether it is bound for writing.
+    pub writable: bool,
+    /// The part of its one buffer that it holds, unless that is all of it.
+    pub window: Option<Window>,
+}
+
+/// One of several consecutive bindings that hold a large slice between them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    /// Its place among them.
+    pub number: u32,
+    /// The elements in each but the last.
+    pub elements: u32,
+}
+
+impl Bindings {
+    /// One binding for each buffer.
+    pub fn plain(kernel: &Kernel) -> Self {
+        let buffers = kernel.function().params().filter(|(_, param)| param.kind.is_buffer());
+        let storage = buffers.map(|(id, param)| Storage {
+            params: vec![id],
+            writable: param.kind.is_output(),
+            window: None,
+        });
+        Self { storage: storage.collect(), workarounds: Workarounds::default() }
+    }
+
+    /// Whether the shader has a fault record.
+    pub fn has_record(&self, kernel: &Kernel) -> bool {
+        self.workarounds.guards_loops || kernel.can_fault()
+    }
+}
+
+/// Whether a kernel's shader may have a loop. The remainder of floats becomes one.
+pub fn may_loop(kernel: &Kernel) -> bool {
+    let function = kernel.function();
+    kernel.has_loop()
+        || function.computes(|op| matches!(op, Op::Apply(Prim::Rem, of) if function[of[0]].ty.is_float()))
+}
+
+/// What a buffer is an array of. WGSL has no narrow numbers, so those and mixtures are packed in words.
+pub fn unit(element: &Form) -> Scalar {
+    element.sole_type().filter(|ty| ty.bits() >= 32).unwrap_or(Scalar::U32)
+}
+
+/// What a binding is an array of, if a buffer shares it with others.
+pub fn shared_unit(element: &Form) -> Scalar {
+    Some(unit(element)).filter(|ty| ty.bits() == 64).unwrap_or(Scalar::U32)
+}

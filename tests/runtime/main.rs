@@ -1,0 +1,15 @@
+//! The runtime suite: any size, any view, any thread, and an error in place of every panic.
+
+#![forbid(unsafe_code)]
+
+mod applications;
+mod buffers;
+mod devices;
+mod dump;
+mod failures;
+mod limits;
+mod model;
+#[cfg(target_os = "linux")]
+mod simulated;
+mod taint;
+mod views;
