@@ -69,12 +69,12 @@ impl Kernel {
         self.0.name
     }
 
-    /// The WGSL that the `wgpu` device runs. It needs the `wgpu` feature.
+    /// Its WGSL, which the `wgpu` device runs with bindings to suit the adapter. It needs the `wgpu` feature.
     pub fn wgsl(&self) -> Result<String> {
         self.shaders(None).map(|(wgsl, _)| wgsl)
     }
 
-    /// The SPIR-V that the `vulkan` device runs. It needs the `wgpu` feature.
+    /// Its SPIR-V, which the `vulkan` device runs likewise. It needs the `wgpu` feature.
     pub fn spirv(&self) -> Result<Vec<u32>> {
         self.shaders(None).map(|(_, spirv)| spirv)
     }

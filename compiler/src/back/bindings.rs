@@ -1,7 +1,7 @@
 //! Which of a shader's storage bindings holds which of a kernel's buffers.
 //!
-//! The embedded shaders have the [plain](Bindings::plain) bindings. The runtime compiles others for a launch
-//! that an adapter's limits would otherwise refuse.
+//! The embedded shaders have the [plain](Bindings::plain) bindings. The runtime compiles others where
+//! they are quicker, or an adapter's limits would otherwise refuse a launch.
 
 use crate::Kernel;
 use crate::ir::{Form, Op, ParamId, Prim, Scalar};
@@ -9,11 +9,13 @@ use crate::ir::{Form, Op, ParamId, Prim, Scalar};
 /// The first word of a fault record if the driver cut a loop short.
 pub const LOOP_CUT_SHORT: u32 = u32::MAX;
 
-/// A shader's storage bindings. They follow the uniform buffer, and the fault records follow them.
+/// A shader's bindings: the uniform buffer of its arguments, its kernel's buffers, and then the fault records.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bindings {
     /// Those of the kernel's buffers.
     pub storage: Vec<Storage>,
+    /// Whether the arguments are immediates, which cost a launch less, so that there is no uniform buffer.
+    pub immediate: bool,
     /// What else the driver needs of the shader.
     pub workarounds: Workarounds,
 }
@@ -57,7 +59,7 @@ impl Bindings {
             writable: param.kind.is_output(),
             window: None,
         });
-        Self { storage: storage.collect(), workarounds: Workarounds::default() }
+        Self { storage: storage.collect(), immediate: false, workarounds: Workarounds::default() }
     }
 
     /// Whether the shader has a fault record.

@@ -93,7 +93,7 @@ impl Layout {
         layout
     }
 
-    /// The layout of the shaders. Binding 0 is a uniform buffer of the slots.
+    /// The layout of the shaders, whose arguments are a struct of the slots.
     pub fn shader(kernel: &Kernel, bindings: &Bindings) -> Self {
         let mut layout = Self::parameters(kernel, false);
         layout.push("dispatch_count".into(), Field::Items, Scalar::U32);

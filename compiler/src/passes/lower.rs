@@ -85,6 +85,7 @@ impl Target {
             (Opaque, &[a]) if !shader => a,
             (IsNan, &[a]) => self.is_nan(new, a),
             (RoundTiesEven, &[a]) if shader && from == F64 => round_ties_even(new, a),
+            (Trunc, &[a]) if shader && from == F64 => truncate(new, a),
             (MulHigh, &[a, b]) if shader => high_product(new, a, b),
             (Min | Max, &[a, b]) if shader && from.is_float() => {
                 let (a_is_nan, b_is_nan) = (self.is_nan(new, a), self.is_nan(new, b));
@@ -168,11 +169,19 @@ fn coordinate(new: &mut Builder, query: Query) -> Value {
     new.apply(if query == Query::Y { Rem } else { Div }, [row, height])
 }
 
+/// From `floor`, since lavapipe's own `trunc` leaves a large `f64` as it is.
+fn truncate(new: &mut Builder, a: Value) -> Value {
+    let (negative, magnitude, down) = (new.apply_int(Lt, a, 0), new.apply(Abs, [a]), new.apply(Floor, [a]));
+    let whole = new.apply(Floor, [magnitude]);
+    let up = new.apply(Neg, [whole]);
+    new.apply(Select, [negative, up, down])
+}
+
 /// From `trunc`, since lavapipe's own rounding of an `f64` takes 1.5 to 1.
 fn round_ties_even(new: &mut Builder, a: Value) -> Value {
     let half = new.constant(Const::from_float(F64, 0.5));
     let split = |new: &mut Builder, x: Value| {
-        let whole = new.apply(Trunc, [x]);
+        let whole = truncate(new, x);
         let fraction = new.apply(Sub, [x, whole]);
         (whole, new.apply(Abs, [fraction]))
     };

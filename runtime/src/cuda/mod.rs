@@ -95,6 +95,7 @@ impl Driver for Cuda {
         Rules {
             limits: Limits { max_buffer_bytes: self.0.memory_bytes / 256 * 256, ..Limits::NONE },
             argument_bytes: 4096,
+            immediate_bytes: 0,
             blocks: i32::MAX as usize,
             runs_shaders: false,
             binding_alignment: 1,

@@ -37,6 +37,8 @@ pub(crate) struct Rules {
     pub limits: Limits,
     /// The most bytes of packed arguments.
     pub argument_bytes: usize,
+    /// The most that a shader can take as immediates.
+    pub immediate_bytes: usize,
     /// The most blocks in a dispatch.
     pub blocks: usize,
     /// Whether it runs shaders. If so, a dispatch can start at any item; one allocation cannot be bound both for
@@ -121,7 +123,7 @@ impl<'a> Dispatch<'a> {
     /// and the address of the fault record.
     pub fn pack(&self, locate: impl Fn(Field) -> u64) -> SmallVec<[u8; 256]> {
         let (layout, [width, height, depth]) = (&self.code.layout, self.dimensions);
-        let mut packed = SmallVec::from_elem(0, layout.bytes() as usize);
+        let mut packed = SmallVec::from_elem(0, layout.bytes().next_multiple_of(8) as usize);
         for slot in &layout.slots {
             let word = match slot.field {
                 Field::Value(param, ..) | Field::Len(param) => {

@@ -20,7 +20,7 @@ pub(super) struct Program {
     /// One for each parameter.
     pub shapes: Vec<Shape>,
     pub tile: Tile,
-    /// The bindings that most launches use.
+    /// The bindings that most launches use: one for each buffer.
     pub plain: Bindings,
     plain_code: OnceLock<Code>,
     /// The longest unused first.
@@ -72,7 +72,10 @@ impl Gpu {
             let mut workarounds =
                 if may_loop(&compiled) { self.rules.workarounds } else { Workarounds::default() };
             workarounds.guards_loops = workarounds.guards_loops && self.cuts_loops()?;
-            Ok(Program::new(kernel, compiled, workarounds))
+            let mut plain = Bindings { workarounds, ..Bindings::plain(&compiled) };
+            plain.immediate = self.driver().layout(&compiled, &plain).bytes().next_multiple_of(8) as usize
+                <= self.rules.immediate_bytes;
+            Ok(Program::new(kernel, compiled, plain))
         })?;
         Ok(lock(&self.programs).entry(kernel.key()).or_insert(Arc::new(program)).clone())
     }
@@ -139,16 +142,12 @@ impl Gpu {
 }
 
 impl Program {
-    pub fn new(
-        kernel: &'static Kernel,
-        compiled: striate_compiler::Kernel,
-        workarounds: Workarounds,
-    ) -> Self {
+    pub fn new(kernel: &'static Kernel, compiled: striate_compiler::Kernel, plain: Bindings) -> Self {
         Self {
             kernel,
             shapes: compiled.function().params.iter().map(Shape::of).collect(),
             tile: Tile::of(&compiled),
-            plain: Bindings { workarounds, ..Bindings::plain(&compiled) },
+            plain,
             compiled,
             plain_code: OnceLock::new(),
             variants: Mutex::default(),

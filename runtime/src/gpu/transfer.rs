@@ -5,6 +5,7 @@ use super::{Data, Gpu, Job, Operand, Region};
 use crate::{Kernel, Result, kernel};
 use std::ops::Range;
 use std::sync::Arc;
+use striate_compiler::back::bindings::Bindings;
 
 #[kernel(crate = crate)]
 fn copy_bytes(from: &u8, to: &mut u8) {
@@ -118,7 +119,9 @@ impl Gpu {
             return Ok(*known);
         }
         let (kernel, mut found, mut expected) = (spin::kernel(), TURNS.to_le_bytes(), TURNS);
-        let unguarded = Arc::new(Program::new(kernel, kernel.compiled(false)?, Default::default()));
+        let compiled = kernel.compiled(false)?;
+        let plain = Bindings::plain(&compiled);
+        let unguarded = Arc::new(Program::new(kernel, compiled, plain));
         let operands = &mut [Operand { len: 1, data: Data::Output(&mut found) }];
         self.run(&unguarded, Job { kernel, dimensions: [1; 3], operands }, &mut None)??;
         spin(&mut expected);

@@ -71,7 +71,7 @@ fn open(language: Language, number: usize) -> Result<Box<dyn Driver>> {
     Ok(Box::new(Wgpu::open(adapter, language, |_| {})?))
 }
 
-/// The first `wgpu` or `vulkan` device with lower limits than its own, so that small tests reach them.
+/// The first `wgpu` or `vulkan` device with no immediates and lower limits than its own, so that small tests reach them.
 pub fn open_cramped(spec: &str, binding_bytes: u32, bindings: u32, workgroups: u32) -> Result<Device> {
     let language = if spec == SPIRV.kind { Language::Spirv } else { Language::Wgsl };
     let adapter = adapters(language).next().ok_or_else(|| error!(NoDevice, "there is no `{spec}`"))?;
@@ -79,6 +79,7 @@ pub fn open_cramped(spec: &str, binding_bytes: u32, bindings: u32, workgroups: u
         limits.max_storage_buffer_binding_size = binding_bytes.into();
         limits.max_storage_buffers_per_shader_stage = bindings;
         limits.max_compute_workgroups_per_dimension = workgroups;
+        limits.max_immediate_size = 0;
         limits.min_storage_buffer_offset_alignment = 256;
         limits.min_uniform_buffer_offset_alignment = 256;
     })?;

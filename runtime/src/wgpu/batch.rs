@@ -52,8 +52,8 @@ struct Batch {
 /// A run of launches.
 struct Pass {
     commands: ComputePass<'static>,
-    /// What the last one had bound, and the offset of its arguments.
-    bound: Option<(Key, usize)>,
+    /// What the last one had bound, and the offset of its arguments unless they were immediates.
+    bound: Option<(Key, Option<u32>)>,
 }
 
 impl Recorder {
@@ -129,7 +129,10 @@ impl Recorder {
         arguments: &[u8],
     ) -> Result<()> {
         connection.require_alive()?;
-        let (offset, pipeline) = (self.place(connection, arguments)?, dispatch.code.opaque.get::<Pipeline>());
+        let offset = (!dispatch.code.bindings.immediate)
+            .then(|| self.place(connection, arguments))
+            .transpose()?
+            .map(|offset| offset as u32);
         let Batch { pass, encoder, .. } = &mut self.batch;
         let Pass { commands, bound } = pass.get_or_insert_with(|| {
             let encoder =
@@ -138,9 +141,12 @@ impl Recorder {
         });
         if !bound.as_ref().is_some_and(|bound| bound.1 == offset && bound.0 == key) {
             let group = self.bind_groups.get(connection, dispatch, &key, &self.uniforms)?;
-            commands.set_pipeline(&pipeline.pipeline);
-            commands.set_bind_group(0, group, &[offset as u32]);
+            commands.set_pipeline(&dispatch.code.opaque.get::<Pipeline>().pipeline);
+            commands.set_bind_group(0, group, offset.as_slice());
             *bound = Some((key, offset));
+        }
+        if offset.is_none() {
+            commands.set_immediates(0, arguments);
         }
         let rows = dispatch.tiles().div_ceil(self.most_workgroups);
         commands.dispatch_workgroups(dispatch.tiles().div_ceil(rows), rows, 1);

@@ -89,8 +89,9 @@ fn create(
     let storage = memories(dispatch)
         .zip(&key.ranges)
         .map(|(memory, &(_, offset, size))| (&memory.get::<Allocation>().buffer, offset, size));
-    let entries =
-        (0..).zip([arguments].into_iter().chain(storage)).map(|(binding, (buffer, offset, size))| {
+    let entries = (0..)
+        .zip((!dispatch.code.bindings.immediate).then_some(arguments).into_iter().chain(storage))
+        .map(|(binding, (buffer, offset, size))| {
             let range = BufferBinding { buffer, offset: offset as u64, size: BufferSize::new(size as u64) };
             BindGroupEntry { binding, resource: BindingResource::Buffer(range) }
         });

@@ -87,6 +87,11 @@ impl Wgpu {
                 has_int64: features.contains(Features::SHADER_INT64),
             },
             argument_bytes: size(limits.max_uniform_buffer_binding_size).min(batch::ARGUMENT_BYTES),
+            immediate_bytes: if features.contains(Features::IMMEDIATES) {
+                limits.max_immediate_size as usize
+            } else {
+                0
+            },
             blocks: (limits.max_compute_workgroups_per_dimension as usize).saturating_pow(2),
             runs_shaders: true,
             binding_alignment: (limits.min_storage_buffer_offset_alignment as usize).max(16),

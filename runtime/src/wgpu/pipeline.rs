@@ -5,7 +5,7 @@ use super::{Language, Wgpu};
 use crate::{Kernel, Result, dump};
 use ::wgpu::{BindGroupLayout, BufferBindingType, ComputePipeline, ShaderModule};
 use striate_compiler::back::bindings::Bindings;
-use striate_compiler::back::layout::Tile;
+use striate_compiler::back::layout::{Layout, Tile};
 
 pub(super) struct Pipeline {
     pub pipeline: ComputePipeline,
@@ -25,19 +25,24 @@ pub(super) fn compile(
         .map(|storage| storage.writable)
         .chain(bindings.has_record(compiled).then_some(true));
     let storage = writable.map(|writable| BufferBindingType::Storage { read_only: !writable });
-    let entries = (0..).zip([BufferBindingType::Uniform].into_iter().chain(storage)).map(|(binding, ty)| {
-        let ty = ::wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None };
+    let (uniform, immediate_size) = match bindings.immediate {
+        true => (None, Layout::shader(compiled, bindings).bytes().next_multiple_of(8)),
+        false => (Some(BufferBindingType::Uniform), 0),
+    };
+    let entries = (0..).zip(uniform.into_iter().chain(storage)).map(|(binding, ty)| {
+        let ty = ::wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: ty == BufferBindingType::Uniform,
+            min_binding_size: None,
+        };
         ::wgpu::BindGroupLayoutEntry { binding, visibility: ::wgpu::ShaderStages::COMPUTE, ty, count: None }
     });
     let (entries, label) = (&Vec::from_iter(entries), Some(kernel.name()));
     let module = &shader_module(gpu, kernel, compiled, bindings)?;
     gpu.connection.scoped(format_args!("compiling kernel `{}`", kernel.name()), |device| {
         let layout = device.create_bind_group_layout(&::wgpu::BindGroupLayoutDescriptor { label, entries });
-        let groups = ::wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
-        };
+        let groups =
+            ::wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size };
         let pipeline = device.create_compute_pipeline(&::wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&groups)),

@@ -11,7 +11,7 @@ use naga::{BinaryOperator::*, Expression, GlobalVariable, Handle, Span, Statemen
 use std::collections::HashMap;
 
 pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
-    let mut shader = Shader::new(Layout::shader(kernel, bindings));
+    let mut shader = Shader::new(Layout::shader(kernel, bindings), bindings.immediate);
     let function = lower(kernel.function(), Target::Shader);
     bindings.storage.iter().for_each(|storage| shader.bind(&function, storage));
     if kernel.needs().f64 {
@@ -56,7 +56,7 @@ pub(super) struct Shader {
 }
 
 impl Shader {
-    fn new(layout: Layout) -> Self {
+    fn new(layout: Layout, immediate: bool) -> Self {
         let mut module = naga::Module::default();
         let members = layout.slots.iter().map(|slot| naga::StructMember {
             name: Some(slot.name.replace('.', "_")),
@@ -70,7 +70,8 @@ impl Shader {
             span: layout.bytes().next_multiple_of(alignment),
         };
         let ty = add_type(&mut module, Some("Arguments"), inner);
-        let arguments = add_global(&mut module, "arguments", naga::AddressSpace::Uniform, ty);
+        let space = if immediate { naga::AddressSpace::Immediate } else { naga::AddressSpace::Uniform };
+        let arguments = add_global(&mut module, "arguments", space, ty);
         Self { module, layout, arguments, buffers: HashMap::new(), record_fault: None }
     }
 
@@ -97,8 +98,7 @@ impl Shader {
         let contents = Expression::Compose { ty: bits, components: components.collect() };
         let init = Some(expressions.append(contents, Span::UNDEFINED));
         let table = add_global(&mut self.module, &name, naga::AddressSpace::Private, bits);
-        (self.module.global_variables[table].binding, self.module.global_variables[table].init) =
-            (None, init);
+        self.module.global_variables[table].init = init;
         table
     }
 
@@ -180,14 +180,16 @@ pub(super) fn add_type(module: &mut naga::Module, name: Option<&str>, inner: Typ
     module.types.insert(Type { name: name.map(Into::into), inner }, Span::UNDEFINED)
 }
 
-/// Adds a global at the next binding.
+/// Adds a global, at the next binding if it is a buffer.
 fn add_global(
     module: &mut naga::Module,
     name: &str,
     space: naga::AddressSpace,
     ty: Handle<Type>,
 ) -> Handle<GlobalVariable> {
-    let binding = Some(naga::ResourceBinding { group: 0, binding: module.global_variables.len() as u32 });
+    let bound = module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).count();
+    let is_buffer = matches!(space, naga::AddressSpace::Uniform | naga::AddressSpace::Storage { .. });
+    let binding = is_buffer.then_some(naga::ResourceBinding { group: 0, binding: bound as u32 });
     let memory_decorations = naga::MemoryDecorations::empty();
     let global =
         GlobalVariable { name: Some(name.into()), space, binding, ty, init: None, memory_decorations };
