@@ -96,8 +96,8 @@ impl<'a> Argument<'a> {
     pub(crate) fn operand(&mut self) -> Operand<'_> {
         let data = match (self.place.on_gpu(self.element.bytes()), self.host.map(NonNull::as_ptr)) {
             (Some((_, region)), _) => Data::Resident(region),
-            // SAFETY: an output's elements are borrowed exclusively, and any bytes are valid numbers.
             (_, Some(host)) if self.kind.is_output() => {
+                // SAFETY: an output's elements are borrowed exclusively, and any bytes are valid numbers.
                 Data::Output(unsafe { std::slice::from_raw_parts_mut(host, self.bytes()) })
             }
             // SAFETY: by the invariant of `host`.

@@ -23,6 +23,8 @@ fn launches_of_two_instances() {
 
 #[test]
 fn the_code_of_each_instance_is_written_for_each_device() -> Outcome {
+    /// The first word of a sum of floats in SPIR-V.
+    const OP_F_ADD: u32 = 5 << 16 | 129;
     let folder = tempfile::tempdir()?;
     let child = |dump: &std::path::Path| {
         let arguments = ["--ignored", "--exact", "dump::launches_of_two_instances"];
@@ -34,8 +36,9 @@ fn the_code_of_each_instance_is_written_for_each_device() -> Outcome {
     let kernel = doubled::kernel::<f32>();
     for device in devices().into_iter().chain([checked()]) {
         let (extension, code) = match device.spec().split(':').next() {
-            Some("wgpu") => (".wgsl", kernel.wgsl()?.into_bytes()),
-            Some("vulkan") => (".spv", kernel.spirv()?.into_iter().flat_map(u32::to_ne_bytes).collect()),
+            // Only the bindings, which come first, depend on the adapter.
+            Some("wgpu") => (".wgsl", kernel.wgsl()?.split_once("\nfn ").ok_or("no function")?.1.into()),
+            Some("vulkan") => (".spv", OP_F_ADD.to_ne_bytes().to_vec()),
             Some("cuda") => (".ptx", b"add.rn.f32".to_vec()),
             Some("checked") => (".checked.ir", b"watch".to_vec()),
             _ => (".cpu.ir", b"f32 = add".to_vec()),

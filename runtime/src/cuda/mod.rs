@@ -122,8 +122,8 @@ impl Driver for Cuda {
     }
 
     fn clear(&self, region: Region<'_>) -> Result<()> {
-        // SAFETY: a region lies within its allocation, which is not freed before the stream is idle.
         self.0.run("a fill", || {
+            // SAFETY: a region lies within its allocation, which is not freed before the stream is idle.
             outcome(unsafe { sys::cuMemsetD8Async(address(region), 0, region.bytes, self.0.stream) })
         })
     }

@@ -42,7 +42,7 @@ impl Shape {
     fn of(Param { kind, form, .. }: &Param) -> Self {
         let size = form.bytes() as usize;
         // Views are aligned for each number in an element, but the narrow ones are moved a word at a time if they can be.
-        let alignment = if size % 4 == 0 { 4 } else { 1 };
+        let alignment = if size.is_multiple_of(4) { 4 } else { 1 };
         Self { kind: *kind, size, alignment, unit: shared_unit(form) }
     }
 }
