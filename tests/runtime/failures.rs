@@ -48,7 +48,7 @@ fn threads_at_work_on_a_device_that_is_lost_all_stop() {
     for device in devices().iter().filter(|device| !exact(device)) {
         let started = std::sync::Barrier::new(5);
         let work = |reads: bool| -> striate::Result<()> {
-            let mut x = device.upload(&[8; 1000]).inspect(|_| drop(started.wait()))?;
+            let mut x = device.upload(&[8; 1000]).inspect(|_| _ = started.wait())?;
             loop {
                 halve::launch(device, 1, &mut x)?;
                 assert!(!reads || x.to_vec()? == [8; 1000]);

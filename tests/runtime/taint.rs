@@ -78,7 +78,8 @@ fn only_a_whole_overwrite_or_clear_fault_ends_it() {
         partly.clear_fault();
         assert_eq!(partly.to_vec()?, [1, 6, 2, 2]);
 
-        let overwrites: [&dyn Fn(&mut Buffer<i32>) -> striate::Result<()>; 5] = [
+        type Overwrite<'a> = &'a dyn Fn(&mut Buffer<i32>) -> striate::Result<()>;
+        let overwrites: [Overwrite<'_>; 5] = [
             &|out| out.fill(2),
             &|out| out.copy_from(&[2; 4]),
             &|out| out.copy_from(&device.upload(&[2; 4])?),

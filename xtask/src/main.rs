@@ -39,7 +39,7 @@ enum Task {
         /// The only CPU cases to run, such as `silu` [default: all]
         cases: Vec<String>,
     },
-    /// Check that a million launches, and 100,000 allocations, leave memory flat
+    /// Check that a million launches, and 200,000 allocations, leave memory flat
     Soak {
         /// The devices [default: all that are present]
         devices: Vec<String>,

@@ -65,9 +65,9 @@ fn launches(device: &Device) -> Result<()> {
     Ok(())
 }
 
-/// From 4 bytes to 4 MiB, each written and kept for a while.
+/// From 4 bytes to 4 MiB, each written and kept for a while. A GPU's pool takes most of the first half to fill.
 fn allocations(device: &Device) -> Result<()> {
-    const TURNS: usize = 100_000;
+    const TURNS: usize = 200_000;
     let (sizes, slots) = (scattered(TURNS, 1 << 20), scattered(TURNS + 1, 32));
     let mut live = (0..32).map(|_| device.zeros(0)).collect::<Result<Vec<Buffer<f32>>, _>>()?;
     let source = device.upload(&[1.0; 64])?;
