@@ -43,6 +43,7 @@ macro_rules! op {
 /// A function value that takes the tuple `A` and gives `R`, as [`op!`](crate::op!) makes. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a function value from `{A}` to `{R}`",
+    label = "a launch takes only what `op!` makes, with these parameters and this result",
     note = "write the closure, or the name of a `#[kernel]` function, inside `op!(…)`"
 )]
 pub trait Op<A: Data, R: Data>: Copy + Send + Sync + sealed::Op<A, R> {}
