@@ -1,108 +1,21 @@
-//! Turns a parsed kernel into instructions, refusing every opcode and modifier that is not known.
+//! Decodes one instruction, refusing every opcode and modifier that is not known.
 
-use std::sync::Arc;
-
-use crate::LoadError;
 use crate::arithmetic::{self, Function};
+use crate::atomic;
+use crate::block::WARP_SIZE;
 use crate::comparison::Comparison;
 use crate::conversion::Conversion;
-use crate::lexer::Token;
-use crate::parser::{Array, Entry, Operand, Statement, Written};
-use crate::program::{Action, Instruction, Kernel, Slot, Space, Transfer};
+use crate::parser::{Literal, Operand, Written};
+use crate::program::{Action, Atomic, Instruction, Slot, Space, Transfer};
 use crate::scope::{Scope, Width};
 use crate::types::{Kind, Type};
-use crate::variable::{Extent, MAX_LOCAL_BYTES, Table};
-
-/// The room for parameters that every driver offers.
-const MAX_PARAMETER_BYTES: usize = 4096;
 
 /// The widest load or store before `sm_100`.
 const MAX_VECTOR_BYTES: usize = 16;
 
 const UNKNOWN: &str = "unknown instruction, modifier or type";
 
-pub(crate) fn kernel<'a>(
-    entry: &Entry<'a>,
-    table_names: impl Iterator<Item = Token<'a>>,
-    tables: &Arc<[Table]>,
-) -> Result<Kernel, LoadError> {
-    let mut scope = Scope::new();
-    for (name, table) in table_names.zip(tables.iter()) {
-        scope
-            .declare_array(name.text, table.extent.address)
-            .map_err(|message| LoadError::new(name.line, message))?;
-    }
-    declare_parameters(entry, &mut scope)?;
-    declare_labels(entry, &mut scope)?;
-    let (mut instructions, mut locals) = (Vec::new(), Vec::new());
-    for statement in &entry.body {
-        match statement {
-            Statement::Label(_) => {}
-            Statement::Local(array) => declare_local(array, &mut locals, &mut scope)?,
-            &Statement::Registers { prefix, ty, count } => scope
-                .declare_registers(prefix.text, ty, count)
-                .map_err(|message| LoadError::new(prefix.line, message))?,
-            Statement::Instruction(written) => {
-                let opcode = written.opcode;
-                let refuse = |message| LoadError::new(opcode.line, format!("`{}`: {message}", opcode.text));
-                instructions.push(instruction(written, &mut scope).map_err(refuse)?);
-            }
-        }
-    }
-    Ok(Kernel {
-        name: entry.name.text.into(),
-        parameters: entry.parameters.iter().map(|&(_, ty)| ty).collect(),
-        block_limit: entry.block_limit,
-        slots: scope.into_slots(),
-        instructions,
-        tables: tables.clone(),
-        locals,
-    })
-}
-
-fn declare_parameters<'a>(entry: &Entry<'a>, scope: &mut Scope<'a>) -> Result<(), LoadError> {
-    let mut bytes = 0usize;
-    for &(name, ty) in &entry.parameters {
-        bytes = bytes.next_multiple_of(ty.bytes()) + ty.bytes();
-        if bytes > MAX_PARAMETER_BYTES {
-            return Err(LoadError::new(name.line, format!("parameters exceed {MAX_PARAMETER_BYTES} bytes")));
-        }
-        scope.declare_parameter(name.text, ty).map_err(|message| LoadError::new(name.line, message))?;
-    }
-    Ok(())
-}
-
-fn declare_local<'a>(
-    array: &Array<'a>,
-    locals: &mut Vec<Extent>,
-    scope: &mut Scope<'a>,
-) -> Result<(), LoadError> {
-    let (name, extent) = (array.name, Extent::new(array)?);
-    locals.push(extent);
-    if locals.iter().map(|local| local.size).sum::<usize>() > MAX_LOCAL_BYTES {
-        return Err(LoadError::new(name.line, format!("local arrays exceed {MAX_LOCAL_BYTES} bytes")));
-    }
-    scope.declare_array(name.text, extent.address).map_err(|message| LoadError::new(name.line, message))
-}
-
-/// Labels get a pass of their own because, unlike registers, they can be used before they appear.
-fn declare_labels<'a>(entry: &Entry<'a>, scope: &mut Scope<'a>) -> Result<(), LoadError> {
-    let mut index = 0;
-    for statement in &entry.body {
-        match statement {
-            Statement::Label(name) => {
-                scope
-                    .declare_label(name.text, index)
-                    .map_err(|message| LoadError::new(name.line, message))?;
-            }
-            Statement::Instruction(_) => index += 1,
-            Statement::Registers { .. } | Statement::Local(_) => {}
-        }
-    }
-    Ok(())
-}
-
-fn instruction<'a>(written: &Written<'a>, scope: &mut Scope<'a>) -> Result<Instruction, String> {
+pub(crate) fn instruction<'a>(written: &Written<'a>, scope: &mut Scope<'a>) -> Result<Instruction, String> {
     let guard = match written.guard {
         Some((name, runs_at)) => Some((scope.register(name, Type::Pred, Width::Exact)?.0, runs_at)),
         None => None,
@@ -125,6 +38,8 @@ impl<'s, 'a> Decoder<'s, 'a> {
                 let [label] = self.operands()?;
                 return self.scope.label(label).map(Action::Branch);
             }
+            "bar.sync" => return self.barrier(),
+            "shfl.sync.idx.b32" => return self.shuffle(),
             _ => {}
         }
         let (name, ty) = opcode.rsplit_once('.').ok_or(UNKNOWN)?;
@@ -145,7 +60,16 @@ impl<'s, 'a> Decoder<'s, 'a> {
             ["st", "global", ref vector @ ..] => self.store(Space::Global, vector, ty),
             ["ld", "local", ref vector @ ..] => self.load(Space::Local, vector, ty, true),
             ["st", "local", ref vector @ ..] => self.store(Space::Local, vector, ty),
-            ["atom", "global", "cas"] if ty == Type::B32 => self.compare_and_swap(ty),
+            ["ld", "shared", ref vector @ ..] => self.load(Space::Shared, vector, ty, true),
+            ["st", "shared", ref vector @ ..] => self.store(Space::Shared, vector, ty),
+            // Every access reaches memory at once, so a volatile one is like any other.
+            ["ld", "volatile", space] if matches!(ty, Type::U32 | Type::S32) => {
+                self.load(common_space(space)?, &[], ty, true)
+            }
+            ["st", "volatile", space] if matches!(ty, Type::U32 | Type::S32) => {
+                self.store(common_space(space)?, &[], ty)
+            }
+            ["atom", space, name] => self.atomic(common_space(space)?, name, ty),
             ["add" | "sub" | "mul"] if matches!(ty, Type::F32 | Type::F64) => {
                 Err("without `.rn` the assembler may fuse this with another instruction".into())
             }
@@ -218,12 +142,37 @@ impl<'s, 'a> Decoder<'s, 'a> {
         Ok(Action::Store(Transfer { space, address: self.scope.address(address)?, ty, elements }))
     }
 
-    fn compare_and_swap(&mut self, ty: Type) -> Result<Action, String> {
-        let [destination, address, expected, new] = self.operands()?;
+    fn atomic(&mut self, space: Space, name: &str, ty: Type) -> Result<Action, String> {
+        let update = atomic::update(name, ty).ok_or(UNKNOWN)?;
+        let [destination, address, b, c] = match name {
+            "cas" => self.operands()?.each_ref(),
+            _ => self.operands().map(|[destination, address, b]| [destination, address, b, b])?,
+        };
         let (destination, _) = self.scope.destination(destination, ty, Width::Exact)?;
-        let expected = self.scope.source(expected, ty, Width::Exact)?;
-        let new = self.scope.source(new, ty, Width::Exact)?;
-        Ok(Action::CompareAndSwap(self.scope.address(address)?, destination, [expected, new]))
+        let sources = [self.scope.source(b, ty, Width::Exact)?, self.scope.source(c, ty, Width::Exact)?];
+        Ok(Action::Atomic(Atomic {
+            space,
+            address: self.scope.address(address)?,
+            update,
+            destination,
+            sources,
+        }))
+    }
+
+    fn barrier(&self) -> Result<Action, String> {
+        let [barrier] = self.operands()?;
+        if is_immediate(barrier, 0) { Ok(Action::Barrier) } else { Err("only barrier 0 is known".into()) }
+    }
+
+    fn shuffle(&mut self) -> Result<Action, String> {
+        let [destination, value, lane, clamp, members] = self.operands()?;
+        if !is_immediate(clamp, WARP_SIZE as u32 - 1) || !is_immediate(members, u32::MAX) {
+            return Err("only a shuffle of the whole warp, with `31, 0xffffffff`, is known".into());
+        }
+        let (destination, _) = self.scope.destination(destination, Type::B32, Width::Exact)?;
+        let value = self.scope.source(value, Type::B32, Width::Exact)?;
+        let lane = self.scope.source(lane, Type::U32, Width::Exact)?;
+        Ok(Action::Shuffle(destination, [value, lane]))
     }
 
     /// The slots of a destination and `N` sources, all of exactly their type's width.
@@ -246,6 +195,20 @@ impl<'s, 'a> Decoder<'s, 'a> {
     fn miscounted(&self, expected: usize) -> String {
         format!("expected {expected} operands, found {}", self.operands.len())
     }
+}
+
+/// A state space that several threads can reach.
+fn common_space(name: &str) -> Result<Space, &'static str> {
+    match name {
+        "global" => Ok(Space::Global),
+        "shared" => Ok(Space::Shared),
+        _ => Err(UNKNOWN),
+    }
+}
+
+/// Whether an operand is an integer immediate with these 32 bits.
+fn is_immediate(operand: &Operand, bits: u32) -> bool {
+    matches!(*operand, Operand::Literal(Literal::Integer(value)) if value as u32 == bits)
 }
 
 /// The values that a load or a store moves, given its `vector` modifiers.

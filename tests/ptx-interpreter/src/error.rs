@@ -87,6 +87,21 @@ pub enum Cause {
         /// The address of the second access.
         address: u64,
     },
+    /// A thread waits at a barrier, but another of its block has exited or waits at a different one.
+    DivergentBarrier {
+        /// The other thread's `%tid`.
+        absent: [u32; 3],
+    },
+    /// A thread waits at a shuffle, but another of its warp has exited or waits at a different instruction.
+    DivergentShuffle {
+        /// The other thread's `%tid`.
+        absent: [u32; 3],
+    },
+    /// A shuffle names all 32 lanes of a warp that has fewer.
+    PartialWarp {
+        /// The number of threads in the warp.
+        threads: usize,
+    },
     /// A thread exceeded [`Launch::step_limit`](crate::Launch::step_limit).
     Runaway,
 }
@@ -108,6 +123,11 @@ impl fmt::Display for Cause {
             }
             Self::Incoherent { address } => {
                 write!(f, "the memory at {address:#x} is both written and read with `ld.global.nc`")
+            }
+            Self::DivergentBarrier { absent } => write!(f, "thread {absent:?} does not reach this barrier"),
+            Self::DivergentShuffle { absent } => write!(f, "thread {absent:?} does not reach this shuffle"),
+            Self::PartialWarp { threads } => {
+                write!(f, "the shuffle needs a full warp, but this one has {threads} threads")
             }
             Self::Runaway => f.write_str("the thread did not end within the step limit"),
         }

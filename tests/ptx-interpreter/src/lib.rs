@@ -27,17 +27,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Text goes through `lexer`, `parser` and `decode` (which checks operands in `scope`) to become a
-//! `program`, which `machine` runs against `memory` and the arrays in `variable`. What instructions
-//! compute is in `arithmetic`, `approximation`, `comparison` and `conversion`.
+//! Text goes through `lexer`, `parser`, `declare` and `decode` (which checks operands in `scope`) to
+//! become a `program`, which `machine` runs, by `block` and `thread`, against `memory` and the arrays in
+//! `variable`. What instructions compute is in `arithmetic`, `approximation`, `atomic`, `comparison`
+//! and `conversion`.
 //!
-//! Threads run one after another, in order, so races go unnoticed, and so does a `bra.uni` that
-//! diverges. There are no barriers, shared memory or shuffles.
+//! Blocks run one after another, in order. So do the threads of a block, each up to its next barrier or
+//! shuffle, so races go unnoticed, and so does a `bra.uni` that diverges. In a kernel with a barrier or
+//! a shuffle, the order of the threads reverses at each barrier, and every other block starts backwards,
+//! so that a missing barrier tends to give wrong numbers. A thread that spins until a later thread or
+//! block writes something is a [`Cause::Runaway`].
 
 mod approximation;
 mod arithmetic;
+mod atomic;
+mod block;
 mod comparison;
 mod conversion;
+mod declare;
 mod decode;
 mod error;
 mod lexer;
@@ -46,6 +53,7 @@ mod memory;
 mod parser;
 mod program;
 mod scope;
+mod thread;
 mod types;
 mod variable;
 

@@ -1,4 +1,4 @@
-//! Turns tokens into a syntax tree. Names and opcodes are left for `decode` to check.
+//! Turns tokens into a syntax tree. Names and opcodes are left for `declare` and `decode` to check.
 
 use crate::LoadError;
 use crate::lexer::{Token, is_identifier, tokenize};
@@ -43,6 +43,7 @@ pub(crate) enum Statement<'a> {
         count: u32,
     },
     Local(Array<'a>),
+    Shared(Array<'a>),
     Label(Token<'a>),
     Instruction(Written<'a>),
 }
@@ -196,6 +197,11 @@ impl<'a> Parser<'_, 'a> {
             let array = self.array()?;
             self.expect(";")?;
             return Ok(Statement::Local(array));
+        }
+        if self.eat(".shared") {
+            let array = self.array()?;
+            self.expect(";")?;
+            return Ok(Statement::Shared(array));
         }
         if self.rest.get(1).is_some_and(|token| token.text == ":") {
             let label = self.identifier()?;

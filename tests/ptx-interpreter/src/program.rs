@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::atomic::Update;
 use crate::comparison::Comparison;
 use crate::conversion::Conversion;
 use crate::types::Type;
 use crate::variable::{Extent, Table};
-use crate::{LoadError, decode, parser};
+use crate::{LoadError, declare, parser};
 
 /// A PTX file that is ready to run.
 #[derive(Debug)]
@@ -31,7 +32,7 @@ impl Module {
             }
         }
         for entry in &source.entries {
-            module.kernels.push(Arc::new(decode::kernel(entry, table_names.clone(), &tables)?));
+            module.kernels.push(Arc::new(declare::kernel(entry, table_names.clone(), &tables)?));
         }
         Ok(module)
     }
@@ -64,6 +65,7 @@ pub struct Kernel {
     /// Those of the whole module.
     pub(crate) tables: Arc<[Table]>,
     pub(crate) locals: Vec<Extent>,
+    pub(crate) shared: Vec<Extent>,
 }
 
 impl Kernel {
@@ -141,7 +143,10 @@ pub(crate) enum Action {
     Convert(Conversion, Slot, [Slot; 1]),
     Load { transfer: Transfer, register: Type, coherent: bool },
     Store(Transfer),
-    CompareAndSwap(Address, Slot, [Slot; 2]),
+    Atomic(Atomic),
+    Barrier,
+    // The sources are the value that the thread offers and the lane that it takes one from.
+    Shuffle(Slot, [Slot; 2]),
     Branch(usize),
     Return,
 }
@@ -156,7 +161,25 @@ pub(crate) struct Address {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Space {
     Global,
+    Shared,
     Local,
+}
+
+/// The operands of an `atom`.
+#[derive(Debug)]
+pub(crate) struct Atomic {
+    pub(crate) space: Space,
+    pub(crate) address: Address,
+    pub(crate) update: Update,
+    /// Receives what memory held.
+    pub(crate) destination: Slot,
+    /// An operation with one operand has it twice.
+    pub(crate) sources: [Slot; 2],
+}
+
+impl Atomic {
+    /// The size of every type that an `atom` can have.
+    pub(crate) const BYTES: usize = 4;
 }
 
 /// The operands of a load or a store.

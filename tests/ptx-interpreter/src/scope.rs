@@ -20,7 +20,7 @@ enum Symbol {
     Registers(Type, u32),
     /// The index of the instruction that follows a label.
     Label(usize),
-    /// The address of a table or a local array.
+    /// The address of a table, or of a shared or local array.
     Array(u64),
 }
 

@@ -1,13 +1,17 @@
-//! The arrays that PTX text declares: a module's read-only tables, and each thread's local arrays.
+//! The arrays that PTX text declares: a module's read-only tables, each block's shared arrays, and each
+//! thread's local arrays.
 
 use std::ops::Range;
 
 use crate::memory::{self, ALIGNMENT};
 use crate::parser::{Array, Initialized};
-use crate::{Cause, LoadError};
+use crate::{Cause, LoadError, Memory};
 
 /// The most local memory that a thread can have.
 pub(crate) const MAX_LOCAL_BYTES: usize = 512 << 10;
+
+/// The most shared memory that a kernel can declare.
+pub(crate) const MAX_SHARED_BYTES: usize = 48 << 10;
 
 /// The addresses of one array. Nothing else in any state space has them, so a load or a store that names
 /// the wrong space is out of bounds.
@@ -63,6 +67,27 @@ impl Table {
     #[inline]
     pub(crate) fn bytes(&self, address: u64, size: usize) -> Option<&[u8]> {
         self.extent.locate(address, size).map(|range| &self.bytes[range])
+    }
+}
+
+/// The `.shared` arrays of one block.
+pub(crate) struct SharedMemory(Vec<(Extent, Vec<u8>)>);
+
+impl SharedMemory {
+    pub(crate) fn new(extents: &[Extent]) -> Self {
+        Self(extents.iter().map(|&extent| (extent, vec![Memory::POISON; extent.size])).collect())
+    }
+
+    /// Forgets what the block before wrote.
+    pub(crate) fn restart(&mut self) {
+        self.0.iter_mut().for_each(|(_, bytes)| bytes.fill(Memory::POISON));
+    }
+
+    pub(crate) fn bytes(&mut self, address: u64, size: usize) -> Result<&mut [u8], Cause> {
+        self.0
+            .iter_mut()
+            .find_map(|(extent, bytes)| extent.locate(address, size).map(|range| &mut bytes[range]))
+            .ok_or(Cause::OutOfBounds { address, size })
     }
 }
 

@@ -18,7 +18,11 @@ fn unknown_instructions_modifiers_and_types_are_refused() {
     assert_refused(
         "unknown",
         &[
-            "bar.sync 0;",
+            "bar.arrive 0, 32;",
+            "barrier.sync 0;",
+            "shfl.idx.b32 %r1, %r1, 0, 31;",
+            "shfl.sync.down.b32 %r1, %r1, 1, 31, 0xffffffff;",
+            "shfl.sync.idx.f32 %f1, %f1, 0, 31, 0xffffffff;",
             "sin.f32 %f1, %f1;",
             "ex2.approx.f64 %fd1, %fd1;",
             "ld.local.nc.u32 %r1, [%rd0];",
@@ -37,7 +41,16 @@ fn unknown_instructions_modifiers_and_types_are_refused() {
             "setp.lo.s32 %p1, %r1, 0;",
             "setp.neu.u32 %p1, %r1, 0;",
             "setp.eq.pred %p1, %p1, %p2;",
-            "ld.shared.u32 %r1, [%rd0];",
+            "ld.const.u32 %r1, [%rd0];",
+            "ld.shared.nc.u32 %r1, [%rd0];",
+            "ld.volatile.local.u32 %r1, [%rd0];",
+            "ld.volatile.global.nc.u32 %r1, [%rd0];",
+            "st.volatile.shared.u64 [%rd0], 0;",
+            "atom.local.add.u32 %r1, [%rd0], 1;",
+            "atom.global.add.u64 %rd1, [%rd0], 1;",
+            "atom.global.min.f32 %f1, [%rd0], %f1;",
+            "atom.shared.and.u32 %r1, [%rd0], 1;",
+            "atom.shared.inc.u32 %r1, [%rd0], 1;",
             "st.global.nc.u32 [%rd0], 0;",
             "ld.global.pred %p1, [%rd0];",
             "atom.global.cas.u32 %r1, [%rd0], 0, 1;",
@@ -96,7 +109,15 @@ fn operands_must_have_the_type_of_the_instruction() {
 
 #[test]
 fn operands_must_have_the_shape_of_the_instruction() {
-    assert_refused("operands", &["add.u32 %r1, %r1;", "ret 0;"]);
+    assert_refused(
+        "operands",
+        &[
+            "add.u32 %r1, %r1;",
+            "ret 0;",
+            "atom.global.cas.b32 %r1, [%rd0], 0;",
+            "atom.global.add.u32 %r1, [%rd0], 0, 1;",
+        ],
+    );
     assert_refused("destination", &["mov.u32 1, %r1;"]);
     assert_refused("elements", &["ld.global.v4.u32 {%r1, %r2}, [%rd0];"]);
     assert_refused(
@@ -126,6 +147,34 @@ fn a_local_array_must_be_well_formed() {
     assert_refused("exceed", &[".local .align 8 .b8 a[524288]; .local .align 8 .b8 b[1];"]);
     assert_refused("twice", &[".local .align 8 .b8 buffer[8];"]);
     assert_refused("expected", &[".local .b8 a[8];", ".local .align 8 .b8 a[1] = {1};"]);
+}
+
+#[test]
+fn shared_arrays_and_their_padding_must_fit_48_kib() {
+    Module::load(&module(".shared .align 8 .b8 a[49144]; .shared .align 8 .b8 b[8];")).unwrap();
+    assert_refused(
+        "exceed",
+        &[
+            ".shared .align 8 .b8 a[49153];",
+            ".shared .align 8 .b32 a[12288]; .shared .align 1 .b8 b[1];",
+            ".shared .align 8 .b8 a[49145]; .shared .align 8 .b8 b[7];",
+        ],
+    );
+}
+
+#[test]
+fn barriers_and_shuffles_must_involve_every_thread() {
+    assert_refused("barrier 0", &["bar.sync 1;", "bar.sync %r1;"]);
+    assert_refused("operands", &["bar.sync 0, 32;", "shfl.sync.idx.b32 %r1, %r1, 0, 31;"]);
+    assert_refused(
+        "whole warp",
+        &[
+            "shfl.sync.idx.b32 %r1, %r1, 0, 15, 0xffffffff;",
+            "shfl.sync.idx.b32 %r1, %r1, 0, 31, 0xffff;",
+            "shfl.sync.idx.b32 %r1, %r1, 0, 31, %r2;",
+        ],
+    );
+    assert_refused("cannot be used as", &["shfl.sync.idx.b32 %rd1, %rd1, 0, 31, 0xffffffff;"]);
 }
 
 #[test]

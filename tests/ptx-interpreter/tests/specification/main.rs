@@ -2,9 +2,12 @@
 
 mod approximating;
 mod arrays;
+mod atomics;
 mod computing;
+mod cooperating;
 mod loading;
 mod running;
+mod sharing;
 
 use ptx_interpreter::{Cause, Failure, Launch, Memory, Module};
 
@@ -47,6 +50,12 @@ fn run_on(grid: [u32; 3], block: [u32; 3], body: &str, buffer: &[u8]) -> Result<
 /// Runs `body` in one thread.
 fn run(body: &str, buffer: &[u8]) -> Result<Vec<u8>, Failure> {
     run_on([1; 3], [1; 3], body, buffer)
+}
+
+/// Runs `body` in a row of blocks on a buffer of `words` zeros, and gives the words that it leaves.
+fn run_blocks(blocks: u32, block: [u32; 3], body: &str, words: usize) -> Result<Vec<u32>, Failure> {
+    let bytes = run_on([blocks, 1, 1], block, body, &vec![0; 4 * words])?;
+    Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
 }
 
 /// Why `body` fails on a buffer of `size` bytes.
