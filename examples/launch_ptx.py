@@ -150,7 +150,8 @@ def run(path: Path, given: dict[str, list[str]], over: list[int] | None) -> None
             packed.append(struct.pack("<I", len(given[parameter["of"]]) if role == "length" else extent[role]))
 
     tile = manifest["tile"]
-    if blocks := math.ceil(extent["count"] / (tile["block"] * tile["items"])):
+    each = 1 if manifest["counts"] == "blocks" else tile["block"] * tile["items"]
+    if blocks := math.ceil(extent["count"] / each):
         gpu.launch((path.parent / manifest["code"]).read_bytes(), manifest["entry"], blocks, tile["block"], packed)
 
     claimed, site, item, index = gpu.read(record, "u32", 4)

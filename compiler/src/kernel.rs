@@ -8,9 +8,9 @@ use nanoserde::{DeBin, SerBin};
 #[derive(Clone, Copy, Debug, Default, PartialEq, SerBin, DeBin)]
 pub struct Tuning {
     /// Threads in a block.
-    pub block: Option<u32>,
+    pub block: Option<Count>,
     /// Items for each thread.
-    pub items: Option<u32>,
+    pub items: Option<Count>,
 }
 
 /// The optional GPU features that a kernel uses.
@@ -35,6 +35,11 @@ impl Kernel {
         function.verify()?;
         let function = passes::close(function);
         function.verify()?;
+        if function.threads.is_some_and(|threads| threads != Count::Fixed(1))
+            && passes::convergence::Convergence::of(&function).stray.is_some()
+        {
+            return Err(format!("a barrier has moved under a condition in\n{function}"));
+        }
         Ok(Self { function, tuning })
     }
 
@@ -53,10 +58,20 @@ impl Kernel {
         !self.function.sites.is_empty()
     }
 
-    /// How many scalars its arrays hold, tables and those of generic length aside.
+    /// How many scalars a thread's own arrays hold, those of generic length aside.
     pub fn cells(&self) -> u64 {
-        let arrays = self.function.arrays.iter().filter(|array| array.table.is_empty());
+        let arrays = self.function.arrays.iter().filter(|array| array.is_private());
         arrays.filter_map(Array::cells).fold(0, u64::saturating_add)
+    }
+
+    /// The shared memory that a GPU needs for it. Narrow numbers take a word each, and each array whole 16 bytes.
+    pub fn shared_bytes(&self) -> u64 {
+        let arrays = self.function.arrays.iter().filter(|array| array.shared);
+        let bytes =
+            arrays.map(|array| array.cells().unwrap_or(0).max(1) * u64::from(array.ty.promoted().bytes()));
+        // Threads tell one another of a fault through a cell of their own.
+        let flag = (self.function.threads.is_some() && self.can_fault()).then_some(4);
+        bytes.chain(flag).map(|bytes| bytes.next_multiple_of(16)).sum()
     }
 
     /// Whether it has a loop, so that an item's cost is unknown.
@@ -80,7 +95,7 @@ impl Kernel {
     pub fn reads(&self, param: ParamId) -> bool {
         let function = &self.function;
         let lies_in_it = |place: Place| place.in_param().is_some_and(|(within, _)| within == param);
-        function.computes(|op| matches!(op, Op::Load(place) if lies_in_it(*place)))
+        function.computes(|op| matches!(op, Op::Load(place) | Op::Atomic(_, place, _) if lies_in_it(*place)))
             || (function[param].kind == ParamKind::ItemMut && !self.overwrites(param))
     }
 

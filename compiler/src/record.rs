@@ -84,7 +84,11 @@ mod tests {
     fn a_record_is_read_whole_or_not_at_all() {
         let mut library = Library::default();
         library.constants.insert(Id(5), 1);
-        let template = Template { library, entry: Id(3), tuning: Tuning { block: Some(64), items: None } };
+        let template = Template {
+            library,
+            entry: Id(3),
+            tuning: Tuning { block: Some(crate::ir::Count::Fixed(64)), items: None },
+        };
         let bytes =
             Record { package: "demo".into(), file: "src/größe.rs".into(), line: 7, template }.encode();
         let embedded = [&bytes[..], &9u64.to_le_bytes(), b"what follows"].concat();

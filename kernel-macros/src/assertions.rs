@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 
 /// What the items of a unit share: `__cpu`, `__constant`, `__shadowed_callee`, and the assertions.
 pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> TokenStream {
-    let Assumptions { bindings, variants, constants, types, bounds, .. } = &unit.assumptions;
+    let Assumptions { bindings, variants, constants, orderings, types, bounds, .. } = &unit.assumptions;
     let types = types.iter().map(|(written, meant)| same_type(written, meant));
     let variants = variants.iter().map(|(path, is_some)| {
         let (variant, payload) = if *is_some { (quote!(Some), quote!((()))) } else { (quote!(None), quote!()) };
@@ -21,6 +21,7 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
         let (ty, bits) = (rust_type(constant.ty), Literal::u64_unsuffixed(constant.bits));
         quote_spanned!(path.span()=> const _: () = ::core::assert!(#ty::to_bits(#path) == #bits, "this is not the standard constant");)
     });
+    let orderings = orderings.iter().map(|path| quote_spanned!(path.span()=> const _: () = ::core::assert!(::core::matches!(#path, ::core::sync::atomic::Ordering::Relaxed));));
     let bounds = bounds.iter().map(|(path, bound)| {
         let meant = format_ident!("{}", format!("{bound:?}"));
         quote_spanned!(path.span()=> { fn meant<__T: #runtime::#meant>() {} fn written<__T: #path>() { meant::<__T>() } })
@@ -38,6 +39,7 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
             #(#types)*
             #(#variants)*
             #(#constants)*
+            #(#orderings)*
             #(#bounds)*
             #(#imported)*
             // This pattern is an error if the name is that of a constant or a unit struct.

@@ -43,8 +43,10 @@ pub fn kernel(
     let (sites, code, constants) =
         (rust::sites(&kernel), rust::code(&kernel), constants::gathered(template, runtime));
     let (len, scalars, record) = (record.len(), template.host_scalars(), Literal::byte_string(&record));
-    let (takes_thread, source_generics) =
-        (signature.params.contains(&Ty::Thread), generics::for_source(&signature.generics, runtime));
+    let (takes_thread, source_generics) = (
+        signature.params.iter().any(|ty| matches!(ty, Ty::Thread | Ty::Block)),
+        generics::for_source(&signature.generics, runtime),
+    );
     let launchers = launcher::expand(function, signature, &kernel, runtime);
     Ok(quote! {
         #sites

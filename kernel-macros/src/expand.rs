@@ -145,8 +145,10 @@ impl Expansion<'_> {
         returns_nothing
             && !self.options_of(function).is_ok_and(|options| options.helper)
             && (is_meant
-                || signature
-                    .is_some_and(|known| require_launchable(known, &function.sig, &unit.library).is_ok()))
+                || signature.is_some_and(|known| {
+                    require_launchable(known, &function.sig, &unit.library).is_ok()
+                        && (!known.params.contains(&Ty::Block) || self.options.tile[0].is_some())
+                }))
     }
 
     fn carrier(&self, item: &syn::Item, encoded: &[u8]) -> Option<TokenStream> {
@@ -159,9 +161,7 @@ impl Expansion<'_> {
         for (item, meaning) in unit.check()? {
             let (Some(function), &Item::Function(id)) = (function(item), &meaning) else {
                 if !self.is_module
-                    && (self.options.helper
-                        || self.options.fast_math
-                        || self.options.tuning != Default::default())
+                    && (self.options.helper || self.options.fast_math || self.options.has_tile())
                 {
                     return Err(syn::Error::new_spanned(
                         &self.state.options,
@@ -180,16 +180,18 @@ impl Expansion<'_> {
             let is_launched = self.is_launched(function, Some(signature), unit);
             if is_launched {
                 require_launchable(signature, &function.sig, &unit.library)?;
+                if signature.params.contains(&Ty::Block) && options.tile[0].is_none() {
+                    let problem = "a kernel that takes a `Block` must say how many threads that has\nhelp: write `#[kernel(block = 256)]`, or `#[kernel(helper)]` if only other kernels call this function";
+                    return Err(syn::Error::new_spanned(&function.sig.ident, problem).into());
+                }
                 let kernel = definition::kernel(
                     function,
                     &options,
-                    unit.template(id, options.tuning),
+                    unit.template(id, options.tuning(signature)?),
                     !imports.is_empty(),
                 )?;
                 hidden.extend(quote!(const _: () = { #kernel };));
-            } else if options.tuning != Default::default()
-                && (!self.is_module || options.tuning != self.options.tuning)
-            {
+            } else if options.has_tile() && (!self.is_module || options.tile != self.options.tile) {
                 let problem = "a helper is not launched, so it has no `block` or `items`";
                 return Err(syn::Error::new_spanned(&function.sig.ident, problem).into());
             } else {

@@ -1,9 +1,10 @@
-//! The functions that launch a kernel: `launch`, `over(…).launch` and `kernel`.
+//! The functions that launch a kernel: `launch`, `over(…).launch` or `blocks(…).launch`, and `kernel`.
 
 use crate::generics;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use striate_compiler::Kernel;
+use striate_compiler::back::rust::rust_type;
 use striate_compiler::front::check::function_bound;
 use striate_compiler::front::{Signature, Ty};
 use striate_compiler::ir::Query;
@@ -19,6 +20,7 @@ struct Interface {
     function_params: Vec<TokenStream>,
     /// The erased argument that each becomes.
     arguments: Vec<TokenStream>,
+    takes_block: bool,
 }
 
 /// The launchers of a kernel whose definition is in scope as `__Code`.
@@ -61,14 +63,15 @@ pub fn expand(function: &ItemFn, signature: &Signature, kernel: &Kernel, runtime
 /// Launchers that accept what the real ones would, for a kernel that did not compile.
 pub fn stand_ins(function: &ItemFn, signature: Option<&Signature>, runtime: &syn::Path) -> TokenStream {
     let anything = || {
-        let is_thread = |input: &FnArg| matches!(input, FnArg::Typed(param) if param.ty.to_token_stream().to_string().ends_with("Thread"));
+        let is_a = |name: &str, input: &FnArg| matches!(input, FnArg::Typed(param) if param.ty.to_token_stream().to_string().ends_with(name));
+        let takes_block = function.sig.inputs.iter().any(|input| is_a("Block", input));
         let params = function
             .sig
             .inputs
             .iter()
-            .filter(|input| !is_thread(input))
+            .filter(|input| !is_a("Thread", input) && !is_a("Block", input))
             .map(|_| quote!(_: impl ::core::marker::Sized));
-        Interface { params: params.collect(), ..Interface::default() }
+        Interface { params: params.collect(), takes_block, ..Interface::default() }
     };
     let never = quote!(::core::unreachable!("this kernel did not compile"));
     let launchers = signature
@@ -79,7 +82,11 @@ pub fn stand_ins(function: &ItemFn, signature: Option<&Signature>, runtime: &syn
 
 impl Interface {
     fn of(function: &ItemFn, signature: &Signature, runtime: &syn::Path) -> Self {
-        let mut interface = Self { generics: function.sig.generics.clone(), ..Self::default() };
+        let mut interface = Self {
+            generics: function.sig.generics.clone(),
+            takes_block: signature.params.contains(&Ty::Block),
+            ..Self::default()
+        };
         let (bounded, private) = (interface.bound_functions_by_op(runtime), quote!(#runtime::__private));
         for (position, (input, ty)) in function.sig.inputs.iter().zip(&signature.params).enumerate() {
             let FnArg::Typed(param) = input else { continue };
@@ -89,7 +96,15 @@ impl Interface {
             };
             let written = bare(&param.ty);
             let (passed, argument) = match ty {
-                Ty::Thread => continue,
+                Ty::Thread | Ty::Block => continue,
+                Ty::Ref(target) if matches!(target.parts()[..], [Ty::Atomic(_)]) => {
+                    let [&Ty::Atomic(number)] = target.parts()[..] else { continue };
+                    let number = rust_type(number);
+                    (
+                        quote!(&mut (impl #runtime::Output<#number> + ?::core::marker::Sized)),
+                        quote!(output::<#number>(#name, true)),
+                    )
+                }
                 Ty::Ref(target) | Ty::Mut(target) => {
                     let whole = matches!(**target, Ty::Slice(_));
                     let element = element_of(written, whole);
@@ -170,6 +185,17 @@ impl Interface {
             (!knows_length).then(|| parse_quote!(for<'any> #name: #runtime::__private::KnowsItsLength));
         sized.make_where_clause().predicates.extend(refusal);
         let sized = sized.where_clause;
+
+        let (over, summary) = match self.takes_block {
+            true => (
+                quote!(blocks),
+                "Sets the number of blocks in a launch: `n`, `[width, height]` or `[width, height, depth]`.",
+            ),
+            false => (
+                quote!(over),
+                "Sets the size of a launch: `n`, `[width, height]` or `[width, height, depth]` items.",
+            ),
+        };
         quote! {
             impl #name {
                 /// Runs one item for each element of the `&T` and `&mut T` arguments, which must be equally long.
@@ -180,10 +206,10 @@ impl Interface {
                     #launch
                 }
 
-                /// Sets the size of a launch: `n`, `[width, height]` or `[width, height, depth]` items.
+                #[doc = #summary]
                 /// Call `launch(&device, …)` on the result.
                 #[inline]
-                #vis fn over(#extent: impl #runtime::Extent) -> __Over {
+                #vis fn #over(#extent: impl #runtime::Extent) -> __Over {
                     __Over(#runtime::__private::dimensions(#extent))
                 }
 
@@ -199,7 +225,7 @@ impl Interface {
             pub struct __Over([::core::primitive::usize; 3]);
 
             impl __Over {
-                /// Runs that many items. Each `&T` and `&mut T` argument must have an element for each.
+                /// Runs that many items or blocks. Each `&T` and `&mut T` argument must have an element for each.
                 #[inline]
                 pub fn launch #generics (self, #device: &#runtime::Device, #(#params),*) -> #runtime::Result<()> #bounds {
                     let #extent = ::core::option::Option::Some(self.0);

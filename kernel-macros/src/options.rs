@@ -2,6 +2,8 @@
 
 use proc_macro2::TokenStream;
 use striate_compiler::Tuning;
+use striate_compiler::front::{GenericKind, Signature};
+use striate_compiler::ir::{Count, Scalar};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 
@@ -10,18 +12,49 @@ pub struct Options {
     /// Whether only other kernels call the function.
     pub helper: bool,
     pub fast_math: bool,
-    pub tuning: Tuning,
+    /// The threads in a block, and the items for each.
+    pub tile: [Option<Size>; 2],
     /// The path of the `striate` crate.
     pub runtime: syn::Path,
 }
 
+/// A number, or the name of a const parameter.
+#[derive(Clone, PartialEq)]
+pub enum Size {
+    Fixed(u32),
+    Named(syn::Ident),
+}
+
 impl Options {
+    pub fn has_tile(&self) -> bool {
+        self.tile.iter().any(Option::is_some)
+    }
+
+    /// The tile shape of a function with this signature.
+    pub fn tuning(&self, signature: &Signature) -> syn::Result<Tuning> {
+        let count = |size: &Size| match size {
+            Size::Fixed(count) => Ok(Count::Fixed((*count).into())),
+            Size::Named(name) => {
+                let position = signature.generics.iter().position(|generic| {
+                    *name == generic.name && generic.kind == GenericKind::Const(Scalar::Usize)
+                });
+                let problem = format!(
+                    "`{name}` is no const parameter of this kernel\nhelp: write a number, or add `const {name}: usize`"
+                );
+                position
+                    .map(|position| Count::Generic(position as u8))
+                    .ok_or_else(|| syn::Error::new(name.span(), problem))
+            }
+        };
+        let [block, items] = self.tile.each_ref().map(|size| size.as_ref().map(count).transpose());
+        Ok(Tuning { block: block?, items: items? })
+    }
     /// The options, as far as they could be read, and the error if there is one.
     pub fn parse(tokens: TokenStream) -> (Self, Option<syn::Error>) {
         let mut options = Self {
             helper: false,
             fast_math: false,
-            tuning: Tuning::default(),
+            tile: [None, None],
             runtime: syn::parse_quote!(::striate),
         };
         let error = syn::meta::parser(|meta| options.read(&meta)).parse2(tokens).err();
@@ -44,8 +77,8 @@ impl Options {
         match meta.path.get_ident().map(ToString::to_string).as_deref() {
             Some("helper") => self.helper = true,
             Some("fast_math") => self.fast_math = true,
-            Some("block") => self.tuning.block = Some(count(meta, 1024, "threads in a block")?),
-            Some("items") => self.tuning.items = Some(count(meta, 32, "items for each thread")?),
+            Some("block") => self.tile[0] = Some(count(meta, 1024, "threads in a block")?),
+            Some("items") => self.tile[1] = Some(count(meta, 32, "items for each thread")?),
             Some("crate") => self.runtime = meta.value()?.call(syn::Path::parse_mod_style)?,
             _ => return Err(meta.error(
                 "unknown option\nhelp: the options are `helper`, `fast_math`, `block = N`, `items = N` and `crate = path`",
@@ -55,10 +88,16 @@ impl Options {
     }
 }
 
-fn count(meta: &ParseNestedMeta<'_>, most: u32, what: &str) -> syn::Result<u32> {
-    let literal: syn::LitInt = meta.value()?.parse()?;
+fn count(meta: &ParseNestedMeta<'_>, most: u32, what: &str) -> syn::Result<Size> {
+    let value = meta.value()?;
+    if value.peek(syn::Ident) {
+        return value.parse().map(Size::Named);
+    }
+    let literal: syn::LitInt = value.parse()?;
     let count = literal.base10_parse().ok().filter(|count| (1..=most).contains(count));
-    count.ok_or_else(|| syn::Error::new(literal.span(), format!("there can be 1 to {most} {what}")))
+    count
+        .map(Size::Fixed)
+        .ok_or_else(|| syn::Error::new(literal.span(), format!("there can be 1 to {most} {what}")))
 }
 
 /// Whether an attribute is this macro's, as far as its name says.

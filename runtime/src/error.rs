@@ -19,7 +19,7 @@ pub enum Error {
         file: String,
         /// Its line.
         line: u32,
-        /// The index of an item that faulted. Others may have too.
+        /// The index of an item that faulted; in a block kernel, `index() * size() + thread()`. Others may have too.
         item: usize,
         /// What happened.
         cause: String,

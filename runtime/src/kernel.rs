@@ -29,7 +29,7 @@ pub struct Definition {
     pub name: &'static str,
     /// One for each argument of a launch.
     pub parameters: &'static [Parameter],
-    /// Whether it takes a `Thread`, whose numbers have 32 bits.
+    /// Whether it takes a `Thread` or a `Block`, whose numbers have 32 bits.
     pub takes_thread: bool,
     /// What the devices but the CPU compile it from.
     pub source: Source,

@@ -13,7 +13,8 @@ use striate_compiler::ir::ParamKind;
 #[diagnostic::on_unimplemented(
     message = "kernel `{Self}` cannot tell the size of its launch from its arguments",
     label = "it has no `&T` or `&mut T` parameter, or it asks `Thread` about rows or planes",
-    note = "write `{Self}::over(n).launch(…)` or `{Self}::over([width, height]).launch(…)`"
+    note = "write `{Self}::over(n).launch(…)` or `{Self}::over([width, height]).launch(…)`",
+    note = "if it takes a `Block`, write `{Self}::blocks(n).launch(…)`"
 )]
 pub trait KnowsItsLength {}
 
@@ -63,7 +64,7 @@ pub fn launch<const N: usize>(
     }
     if count == 0 {
         return Ok(());
-    } else if counted && count > LIMIT {
+    } else if counted && count > LIMIT / kernel.0.cpu.threads() {
         return Err(too_many(kernel, count));
     }
 
@@ -135,6 +136,13 @@ fn too_long(kernel: &Kernel, position: usize, kind: ParamKind, len: usize) -> Er
 
 #[cold]
 fn too_many(kernel: &Kernel, count: usize) -> Error {
+    if let threads @ 2.. = kernel.0.cpu.threads() {
+        return error!(
+            TooLarge,
+            "kernel `{}`: {count} blocks of {threads} threads, and a launch has at most {LIMIT} threads",
+            kernel.name()
+        );
+    }
     error!(
         TooLarge,
         "kernel `{}`: {count} items, and with a slice or a `Thread` the limit is {LIMIT}",

@@ -32,6 +32,8 @@
 //! build. Without them the crate is a small CPU-only build.
 
 mod argument;
+mod atomic;
+mod block;
 mod buffer;
 mod checked;
 mod cpu;
@@ -58,6 +60,8 @@ mod view;
 #[cfg(feature = "wgpu")]
 mod wgpu;
 
+pub use atomic::AtomicF32;
+pub use block::{Block, Shared};
 pub use buffer::Buffer;
 pub use device::{Device, Limits};
 pub use element::Element;
@@ -75,8 +79,8 @@ pub use view::{Input, Output, View, ViewMut};
 /// The macros, and the types and traits that a program with kernels uses.
 pub mod prelude {
     pub use crate::{
-        Buffer, Device, Element, Extent, Float, Input, Integer, Kernel, Number, Op, Output, Thread, View,
-        ViewMut, kernel, op,
+        AtomicF32, Block, Buffer, Device, Element, Extent, Float, Input, Integer, Kernel, Number, Op, Output,
+        Shared, Thread, View, ViewMut, kernel, op,
     };
 }
 
@@ -102,13 +106,14 @@ pub mod __private {
 
     /// The gang types, what drives them, and the types that generated code names.
     pub mod cpu {
-        pub use crate::Thread;
         pub use crate::cpu::{
             Batch, Called, Cells, Code, Function, Gang, Integer, Lanes, Level, Number, One, Pair, Program,
-            Progress, Slice, Stored, Tile, Traits, Value, require_room, tile_len, zero,
+            Progress, SharedCells, Slice, Stored, Tile, Traits, Value, require_room, shared_cells, tile_len,
+            zero,
         };
         pub use crate::fault::Site;
+        pub use crate::{AtomicF32, Block, Shared, Thread};
         pub use half::{bf16, f16};
-        pub use striate_compiler::ir::Scalar;
+        pub use striate_compiler::ir::{Atomic, Scalar};
     }
 }

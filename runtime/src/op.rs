@@ -116,7 +116,8 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
     type Captures = ();
     type Arguments = A;
     type Result = R;
-    const TRAITS: Traits = Traits { registers: 0, items: 0, size: 0, has_loop: false, by_rows: false };
+    const TRAITS: Traits =
+        Traits { registers: 0, items: 0, threads: 0, size: 0, has_loop: false, by_rows: false };
     const SOURCE: Source =
         Source { record: &[], constants: &[], generics: &[], functions: &[], shadowed_callee: None };
 

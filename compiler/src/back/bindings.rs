@@ -4,7 +4,7 @@
 //! they are quicker, or an adapter's limits would otherwise refuse a launch.
 
 use crate::Kernel;
-use crate::ir::{Form, Op, ParamId, Prim, Scalar};
+use crate::ir::{Atomic, Function, Op, ParamId, Place, Prim, Scalar};
 
 /// The first word of a fault record if the driver cut a loop short.
 pub const LOOP_CUT_SHORT: u32 = u32::MAX;
@@ -16,6 +16,8 @@ pub struct Bindings {
     pub storage: Vec<Storage>,
     /// Whether the arguments are immediates, which cost a launch less, so that there is no uniform buffer.
     pub immediate: bool,
+    /// Whether a block's threads may shuffle within their subgroups.
+    pub subgroups: bool,
     /// What else the driver needs of the shader.
     pub workarounds: Workarounds,
 }
@@ -59,7 +61,12 @@ impl Bindings {
             writable: param.kind.is_output(),
             window: None,
         });
-        Self { storage: storage.collect(), immediate: false, workarounds: Workarounds::default() }
+        Self {
+            storage: storage.collect(),
+            immediate: false,
+            subgroups: false,
+            workarounds: Workarounds::default(),
+        }
     }
 
     /// Whether the shader has a fault record.
@@ -68,19 +75,28 @@ impl Bindings {
     }
 }
 
-/// Whether a kernel's shader may have a loop. The remainder of floats becomes one.
+/// Whether a kernel's shader may have a loop. The remainder of floats becomes one, and so may an atomic.
 pub fn may_loop(kernel: &Kernel) -> bool {
     let function = kernel.function();
     kernel.has_loop()
+        || function.computes(|op| matches!(op, Op::Atomic(Atomic::CompareExchange | Atomic::AddFloat, ..)))
         || function.computes(|op| matches!(op, Op::Apply(Prim::Rem, of) if function[of[0]].ty.is_float()))
 }
 
-/// What a buffer is an array of. WGSL has no narrow numbers, so those and mixtures are packed in words.
-pub fn unit(element: &Form) -> Scalar {
-    element.sole_type().filter(|ty| ty.bits() >= 32).unwrap_or(Scalar::U32)
+/// Whether a kernel applies atomic operations to a buffer.
+pub(super) fn is_atomic(function: &Function, buffer: ParamId) -> bool {
+    function.has_atomic(|place| matches!(place, Place::Element(slice, ..) if slice == buffer))
+}
+
+/// What a buffer is an array of. WGSL has no narrow numbers and no atomic floats, so those and mixtures are in words.
+pub fn unit(function: &Function, buffer: ParamId) -> Scalar {
+    let is_native = |ty: &Scalar| ty.bits() >= 32 && !(ty.is_float() && is_atomic(function, buffer));
+    function[buffer].form.sole_type().filter(is_native).unwrap_or(Scalar::U32)
 }
 
 /// What a binding is an array of, if a buffer shares it with others.
-pub fn shared_unit(element: &Form) -> Scalar {
-    Some(unit(element)).filter(|ty| ty.bits() == 64).unwrap_or(Scalar::U32)
+pub fn shared_unit(function: &Function, buffer: ParamId) -> Scalar {
+    Some(unit(function, buffer))
+        .filter(|ty| ty.bits() == 64 || is_atomic(function, buffer))
+        .unwrap_or(Scalar::U32)
 }

@@ -14,6 +14,8 @@ pub struct Tile {
     pub block: u32,
     /// Items for each thread.
     pub items: u32,
+    /// Whether it is a block kernel's, so that a launch counts blocks and not their items.
+    pub is_block: bool,
 }
 
 impl Tile {
@@ -22,16 +24,15 @@ impl Tile {
         /// Kernels up to this size wait mostly for memory, and gain from several loads in flight.
         const STREAMING_SIZE: usize = 48;
         let streaming = !kernel.has_loop() && kernel.size() <= STREAMING_SIZE;
-        let tuning = kernel.tuning();
-        Self {
-            block: tuning.block.unwrap_or(256),
-            items: tuning.items.unwrap_or(if streaming { 4 } else { 1 }),
-        }
+        let (tuning, is_block) = (kernel.tuning(), kernel.function().threads.is_some());
+        let fixed = |count| if let Some(Count::Fixed(count)) = count { Some(count as u32) } else { None };
+        let items = if is_block { 1 } else { fixed(tuning.items).unwrap_or(if streaming { 4 } else { 1 }) };
+        Self { block: fixed(tuning.block).unwrap_or(256), items, is_block }
     }
 
-    /// Items in the tile.
+    /// How much of a launch's count it takes up.
     pub fn size(self) -> u32 {
-        self.block * self.items
+        if self.is_block { 1 } else { self.block * self.items }
     }
 }
 

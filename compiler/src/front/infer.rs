@@ -31,6 +31,12 @@ pub enum Ty {
     Function(Vec<Ty>, Box<Ty>),
     /// The runtime's `Thread`.
     Thread,
+    /// The runtime's `Block`.
+    Block,
+    /// The atomic form of `u32`, `i32` or `f32`.
+    Atomic(Scalar),
+    /// The `Result<T, T>` that `compare_exchange` gives.
+    Exchange(Scalar),
     /// The bits of a const generic argument.
     Const(u64),
     /// The const generic parameter at this position.

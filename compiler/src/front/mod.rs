@@ -8,6 +8,8 @@
 //! refuse the rest somehow.
 
 #[cfg(feature = "syntax")]
+mod blocks;
+#[cfg(feature = "syntax")]
 pub mod check;
 mod emit;
 mod infer;

@@ -95,6 +95,17 @@ impl Template {
 }
 
 impl Instance {
+    /// The tile shape, with the generic arguments filled in.
+    pub(super) fn tuning(&self) -> Tuning {
+        let fill = |count: Count| match count {
+            Count::Generic(position) => match self.generics.get(usize::from(position)) {
+                Some(Argument::Const(known)) => *known,
+                _ => count,
+            },
+            Count::Fixed(_) => count,
+        };
+        Tuning { block: self.template.tuning.block.map(fill), items: self.template.tuning.items.map(fill) }
+    }
     /// The code of a kernel; if it is `watched`, for the `checked` device.
     pub fn kernel(&self, watched: bool) -> Result<Kernel, Refusal> {
         self.close(emit::kernel(self, watched)?)
@@ -110,7 +121,7 @@ impl Instance {
         const MOST_CELLS: u64 = 8192;
         let span = self.template.library.functions[&self.template.entry].span;
         let refusal = |message: String| Refusal { span, message: Some(message) };
-        let kernel = Kernel::new(super::narrow_isize::narrow(function), self.template.tuning)
+        let kernel = Kernel::new(super::narrow_isize::narrow(function), self.tuning())
             .map_err(|reason| refusal(format!("Striate could not compile this kernel: {reason}")))?;
         match kernel.cells() {
             0..=MOST_CELLS => Ok(kernel),

@@ -4,7 +4,7 @@
 use super::infer::Inference;
 use super::operators::Operator;
 use super::{Id, Signature, Span, Ty};
-use crate::ir::{Const, Prim, Query};
+use crate::ir::{Atomic, Const, Prim, Query};
 use nanoserde::{DeBin, SerBin};
 
 #[derive(Clone, SerBin, DeBin)]
@@ -99,6 +99,10 @@ pub enum Kind {
     /// A method of a number, by name, with the type that it is a method of.
     Intrinsic(String, Ty, Vec<Expr>),
     Thread(Query, Box<Expr>),
+    /// A primitive of `Block`, which is the first operand.
+    Cooperate(BlockOp, Vec<Expr>),
+    /// The first operand is the atomic, and is not read.
+    Atomic(Atomic, Vec<Expr>),
     /// With the generic arguments.
     Call(Id, Vec<Ty>, Vec<Expr>),
     /// An index into [`Tree::closures`].
@@ -125,8 +129,21 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
+pub enum BlockOp {
+    Query(Query),
+    Size,
+    Sync,
+    Cells,
+    Scratch,
+    Agreed,
+    Shuffle,
+}
+
+#[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
 pub enum SliceOp {
     Len,
+    /// An element that is known to be there.
+    At,
     /// `slice[start..end]`, or `slice[start..]`.
     Part,
     Fill,

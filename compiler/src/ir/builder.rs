@@ -91,6 +91,11 @@ impl Builder {
         SiteId(intern(&mut self.function.sites, Site { fault, span: self.span }))
     }
 
+    /// Makes it a block kernel, before anything is built.
+    pub fn set_threads(&mut self, threads: Option<Count>) {
+        self.function.threads = threads;
+    }
+
     /// Takes over another function's sites, so that faults keep their numbers.
     pub fn adopt_sites(&mut self, from: &Function) {
         self.function.sites.clone_from(&from.sites);
@@ -119,11 +124,20 @@ impl Builder {
         self.cast(small, ty)
     }
 
+    /// A length, or another const generic argument, as a value.
+    pub fn count(&mut self, count: Count, ty: Scalar) -> Value {
+        match count {
+            Count::Fixed(bits) => self.int(ty, bits.into()),
+            Count::Generic(position) => self.value(Op::Known(Known::Generic(position)), ty),
+        }
+    }
+
     /// The value of an operation, computed here unless it is already at hand.
     pub fn value(&mut self, op: Op, ty: Scalar) -> Value {
         match op {
             Op::Const(bits) => self.constant(Const { ty, bits }),
             Op::Apply(prim, operands) => self.fold(prim, operands, ty),
+            Op::Thread(Query::Member) if self.function.threads == Some(Count::Fixed(1)) => self.int(ty, 0),
             Op::Load(Place::Cell(array, index)) => {
                 let entry = self
                     .function
@@ -143,7 +157,7 @@ impl Builder {
         let repeatable = match op {
             Op::Load(Place::Element(slice, ..)) => !self.function[slice].kind.is_output(),
             Op::Load(Place::Cell(array, _)) => !self.function[array].table.is_empty(),
-            Op::Load(Place::Var(_)) | Op::Passed(..) => false,
+            Op::Load(Place::Var(_)) | Op::Passed(..) | Op::Atomic(..) => false,
             _ => true,
         };
         let key = (op, ty);
@@ -219,6 +233,14 @@ impl Builder {
     pub fn break_unless(&mut self, cond: Value, label: Label) {
         self.push(Stmt::If { cond, then: Vec::new(), otherwise: vec![Stmt::Break(label)] });
         self.assume(cond, true);
+    }
+
+    /// Runs what `then` adds only if `cond` holds.
+    pub fn when(&mut self, cond: Value, then: impl FnOnce(&mut Self)) {
+        self.open_arm(cond, true);
+        then(self);
+        let then = self.close();
+        self.push(Stmt::If { cond, then, otherwise: Vec::new() });
     }
 
     /// Appends a statement, unless control cannot reach it.
@@ -299,6 +321,10 @@ impl Builder {
         let of = |operand: Value| self.maximum_within(operand, reach - 1);
         let derived = match &self.function[value].op {
             Op::Const(bits) => i128::from(*bits),
+            Op::Thread(Query::Member) => match self.function.threads {
+                Some(Count::Fixed(threads)) => i128::from(threads) - 1,
+                _ => 1023,
+            },
             Op::Thread(query) if !query.is_extent() => i128::from(u32::MAX) - 1,
             Op::Apply(prim, operands) if reach > 0 => match (prim, &operands[..]) {
                 (Prim::Cast, &[a]) if self.ty(a).is_unsigned() => of(a),

@@ -27,6 +27,7 @@ impl Builder {
             (_, Select, &[cond, a, b]) => {
                 self.truth(cond).map(|truth| if truth { a } else { b }).or((a == b).then_some(a))
             }
+            (_, Shuffle, &[_, value]) => self.function().constant(value).map(|_| value),
             _ if narrowed_later => None,
             (_, _, &[a]) => self.unary_identity(prim, a, ty),
             (_, _, &[a, b]) if from.is_integer() || from == Scalar::Bool => self.integer_identity(prim, a, b),
@@ -49,7 +50,7 @@ impl Builder {
                 let single = self.cast(a, Scalar::F32);
                 self.cast(single, ty)
             }
-            _ if from.is_half() && !matches!(prim, Cast | Bitcast | Select) => {
+            _ if from.is_half() && !matches!(prim, Cast | Bitcast | Select | Shuffle | Agreed) => {
                 let singles = operands.iter().map(|&half| self.cast(half, Scalar::F32)).collect();
                 let result = self.fold(prim, singles, if prim.is_test() { ty } else { Scalar::F32 });
                 self.cast(result, ty)

@@ -4,6 +4,7 @@
 //! that statement. Constants need no `Let`. Whatever changes, or leaves a body, goes through a
 //! [`Var`]. Nothing faults but a [`Stmt::Check`].
 
+mod atomic;
 mod builder;
 mod fault;
 mod fold;
@@ -14,6 +15,7 @@ mod rebuild;
 mod scalar;
 mod verify;
 
+pub use atomic::Atomic;
 pub use builder::Builder;
 pub use fault::{Fault, Site};
 pub use param::{Count, Form, Leaf, Param, ParamKind};
@@ -61,13 +63,15 @@ ArrayId => arrays: Array;
     Label;
 }
 
-/// A function of one item, with every call inlined.
+/// A function of one item, or of one thread of a block, with every call inlined.
 #[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
 pub struct Function {
     /// Its name in Rust.
     pub name: String,
     /// Its parameters, one for each argument of a launch.
     pub params: Vec<Param>,
+    /// If it is a block kernel: the threads in a block. The items of its launch are then the blocks.
+    pub threads: Option<Count>,
     /// The variables that hold its result when the body ends.
     pub results: Vec<Var>,
     /// The arena of values.
@@ -95,9 +99,29 @@ pub struct Array {
     pub lengths: Vec<Count>,
     /// If it is a *table*, which is never written: what it holds, each a constant or a known value.
     pub table: Vec<Op>,
+    /// Whether a block's threads have one between them.
+    pub shared: bool,
 }
 
 impl Array {
+    /// One that each thread has to itself.
+    pub fn new(ty: Scalar, lengths: Vec<Count>) -> Self {
+        Self { ty, lengths, table: Vec::new(), shared: false }
+    }
+
+    /// A word for it in generated names.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            _ if self.shared => "shared",
+            _ if self.table.is_empty() => "array",
+            _ => "table",
+        }
+    }
+
+    /// Whether it is neither a table nor shared.
+    pub fn is_private(&self) -> bool {
+        self.table.is_empty() && !self.shared
+    }
     /// The number of scalars, unless that is generic.
     pub fn cells(&self) -> Option<u64> {
         self.lengths.iter().try_fold(1, |cells, length| match length {
@@ -144,6 +168,8 @@ pub enum Op {
     Load(Place),
     /// A primitive and its operands.
     Apply(Prim, Vec<Value>),
+    /// An atomic operation on an element or a shared cell. Unlike the others, it has an effect.
+    Atomic(Atomic, Place, Vec<Value>),
 }
 
 impl Op {
@@ -152,6 +178,7 @@ impl Op {
         match self {
             Self::Apply(_, operands) => operands.clone(),
             Self::Load(place) => place.operands(),
+            Self::Atomic(_, place, operands) => [&place.operands()[..], operands].concat(),
             _ => Vec::new(),
         }
     }
@@ -174,7 +201,7 @@ pub enum Known {
     OnGpu,
 }
 
-/// A method of `Thread`.
+/// A method of `Thread`, or of `Block`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 #[expect(missing_docs, reason = "each variant is the method of its name")]
 pub enum Query {
@@ -186,16 +213,20 @@ pub enum Query {
     Height,
     Depth,
     Count,
+    /// A thread's number in its block.
+    Member,
+    /// How many neighbouring threads can shuffle.
+    Lanes,
 }
 
 impl Query {
-    /// Every query.
+    /// Those of `Thread`.
     pub const ALL: [Self; 8] =
         [Self::Index, Self::X, Self::Y, Self::Z, Self::Width, Self::Height, Self::Depth, Self::Count];
 
     /// The method's name.
     pub fn name(self) -> &'static str {
-        ["index", "x", "y", "z", "width", "height", "depth", "count"][self as usize]
+        ["index", "x", "y", "z", "width", "height", "depth", "count", "member", "lanes"][self as usize]
     }
 
     /// Whether it asks about the launch, and so is the same for all items.
@@ -264,6 +295,10 @@ pub enum Stmt {
     },
     /// For the `checked` device alone: reports the site unless the condition holds, and goes on.
     Watch(Value, SiteId),
+    /// For a GPU alone: reports a fault and the number that it quotes, and goes on.
+    Report(SiteId, Value),
+    /// Waits for all the threads of the block, and orders what they wrote before and read after.
+    Sync,
     /// For the CPU alone: calls a function value with these scalars. It may fault.
     Call(ParamId, Vec<Value>),
     /// Runs one of two bodies.
@@ -309,10 +344,10 @@ impl Stmt {
         match *self {
             Self::Let(value) => function[value].op.operands(),
             Self::Store(place, value) => [place.operands(), vec![value]].concat(),
-            Self::Watch(cond, _) | Self::If { cond, .. } => vec![cond],
+            Self::Watch(value, _) | Self::Report(_, value) | Self::If { cond: value, .. } => vec![value],
             Self::Call(_, ref arguments) => arguments.clone(),
             Self::Check { ok, detail, .. } => vec![ok, detail],
-            Self::Block(..) | Self::Loop(..) | Self::Break(_) => Vec::new(),
+            Self::Sync | Self::Block(..) | Self::Loop(..) | Self::Break(_) => Vec::new(),
         }
     }
 }
@@ -371,7 +406,7 @@ impl Function {
         match *stmt {
             Stmt::Store(place, _) => Some(place),
             Stmt::Let(value) => {
-                if let Op::Load(place) = self[value].op {
+                if let Op::Load(place) | Op::Atomic(_, place, _) = self[value].op {
                     Some(place)
                 } else {
                     None
@@ -393,10 +428,20 @@ impl Function {
         contains(&self.body, &|stmt| matches!(stmt, Stmt::Let(value) if test(&self[*value].op)))
     }
 
+    /// Whether an atomic operation is applied to a place that passes the test.
+    pub fn has_atomic(&self, test: impl Fn(Place) -> bool) -> bool {
+        self.computes(|op| matches!(op, Op::Atomic(_, place, _) if test(*place)))
+    }
+
     /// Whether control can reach the end of `body`.
     pub fn falls_through(&self, body: &[Stmt]) -> bool {
         body.last().is_none_or(|stmt| match stmt {
-            Stmt::Let(_) | Stmt::Store(..) | Stmt::Watch(..) | Stmt::Call(..) => true,
+            Stmt::Let(_)
+            | Stmt::Store(..)
+            | Stmt::Watch(..)
+            | Stmt::Report(..)
+            | Stmt::Sync
+            | Stmt::Call(..) => true,
             Stmt::Check { ok, .. } => self.constant(*ok) != Some(false.into()),
             Stmt::If { then, otherwise, .. } => self.falls_through(then) || self.falls_through(otherwise),
             Stmt::Block(label, body) => self.falls_through(body) || breaks_to(body, *label),
@@ -422,7 +467,7 @@ impl Function {
             Op::Apply(Prim::Div | Prim::Rem, operands) => {
                 self.constant(operands[1]).is_some_and(|by| by.ty.is_integer() && by.int() > 0)
             }
-            Op::Apply(Prim::Sqrt, _) => false,
+            Op::Apply(Prim::Sqrt | Prim::Shuffle | Prim::Agreed, _) | Op::Atomic(..) => false,
             _ => true,
         }
     }

@@ -53,7 +53,9 @@ prims! {
     IsNan: "is_nan", 1, Float;
     /// `a`, though a shader's compiler cannot know that.
     Opaque: "opaque", 1, Float;
-    /// A GPU's own approximation of 2^`a`.
+    /// `a`, in which all of a block's threads are known to agree.
+Agreed: "agreed", 1, Any;
+/// A GPU's own approximation of 2^`a`.
     Exp2: "ex2", 1, Float;
     /// A GPU's own approximation of the logarithm to base 2.
     Log2: "lg2", 1, Float;
@@ -99,7 +101,9 @@ prims! {
     Lt: "lt", 2, Number;
     /// `a <= b`.
     Le: "le", 2, Number;
-    /// `a * b + c`, rounded once.
+    /// The `b` of lane `a`, a `u32`, among the neighbouring threads that can shuffle. All of them must ask.
+Shuffle: "shuffle", 2, Any;
+/// `a * b + c`, rounded once.
     MulAdd: "mul_add", 3, Float;
     /// `a * b + c`, rounded once or twice, whichever is quicker.
     Contracted: "contracted", 3, Float;
@@ -143,6 +147,7 @@ impl Prim {
                 Cast => ty.is_number() && result.is_number(),
                 Bitcast => ty.bits() == result.bits() && ty.is_integer() != result.is_integer(),
                 Select => operands == [Scalar::Bool, result, result],
+                Shuffle => operands == [Scalar::U32, result],
                 _ => {
                     operands.iter().all(|&t| t == ty)
                         && result == if self.is_test() { Scalar::Bool } else { ty }
@@ -156,7 +161,8 @@ impl Prim {
         let (a, b, c) = (operand(0), operand(1), operand(2));
         match self {
             Select => operand(if a.bits != 0 { 1 } else { 2 }),
-            Bitcast => Const { ty: result, bits: a.bits },
+            Shuffle => b,
+            Bitcast | Agreed => Const { ty: result, bits: a.bits },
             Cast if !a.ty.is_integer() => Const::from_float(result, a.float()),
             Cast => Const::from_int(result, a.int()),
             Neg => Const { ty: result, bits: a.bits ^ 1 << (result.bits() - 1) },

@@ -58,6 +58,8 @@ impl Function {
                     format!("check {} else fault {}", self.value_text(*ok), site.0)
                 }
                 Stmt::Watch(ok, site) => format!("watch {} else report {}", self.value_text(*ok), site.0),
+                Stmt::Report(site, _) => format!("report {}", site.0),
+                Stmt::Sync => "sync".into(),
                 Stmt::Call(function, arguments) => {
                     format!("{}({})", self[*function].name, self.list_text(arguments))
                 }
@@ -87,6 +89,9 @@ impl Function {
             Op::Len(param) => format!("{}.len", self[*param].name),
             Op::Thread(query) => format!("thread.{}", query.name()),
             Op::Load(place) => self.place_text(*place),
+            Op::Atomic(atomic, place, operands) => {
+                format!("atomic {atomic:?} {} {}", self.place_text(*place), self.list_text(operands))
+            }
             Op::Apply(prim, operands) => format!("{} {}", prim.name(), self.list_text(operands)),
         }
     }
@@ -103,7 +108,7 @@ impl Function {
         let whole = match place {
             Place::Var(var) => format!("var{}", var.0),
             Place::Cell(array, index) => {
-                let kind = if self[array].table.is_empty() { "array" } else { "table" };
+                let kind = self[array].kind();
                 format!("{kind}{}[{}]", array.0, self.value_text(index))
             }
             Place::Argument(param, _) if self[param].kind.is_item() => format!("*{}", self[param].name),

@@ -7,6 +7,14 @@ pub trait Rewrite {
     /// Adds what `stmt` becomes. [`Rebuild::copy`] is the way to leave it as it is.
     fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt);
 
+    /// Adds what the whole body becomes.
+    fn function(&mut self, rebuild: &mut Rebuild<'_>)
+    where
+        Self: Sized,
+    {
+        rebuild.body(self, &rebuild.old.body);
+    }
+
     /// The type that values and variables of type `ty` get.
     fn retype(ty: Scalar) -> Scalar {
         ty
@@ -19,8 +27,9 @@ pub trait Rewrite {
     {
         let mut builder = Builder::new(old.name.clone(), old.params.clone());
         builder.adopt_sites(old);
+        builder.set_threads(old.threads);
         let mut rebuild = Rebuild::new(old, &mut builder, Self::retype);
-        rebuild.body(self, &old.body);
+        self.function(&mut rebuild);
         let results = old.results.iter().map(|&var| rebuild.var(var)).collect();
         builder.finish(results)
     }
@@ -88,7 +97,7 @@ impl<'a> Rebuild<'a> {
         if let Some(known) = self.arrays[old.index()] {
             return known;
         }
-        let Array { ty, ref lengths, ref table } = self.old[old];
+        let Array { ty, ref lengths, ref table, shared } = self.old[old];
         let entry = |entry: &Op| match *entry {
             Op::Const(bits) => Op::Const(self.retyped(Const { ty, bits }).bits),
             _ => entry.clone(),
@@ -97,6 +106,7 @@ impl<'a> Rebuild<'a> {
             ty: (self.retype)(ty),
             lengths: lengths.clone(),
             table: table.iter().map(entry).collect(),
+            shared,
         };
         *self.arrays[old.index()].insert(self.new.array(array))
     }
@@ -168,6 +178,25 @@ impl<'a> Rebuild<'a> {
         self.new.close()
     }
 
+    /// Copies a statement that reads or writes a place, with a new place instead.
+    pub fn access(&mut self, stmt: &Stmt, place: Place) {
+        match *stmt {
+            Stmt::Let(value) => {
+                let op = match &self.old[value].op {
+                    Op::Atomic(atomic, _, operands) => Op::Atomic(*atomic, place, self.values(operands)),
+                    _ => Op::Load(place),
+                };
+                let new = self.new.value(op, (self.retype)(self.old[value].ty));
+                self.define(value, new);
+            }
+            Stmt::Store(_, value) => {
+                let value = self.value(value);
+                self.new.store(place, value);
+            }
+            _ => unreachable!("this statement has no place"),
+        }
+    }
+
     /// Copies a statement, running the pass on the bodies inside it.
     pub fn copy(&mut self, pass: &mut impl Rewrite, stmt: &Stmt) {
         match stmt {
@@ -175,6 +204,9 @@ impl<'a> Rebuild<'a> {
                 let Definition { op, ty, .. } = &self.old[*value];
                 let op = match op {
                     Op::Load(place) => Op::Load(self.place(*place)),
+                    Op::Atomic(atomic, place, operands) => {
+                        Op::Atomic(*atomic, self.place(*place), self.values(operands))
+                    }
                     Op::Apply(prim, operands) => Op::Apply(*prim, self.values(operands)),
                     op => op.clone(),
                 };
@@ -193,6 +225,11 @@ impl<'a> Rebuild<'a> {
                 let watch = Stmt::Watch(self.value(*ok), *site);
                 self.new.push(watch);
             }
+            Stmt::Report(site, detail) => {
+                let report = Stmt::Report(*site, self.value(*detail));
+                self.new.push(report);
+            }
+            Stmt::Sync => self.new.push(Stmt::Sync),
             Stmt::Call(function, arguments) => {
                 let call = Stmt::Call(*function, self.values(arguments));
                 self.new.push(call);

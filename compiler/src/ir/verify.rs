@@ -56,6 +56,12 @@ impl Verifier<'_> {
                 Definition { op: Op::Apply(prim, operands), ty, .. } => prim
                     .accepts(&operands.iter().map(|&operand| function[operand].ty).collect::<Vec<_>>(), *ty),
                 Definition { op: Op::Load(place), ty, .. } => self.holds(*place, *ty),
+                Definition { op: Op::Atomic(atomic, place, operands), ty, .. } => {
+                    matches!(ty, Scalar::U32 | Scalar::I32)
+                        && self.holds(*place, *ty)
+                        && operands.len() == atomic.arity()
+                        && operands.iter().all(|&operand| function[operand].ty == *ty)
+                }
                 Definition { op, .. } => !matches!(op, Op::Const(_)),
             },
             Stmt::Store(place, value) => {
@@ -71,7 +77,12 @@ impl Verifier<'_> {
             Stmt::Check { ok: cond, .. } | Stmt::Watch(cond, _) | Stmt::If { cond, .. } => {
                 function[*cond].ty == Scalar::Bool
             }
-            Stmt::Call(..) | Stmt::Block(..) | Stmt::Loop(..) | Stmt::Break(_) => true,
+            Stmt::Report(..)
+            | Stmt::Sync
+            | Stmt::Call(..)
+            | Stmt::Block(..)
+            | Stmt::Loop(..)
+            | Stmt::Break(_) => true,
         }
     }
 

@@ -9,7 +9,7 @@ pub(super) fn split(function: Function, small: u64) -> Function {
     for place in function.places() {
         if let Place::Cell(id, index) = place {
             let is_small = function[id].cells().is_some_and(|cells| cells <= small);
-            *splits.entry(id).or_insert(function[id].table.is_empty()) &=
+            *splits.entry(id).or_insert(function[id].is_private()) &=
                 is_small || function.constant(index).is_some();
         }
     }

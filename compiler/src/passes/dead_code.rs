@@ -15,7 +15,7 @@ fn needed_values(function: &Function, liveness: &Liveness<'_>) -> Needed {
     let mut stored: HashMap<Holder, Vec<Value>> = HashMap::new();
     let mut pending = Vec::new();
     walk(&function.body, &mut |stmt| match *stmt {
-        Stmt::Let(_) => {}
+        Stmt::Let(value) => pending.extend(matches!(function[value].op, Op::Atomic(..)).then_some(value)),
         Stmt::Store(Place::Var(_), _) if !liveness.store_is_read[&StmtId::of(stmt)] => {}
         Stmt::Store(place, _) => match Holder::of(place) {
             Some(holder) => stored.entry(holder).or_default().extend(stmt.operands(function)),
@@ -32,7 +32,7 @@ fn needed_values(function: &Function, liveness: &Liveness<'_>) -> Needed {
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut needed.values[value.index()], true) {
             pending.extend(function[value].op.operands());
-            if let Op::Load(place) = function[value].op {
+            if let Op::Load(place) | Op::Atomic(_, place, _) = function[value].op {
                 Holder::of(place).into_iter().for_each(|holder| read(holder, &mut pending));
             }
         }

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 pub(super) type Vars = BTreeSet<Var>;
 
 /// Names a statement for as long as its function is not changed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct StmtId(*const Stmt);
 
 impl StmtId {
@@ -23,12 +23,23 @@ pub(super) struct Liveness<'a> {
     pub around_branch: HashMap<StmtId, [Vars; 2]>,
     /// For each store to a variable, whether the value can be read.
     pub store_is_read: HashMap<StmtId, bool>,
+    /// The variables live before each statement that was asked about.
+    before_stmt: HashMap<StmtId, Vars>,
 }
 
 impl<'a> Liveness<'a> {
     pub fn of(function: &'a Function) -> Self {
+        Self::watching(function, HashMap::new())
+    }
+
+    /// The variables live before each of some statements.
+    pub fn at(function: &'a Function, stmts: impl Iterator<Item = StmtId>) -> HashMap<StmtId, Vars> {
+        Self::watching(function, stmts.map(|stmt| (stmt, Vars::new())).collect()).before_stmt
+    }
+
+    fn watching(function: &'a Function, before_stmt: HashMap<StmtId, Vars>) -> Self {
         let (after_label, around_branch, store_is_read) = Default::default();
-        let mut liveness = Self { function, after_label, around_branch, store_is_read };
+        let mut liveness = Self { function, after_label, around_branch, store_is_read, before_stmt };
         liveness.before(&function.body, function.results.iter().copied().collect(), true);
         liveness
     }
@@ -48,7 +59,7 @@ impl<'a> Liveness<'a> {
                 Stmt::Store(Place::Var(var), _) => {
                     self.store_is_read.insert(StmtId::of(stmt), live.remove(var));
                 }
-                Stmt::Store(..) | Stmt::Watch(..) | Stmt::Call(..) => {}
+                Stmt::Store(..) | Stmt::Watch(..) | Stmt::Report(..) | Stmt::Sync | Stmt::Call(..) => {}
                 Stmt::Check { .. } if self.function.falls_through(std::slice::from_ref(stmt)) => {}
                 Stmt::Check { .. } => live.clear(),
                 Stmt::If { then, otherwise, .. } => {
@@ -69,6 +80,9 @@ impl<'a> Liveness<'a> {
                     }
                 }
                 Stmt::Break(label) => live.clone_from(&self.after_label[label]),
+            }
+            if let Some(asked) = self.before_stmt.get_mut(&StmtId::of(stmt)) {
+                asked.clone_from(&live);
             }
         }
         live

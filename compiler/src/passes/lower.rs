@@ -4,7 +4,7 @@
 //! float's nor a signed integer's remainder is left, and a conversion from a float is only trusted
 //! where the target defines it as Rust does.
 
-use super::{float_remainder, halves, optimize};
+use super::{float_atomics, float_remainder, halves, optimize, survival};
 use crate::ir::{Prim::*, Scalar::*, *};
 
 /// What the lowered function is for.
@@ -16,28 +16,44 @@ pub enum Target {
     Shader,
 }
 
-/// Lowers a closed function.
-pub fn lower(function: &Function, mut target: Target) -> Function {
-    optimize(target.rewrite(function))
+/// Lowers a closed function. `lanes` is how many threads can shuffle, unless only the GPU knows.
+pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
+    let mut function = Settle { on_gpu: true, lanes }.run(function);
+    if function.threads.is_some() && !function.sites.is_empty() {
+        function = survival::survive(&function);
+    }
+    optimize(target.rewrite(&function))
 }
 
 /// Settles what the IR leaves to the kind of device, for the CPU.
 pub fn for_cpu(function: &Function) -> Function {
-    struct Cpu;
+    Settle { on_gpu: false, lanes: Some(1) }.run(function)
+}
 
-    impl Rewrite for Cpu {
-        fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
-            let Stmt::Let(value) = *stmt else { return rebuild.copy(self, stmt) };
-            let new = match rebuild.old[value].op {
-                Op::Known(Known::OnGpu) => rebuild.new.constant(false),
-                Op::Apply(Opaque, ref operands) => rebuild.value(operands[0]),
-                _ => return rebuild.copy(self, stmt),
-            };
-            rebuild.define(value, new);
-        }
+struct Settle {
+    on_gpu: bool,
+    lanes: Option<u32>,
+}
+
+impl Settle {
+    fn run(mut self, function: &Function) -> Function {
+        let is_open =
+            |op: &Op| matches!(op, Op::Known(Known::OnGpu) | Op::Apply(Opaque, _) | Op::Thread(Query::Lanes));
+        if function.computes(is_open) { optimize(self.rewrite(function)) } else { function.clone() }
     }
-    let is_open = function.computes(|op| matches!(op, Op::Known(Known::OnGpu) | Op::Apply(Opaque, _)));
-    if is_open { optimize(Cpu.rewrite(function)) } else { function.clone() }
+}
+
+impl Rewrite for Settle {
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        let Stmt::Let(value) = *stmt else { return rebuild.copy(self, stmt) };
+        let new = match (&rebuild.old[value].op, self.lanes) {
+            (Op::Known(Known::OnGpu), _) => rebuild.new.constant(self.on_gpu),
+            (Op::Apply(Opaque, operands), _) if !self.on_gpu => rebuild.value(operands[0]),
+            (Op::Thread(Query::Lanes), Some(lanes)) => rebuild.new.int(U32, lanes.into()),
+            _ => return rebuild.copy(self, stmt),
+        };
+        rebuild.define(value, new);
+    }
 }
 
 impl Rewrite for Target {
@@ -50,9 +66,13 @@ impl Rewrite for Target {
         let Definition { op, ty, .. } = &rebuild.old[value];
         let new = match op {
             Op::Thread(query @ (Query::X | Query::Y | Query::Z)) => coordinate(rebuild.new, *query),
-            Op::Known(Known::OnGpu) => rebuild.new.constant(true),
+            Op::Atomic(Atomic::AddFloat, place, operands) => {
+                let (place, addend) = (rebuild.place(*place), rebuild.value(operands[0]));
+                float_atomics::add(rebuild.new, *self, place, addend)
+            }
             Op::Apply(prim, operands)
-                if *prim != Select && (ty.is_half() || rebuild.old[operands[0]].ty.is_half()) =>
+                if !matches!(prim, Select | Shuffle | Agreed)
+                    && (ty.is_half() || rebuild.old[operands[0]].ty.is_half()) =>
             {
                 let (from, operand) = (rebuild.old[operands[0]].ty, rebuild.value(operands[0]));
                 match prim {
@@ -82,7 +102,8 @@ impl Target {
                 let whole = new.apply(Mul, [quotient, b]);
                 new.apply(Sub, [a, whole])
             }
-            (Opaque, &[a]) if !shader => a,
+            (Opaque | Agreed, &[a]) if !shader => a,
+            (Shuffle, &[lane, a]) if ty.bits() == 64 => shuffle_words(new, lane, a),
             (IsNan, &[a]) => self.is_nan(new, a),
             (RoundTiesEven, &[a]) if shader && from == F64 => round_ties_even(new, a),
             (Trunc, &[a]) if shader && from == F64 => truncate(new, a),
@@ -144,6 +165,21 @@ impl Target {
         }
         result
     }
+}
+
+/// Shuffles a 64-bit value as its two words.
+fn shuffle_words(new: &mut Builder, lane: Value, value: Value) -> Value {
+    let ty = new.ty(value);
+    let bits = if ty.is_float() { new.bitcast(value, U64) } else { new.cast(value, U64) };
+    let words = [0, 32].map(|shift| {
+        let lowered = new.apply_int(Shr, bits, shift);
+        let word = new.cast(lowered, U32);
+        let shuffled = new.apply(Shuffle, [lane, word]);
+        let widened = new.cast(shuffled, U64);
+        new.apply_int(Shl, widened, shift)
+    });
+    let bits = new.apply(Or, words);
+    if ty.is_float() { new.bitcast(bits, ty) } else { new.cast(bits, ty) }
 }
 
 /// Brings a promoted value back into the range of `ty`.

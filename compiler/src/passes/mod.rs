@@ -2,17 +2,21 @@
 
 mod arrays;
 pub mod constant_division;
+pub mod convergence;
 pub mod counters;
 mod dead_code;
+mod float_atomics;
 mod float_remainder;
 mod halves;
 mod liveness;
 pub mod lower;
 
 mod narrow_usize;
+pub mod phases;
 pub mod pressure;
 mod simplify;
 mod storage;
+mod survival;
 mod tail_breaks;
 pub mod uniformity;
 mod unroll;
@@ -45,7 +49,11 @@ pub fn close(function: Function) -> Function {
     let function = optimize(function);
     let mut function = optimize(narrow_usize::narrow(&function));
     if !function.arrays.is_empty() {
-        function = storage::share(optimize(arrays::split(function, SMALL_ARRAY)));
+        function = optimize(arrays::split(function, SMALL_ARRAY));
+        // Sharing storage could make threads seem to disagree on an array that they agree on.
+        if function.threads.is_none() {
+            function = storage::share(function);
+        }
     }
     function = words::merge(function);
     dead_code::remove_idle_stores(&mut function);

@@ -104,10 +104,15 @@ impl Analysis<'_> {
             match stmt {
                 Stmt::Let(value) => self.found.values[value.index()] = self.shape(*value),
                 Stmt::Store(Place::Var(var), value) => self.store(stmt, *var, *value),
-                Stmt::Store(Place::Cell(array, index), value) => {
+                Stmt::Store(Place::Cell(array, index), value) if !self.function[*array].shared => {
                     self.store_cell(stmt, *array, [*index, *value])
                 }
-                Stmt::Store(..) | Stmt::Check { .. } | Stmt::Watch(..) | Stmt::Call(..) => {}
+                Stmt::Store(..)
+                | Stmt::Check { .. }
+                | Stmt::Watch(..)
+                | Stmt::Report(..)
+                | Stmt::Sync
+                | Stmt::Call(..) => {}
                 Stmt::If { cond, .. } if self.found.value(*cond) == Uniform => {
                     stmt.bodies().for_each(|arm| self.body(arm));
                 }
@@ -182,8 +187,10 @@ impl Analysis<'_> {
             _ if self.agreed.contains(&value) => Uniform,
             (Op::Load(Place::Argument(param, _)), _) if self.function[*param].kind.is_item() => Varying,
             (Op::Load(Place::Cell(array, _)), _) if self.found.array_varies(*array) => Varying,
-            (Op::Passed(..), _) => Varying,
-            (Op::Thread(Query::Index | Query::X), _) => Linear,
+            (Op::Passed(..) | Op::Atomic(..), _) => Varying,
+            (Op::Apply(Prim::Agreed, _), _) => Uniform,
+            (Op::Thread(Query::Member), _) => Linear,
+            (Op::Thread(Query::Index | Query::X), _) if self.function.threads.is_none() => Linear,
             (Op::Load(Place::Var(var)), _) => self.found.var(*var),
             _ if operands.iter().all(|&shape| shape == Uniform) => Uniform,
             (Op::Apply(Prim::Add | Prim::Sub, _), [Linear, Uniform])

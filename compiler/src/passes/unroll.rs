@@ -57,7 +57,9 @@ pub(super) fn trips(
                     let Definition { op, ty, .. } = &function[value];
                     let constant = match op {
                         Op::Load(Place::Var(var)) if !unsteady.contains(var) => vars.get(var).copied(),
-                        Op::Apply(prim, operands) if !ty.is_generic() && *prim != Prim::Opaque => {
+                        Op::Apply(prim, operands)
+                            if !ty.is_generic() && !matches!(prim, Prim::Opaque | Prim::Shuffle) =>
+                        {
                             let operands: Option<Vec<Const>> = operands.iter().map(|&v| known(v)).collect();
                             operands.map(|operands| prim.evaluate(&operands, *ty))
                         }

@@ -1,26 +1,61 @@
-//! Remembers who has used each byte of each `&mut [T]`.
+//! Remembers who has used each number of each `&mut [T]` and each shared array.
 
 use std::collections::HashMap;
-use striate_compiler::ir::{ParamId, SiteId};
+use striate_compiler::ir::{ArrayId, ParamId, SiteId};
 
-/// One item's use of an element.
+/// A number that several threads can reach.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Spot {
+    /// At this byte of a buffer.
+    Buffer(ParamId, usize),
+    Shared(ArrayId, usize),
+}
+
+/// One thread's use of a number. An item is a block of one thread.
 #[derive(Clone, Copy)]
 pub(super) struct Use {
-    pub item: usize,
+    pub block: usize,
+    pub thread: usize,
+    /// How many barriers came before it, in the whole launch.
+    pub epoch: usize,
     pub site: SiteId,
     pub writes: bool,
 }
 
-/// Items run in order, so the first to use a byte and the first to write it stand for all the others.
+impl Use {
+    fn is_unordered_with(&self, other: &Self) -> bool {
+        self.block != other.block || (self.epoch == other.epoch && self.thread != other.thread)
+    }
+}
+
+/// Blocks run in order, and so do the stretches between barriers. So these few uses stand for all the others.
+struct History {
+    first: Use,
+    last_write: Option<Use>,
+    /// Those of two threads since the latest barrier.
+    recent: [Use; 2],
+}
+
 #[derive(Default)]
-pub(super) struct Uses(HashMap<(ParamId, usize), (Use, Option<Use>)>);
+pub(super) struct Uses(HashMap<Spot, History>);
 
 impl Uses {
-    /// Records a use of the number at a byte of a buffer, and gives an earlier one that it races with.
-    pub fn add(&mut self, buffer: ParamId, byte: usize, new: Use) -> Option<Use> {
-        let (first, writer) = self.0.entry((buffer, byte)).or_insert((new, None));
-        let rival = writer.or(new.writes.then_some(*first)).filter(|rival| rival.item != new.item);
-        *writer = writer.or(new.writes.then_some(new));
+    /// Records a use, and gives an earlier one that it races with.
+    pub fn add(&mut self, spot: Spot, new: Use) -> Option<Use> {
+        let history =
+            self.0.entry(spot).or_insert(History { first: new, last_write: None, recent: [new; 2] });
+        if matches!(spot, Spot::Shared(..)) && history.first.block != new.block {
+            *history = History { first: new, last_write: None, recent: [new; 2] };
+        }
+        let History { first, last_write, recent } = history;
+        let any = [*first, recent[0], recent[1]].into_iter().filter(|_| new.writes);
+        let rival = last_write.iter().copied().chain(any).find(|earlier| earlier.is_unordered_with(&new));
+        if (recent[0].block, recent[0].epoch) != (new.block, new.epoch) {
+            *recent = [new; 2];
+        } else if recent[0].thread != new.thread {
+            recent[1] = new;
+        }
+        *last_write = if new.writes { Some(new) } else { *last_write };
         rival
     }
 }

@@ -94,7 +94,7 @@ impl<'a> Batch<'a> {
     pub fn slice_mut<T: Stored>(&self, position: usize) -> SliceMut<'_, T> {
         let (all, len) = self.elements::<T>(position, ParamKind::SliceMut);
         // SAFETY: these are an output's elements, and every batch reaches them only as a `SliceMut`.
-        unsafe { SliceMut::new(all, len) }
+        unsafe { SliceMut::new(all, len as u32 as usize) }
     }
 
     /// A cursor over the items from `start` to `end`, or to the end of the batch.

@@ -1,5 +1,6 @@
 //! The CPU: a kernel's generated code runs on tiles of SIMD lanes, spread over rayon.
 
+mod atomics;
 mod batch;
 mod cells;
 mod gang;
@@ -8,6 +9,7 @@ mod level;
 mod part;
 mod program;
 mod schedule;
+mod shared;
 mod slices;
 mod tiles;
 
@@ -17,6 +19,7 @@ pub use gang::{Convert, Gang, Integer, Lanes, Number, One, Pair, Stored, zero};
 pub use level::Level;
 pub use part::Value;
 pub use program::{Code, Function, Program, Traits};
+pub use shared::{SharedCells, shared_cells};
 pub use slices::Slice;
 pub use tiles::{Called, Progress, Tile, tile_len};
 

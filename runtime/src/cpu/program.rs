@@ -11,6 +11,8 @@ pub struct Traits {
     pub registers: usize,
     /// The items for each lane that its author asked for, or zero.
     pub items: usize,
+    /// The threads in a block, or zero if it is no block kernel.
+    pub threads: usize,
     /// Its statements: a rough measure of an item's cost, loops aside.
     pub size: usize,
     /// Whether it has a loop.
@@ -20,6 +22,12 @@ pub struct Traits {
 }
 
 impl Traits {
+    /// Refuses a tile shape that generic arguments have put out of range.
+    pub const fn with_tile(self, block: usize, items: usize) -> Self {
+        assert!(matches!(block, 1..=1024), "there can be 1 to 1024 threads in a block");
+        assert!(matches!(items, 1..=32), "there can be 1 to 32 items for each thread");
+        self
+    }
     /// Adds `growth` registers for each word by which the largest of some generic types exceeds one.
     pub const fn widened(mut self, growth: usize, mut sizes: &[usize]) -> Self {
         let mut words = 1;
@@ -40,7 +48,17 @@ impl Traits {
             ..self
         }
     }
-    /// Registers to a value. More of them hide more latency, until they no longer fit.
+
+    /// Registers to a value at a level. A gang is no wider than a block.
+    const fn registers<S: Level>(self) -> usize {
+        let mut registers = self.items(S::REGISTERS);
+        while registers > 1 && self.threads != 0 && self.threads < registers * Lanes::<S, 1>::COUNT {
+            registers /= 2;
+        }
+        registers
+    }
+
+    /// More registers to a value hide more latency, until they no longer fit.
     const fn items(self, available: usize) -> usize {
         // Outside a loop a spill costs little, since nothing waits for it.
         let room = if self.has_loop { available } else { 2 * available };
@@ -133,6 +151,12 @@ impl Program {
         }
     }
 
+    /// The threads that each item of a launch stands for.
+    #[inline(always)]
+    pub(crate) fn threads(&self) -> usize {
+        self.traits.threads.max(1)
+    }
+
     #[inline(always)]
     pub(super) fn run(&self, cpu: Cpu, batch: &Batch<'_>) -> Outcome {
         match cpu {
@@ -161,7 +185,8 @@ struct Gangs<S> {
 )]
 impl<S: Level> Gangs<S> {
     const fn of<C: Code>() -> Self {
-        let tile = C::TRAITS.items(S::REGISTERS) * Lanes::<S, 1>::COUNT;
+        // Each block is a full tile.
+        let tile = if C::TRAITS.threads > 0 { 1 } else { C::TRAITS.registers::<S>() * Lanes::<S, 1>::COUNT };
         Self { full: C::instance::<S, true>, guarded: C::instance::<S, false>, tile }
     }
 
@@ -202,15 +227,20 @@ trait Instances: Code {
     ) -> Progress {
         // Knowing that full tiles run to the batch's end, the optimiser drops the items' bounds tests.
         let end = (!FULL).then_some(end);
-        if const { super::DEBUG_BUILD || (cfg!(without_avx512) && S::u8s::LEN == 64) } {
+        if const {
+            super::DEBUG_BUILD
+                || (cfg!(without_avx512) && S::u8s::LEN == 64)
+                || Self::TRAITS.threads == 1
+                || (Self::TRAITS.threads > 1 && !FULL)
+        } {
             return Self::lane(batch, start, end);
         }
         simd.vectorize(
             #[inline(always)]
             move || {
-                if const { FULL && Self::TRAITS.items(S::REGISTERS) == 4 } {
+                if const { FULL && Self::TRAITS.registers::<S>() == 4 } {
                     Self::gang::<S, 4, FULL>(simd, batch, start, end)
-                } else if const { FULL && Self::TRAITS.items(S::REGISTERS) == 2 } {
+                } else if const { FULL && Self::TRAITS.registers::<S>() == 2 } {
                     Self::gang::<S, 2, FULL>(simd, batch, start, end)
                 } else {
                     Self::gang::<S, 1, FULL>(simd, batch, start, end)

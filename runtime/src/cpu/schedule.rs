@@ -28,13 +28,15 @@ impl Cpu {
     /// Runs a launch to its end, or to a fault.
     #[inline(always)]
     pub(crate) fn run(self, launch: &mut Launch<'_>) -> Outcome {
-        let (launch, Traits { size, has_loop, .. }) = (&*launch, launch.kernel.0.cpu.traits);
-        if !has_loop && launch.count.saturating_mul(size) <= SMALL_WORK {
+        let (launch, Traits { size, has_loop, threads, .. }) = (&*launch, launch.kernel.0.cpu.traits);
+        if !has_loop && launch.count.saturating_mul(size * threads.max(1)) <= SMALL_WORK {
             // SAFETY: the launch is borrowed exclusively, and this is its only batch.
             return unsafe { self.run_batch(launch, 0..launch.count) };
         }
         // SAFETY: the launch is borrowed exclusively, and `share` passes disjoint ranges of its items.
-        share(launch.count, &|items| unsafe { self.run_batch(launch, items) })
+        share(launch.count, if threads > 0 { 1 } else { GRAIN }, &|items| unsafe {
+            self.run_batch(launch, items)
+        })
     }
 
     /// # Safety
@@ -52,13 +54,13 @@ impl Cpu {
 
 /// Starts on the calling thread, and calls in the pool once the rest promises to take long enough.
 #[inline(never)]
-fn share(count: usize, run: &(dyn Fn(Range<usize>) -> Outcome + Sync)) -> Outcome {
+fn share(count: usize, grain: usize, run: &(dyn Fn(Range<usize>) -> Outcome + Sync)) -> Outcome {
     let threads = rayon::current_num_threads();
     if threads == 1 {
         return run(0..count);
     }
-    let chunk = count.div_ceil(threads * CHUNKS_A_THREAD).next_multiple_of(GRAIN);
-    let (start, mut done, mut step) = (Instant::now(), 0, GRAIN);
+    let chunk = count.div_ceil(threads * CHUNKS_A_THREAD).next_multiple_of(grain);
+    let (start, mut done, mut step) = (Instant::now(), 0, grain);
     while done < count {
         let end = count.min(done.saturating_add(step));
         run(done..end)?;

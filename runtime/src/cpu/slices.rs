@@ -113,6 +113,11 @@ pub struct SliceMut<'a, E, T = E> {
 }
 
 impl<E> SliceMut<'_, E> {
+    /// The address of an element, if there is one at this index.
+    #[inline(always)]
+    pub(super) fn element(&self, One(index): One<u32>) -> Option<*mut E> {
+        ((index as usize) < self.len).then(|| self.elements.wrapping_add(index as usize))
+    }
     /// # Safety
     ///
     /// The elements must be aligned to their grain, writable for the slice's lifetime, and reached by
@@ -214,12 +219,11 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
         values: Gang<T, S, K>,
         active: Mask<S, K>,
     ) {
-        let (indices, values, mut left) = (indices.to_array(), values.to_array(), active.bits());
-        while left != 0 {
-            let lane = left.trailing_zeros() as usize % MOST_LANES;
-            self.set(One(indices[lane]), One(values[lane]));
-            left &= left - 1;
-        }
+        let (indices, values) = (indices.to_array(), values.to_array());
+        active.each_lane(
+            #[inline(always)]
+            |lane| self.set(One(indices[lane]), One(values[lane])),
+        );
     }
 
     /// The same, where each lane has its own part too.
@@ -242,7 +246,11 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
 /// A run that starts before the first element, by wrapping, or ends after the last.
 #[cold]
 #[inline(never)]
-fn run_at_edge<T: Stored>(first: u32, count: usize, get: impl Fn(One<u32>) -> One<T>) -> [T; MOST_LANES] {
+pub(super) fn run_at_edge<T: Stored>(
+    first: u32,
+    count: usize,
+    get: impl Fn(One<u32>) -> One<T>,
+) -> [T; MOST_LANES] {
     let mut run = [zero(); MOST_LANES];
     for (lane, element) in (0..).zip(&mut run[..count]) {
         *element = get(One(first.wrapping_add(lane))).0;

@@ -159,6 +159,17 @@ impl Tile {
         One(self.position[2])
     }
 
+    /// Up to `width` threads from `first` on, of a block of `threads` that is this tile's one item.
+    #[inline(always)]
+    pub fn threads(self, first: usize, width: usize, threads: usize) -> Self {
+        Self {
+            len: width.min(threads - first),
+            index: self.index * threads + first,
+            position: [first as u32, 0, 0],
+            ..self
+        }
+    }
+
     /// Stops before this tile.
     #[inline(always)]
     pub fn stop(self) -> Progress {

@@ -93,9 +93,14 @@ impl Driver for Cuda {
 
     fn rules(&self) -> Rules {
         Rules {
-            limits: Limits { max_buffer_bytes: self.0.memory_bytes / 256 * 256, ..Limits::NONE },
+            limits: Limits {
+                max_buffer_bytes: self.0.memory_bytes / 256 * 256,
+                max_shared_bytes: 48 << 10,
+                ..Limits::NONE
+            },
             argument_bytes: 4096,
             immediate_bytes: 0,
+            has_subgroups: false,
             blocks: i32::MAX as usize,
             runs_shaders: false,
             binding_alignment: 1,

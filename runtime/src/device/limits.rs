@@ -15,6 +15,8 @@ pub struct Limits {
     pub max_bindings: usize,
     /// The largest `block` that a kernel can ask for.
     pub max_block_threads: usize,
+    /// The most shared memory that a block can have.
+    pub max_shared_bytes: usize,
     /// Whether kernels can use `f64`.
     pub has_f64: bool,
     /// Whether kernels can use `i64` and `u64`.
@@ -28,6 +30,7 @@ impl Limits {
         max_binding_bytes: usize::MAX,
         max_bindings: usize::MAX,
         max_block_threads: 1024,
+        max_shared_bytes: usize::MAX,
         has_f64: true,
         has_int64: true,
     };

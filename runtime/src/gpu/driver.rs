@@ -39,6 +39,8 @@ pub(crate) struct Rules {
     pub argument_bytes: usize,
     /// The most that a shader can take as immediates.
     pub immediate_bytes: usize,
+    /// Whether a shader can shuffle within subgroups.
+    pub has_subgroups: bool,
     /// The most blocks in a dispatch.
     pub blocks: usize,
     /// Whether it runs shaders. If so, a dispatch can start at any item; one allocation cannot be bound both for

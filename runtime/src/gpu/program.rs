@@ -8,7 +8,7 @@ use crate::{Kernel, Result};
 use std::sync::{Arc, Mutex, OnceLock};
 use striate_compiler::back::bindings::{Bindings, Workarounds, may_loop, shared_unit};
 use striate_compiler::back::layout::{Layout, Tile};
-use striate_compiler::ir::{Param, ParamKind, Scalar};
+use striate_compiler::ir::{Function, Param, ParamId, ParamKind, Query, Scalar};
 
 /// The most versions of one kernel with other than the plain bindings that are kept.
 const MOST_VARIANTS: usize = 32;
@@ -39,11 +39,11 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    fn of(Param { kind, form, .. }: &Param) -> Self {
+    fn of(function: &Function, (id, Param { kind, form, .. }): (ParamId, &Param)) -> Self {
         let size = form.bytes() as usize;
         // Views are aligned for each number in an element, but the narrow ones are moved a word at a time if they can be.
         let alignment = if size.is_multiple_of(4) { 4 } else { 1 };
-        Self { kind: *kind, size, alignment, unit: shared_unit(form) }
+        Self { kind: *kind, size, alignment, unit: shared_unit(function, id) }
     }
 }
 
@@ -72,7 +72,11 @@ impl Gpu {
             let mut workarounds =
                 if may_loop(&compiled) { self.rules.workarounds } else { Workarounds::default() };
             workarounds.guards_loops = workarounds.guards_loops && self.cuts_loops()?;
-            let mut plain = Bindings { workarounds, ..Bindings::plain(&compiled) };
+            // Shuffles of 64-bit numbers are a further feature.
+            let subgroups = self.rules.has_subgroups
+                && compiled.asks(&[Query::Lanes])
+                && compiled.needs() == Default::default();
+            let mut plain = Bindings { workarounds, subgroups, ..Bindings::plain(&compiled) };
             plain.immediate = self.driver().layout(&compiled, &plain).bytes().next_multiple_of(8) as usize
                 <= self.rules.immediate_bytes;
             Ok(Program::new(kernel, compiled, plain))
@@ -130,6 +134,7 @@ impl Gpu {
         let layout = self.driver().layout(compiled, &Bindings::plain(compiled));
         let amounts = [
             (layout.tile.block as usize, limits.max_block_threads, "threads in a block"),
+            (compiled.shared_bytes() as usize, limits.max_shared_bytes, "bytes of shared memory"),
             (layout.bytes() as usize, self.rules.argument_bytes, "bytes of arguments"),
         ];
         match amounts.into_iter().find(|(needed, limit, _)| needed > limit) {
@@ -145,7 +150,7 @@ impl Program {
     pub fn new(kernel: &'static Kernel, compiled: striate_compiler::Kernel, plain: Bindings) -> Self {
         Self {
             kernel,
-            shapes: compiled.function().params.iter().map(Shape::of).collect(),
+            shapes: compiled.function().params().map(|param| Shape::of(compiled.function(), param)).collect(),
             tile: Tile::of(&compiled),
             plain,
             compiled,

@@ -126,7 +126,13 @@ impl Facts {
                 "kernel `{}` loops more than 65535 times, and this version of llvmpipe stops there; use the CPU or a newer Mesa",
                 function.name
             )),
-            _ => Some(describe(function, SiteId(site), &self.lengths, self.first + item as usize, detail)),
+            _ => Some(describe(
+                function,
+                SiteId(site),
+                &self.lengths,
+                self.first * self.program.kernel.0.cpu.threads() + item as usize,
+                detail,
+            )),
         }
     }
 }

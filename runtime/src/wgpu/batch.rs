@@ -152,7 +152,9 @@ impl Recorder {
         commands.dispatch_workgroups(dispatch.tiles().div_ceil(rows), rows, 1);
         self.recorded(
             connection,
-            dispatch.count.saturating_mul(if dispatch.code.has_loop { LOOP_WEIGHT } else { 1 }),
+            dispatch.count.saturating_mul(
+                dispatch.kernel.0.cpu.threads() * if dispatch.code.has_loop { LOOP_WEIGHT } else { 1 },
+            ),
         )
     }
 

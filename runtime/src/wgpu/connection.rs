@@ -25,8 +25,10 @@ pub(super) fn unique_number() -> u64 {
 
 impl Connection {
     pub fn open(adapter: &::wgpu::Adapter, language: Language, limits: &::wgpu::Limits) -> Result<Self> {
-        let (info, mut wanted) =
-            (adapter.get_info(), Features::SHADER_F64 | Features::SHADER_INT64 | Features::IMMEDIATES);
+        let (info, mut wanted) = (
+            adapter.get_info(),
+            Features::SHADER_F64 | Features::SHADER_INT64 | Features::IMMEDIATES | Features::SUBGROUP,
+        );
         wanted.set(Features::PASSTHROUGH_SHADERS, language == Language::Spirv);
         let descriptor = ::wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,

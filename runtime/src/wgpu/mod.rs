@@ -83,6 +83,7 @@ impl Wgpu {
                     .min(limits.max_buffers_and_acceleration_structures_per_shader_stage - 1)
                     as usize,
                 max_block_threads: threads as usize,
+                max_shared_bytes: limits.max_compute_workgroup_storage_size as usize,
                 has_f64: features.contains(Features::SHADER_F64),
                 has_int64: features.contains(Features::SHADER_INT64),
             },
@@ -92,6 +93,7 @@ impl Wgpu {
             } else {
                 0
             },
+            has_subgroups: features.contains(Features::SUBGROUP),
             blocks: (limits.max_compute_workgroups_per_dimension as usize).saturating_pow(2),
             runs_shaders: true,
             binding_alignment: (limits.min_storage_buffer_offset_alignment as usize).max(16),

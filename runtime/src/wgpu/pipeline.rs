@@ -48,7 +48,11 @@ pub(super) fn compile(
             layout: Some(&device.create_pipeline_layout(&groups)),
             module,
             entry_point: Some("main"),
-            compilation_options: Default::default(),
+            // The kernel clears its own shared memory.
+            compilation_options: ::wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: None,
         });
         Pipeline { pipeline, layout, number: unique_number() }

@@ -34,6 +34,7 @@ pub(super) fn of(record: &Found, format: Format, file: &str) -> Value {
         "code": file,
         "entry": entry,
         "tile": { "block": layout.tile.block, "items": layout.tile.items },
+        "counts": if layout.tile.is_block { "blocks" } else { "items" },
         "parameters": layout.slots.iter().map(|slot| parameter(kernel, slot)).collect::<Value>(),
         "faults": faults.collect::<Value>(),
     });

@@ -1,9 +1,18 @@
-//! The declarations of a function's tables and of each thread's own arrays.
+//! The declarations of a function's tables and arrays.
 
 use crate::ir::*;
 
 pub(super) fn name(function: &Function, array: ArrayId) -> String {
-    format!("${}{}", if function[array].table.is_empty() { "array" } else { "table" }, array.0)
+    format!("${}{}", function[array].kind(), array.0)
+}
+
+/// The state space of an access to an array.
+pub(super) fn space(array: &Array) -> &'static str {
+    match array {
+        _ if array.shared => "shared",
+        _ if array.is_private() => "local",
+        _ => "global.nc",
+    }
 }
 
 fn arrays(function: &Function) -> impl Iterator<Item = (String, &Array)> {
@@ -29,7 +38,7 @@ pub(super) fn tables(function: &Function) -> String {
 pub(super) fn locals(function: &Function) -> String {
     let declare = |(name, array): (String, &Array)| {
         let bytes = array.cells().unwrap_or(0).max(1) * u64::from(array.ty.bytes());
-        format!("    .local .align 8 .b8 {name}[{bytes}];\n")
+        format!("    .{} .align 8 .b8 {name}[{bytes}];\n", space(array))
     };
     arrays(function).filter(|(_, array)| array.table.is_empty()).map(declare).collect()
 }

@@ -1,7 +1,7 @@
 //! The code of one item.
 
 use super::assembly::{bits_suffix, emit, suffix};
-use super::{Entry, FaultStub, arrays, instructions};
+use super::{Entry, FaultStub, arrays, cooperation, instructions};
 use crate::back::layout::{Field, Layout};
 use crate::ir::*;
 use std::collections::HashMap;
@@ -50,6 +50,16 @@ impl Item<'_, '_> {
                         detail,
                     });
                 }
+                Stmt::Report(site, detail) => {
+                    let (detail, out) = (self.operand(*detail), &mut self.entry.out);
+                    let (member, threads) = (
+                        out.compute(Scalar::U32, "mov.u32", &["%tid.x"]),
+                        self.entry.layout.tile.block.to_string(),
+                    );
+                    let item = out.compute(Scalar::U32, "mad.lo.u32", &[self.index, &threads, &member]);
+                    self.entry.record([&site.0.to_string(), &item, &detail]);
+                }
+                Stmt::Sync => emit!(self.entry.out, "bar.sync 0"),
                 Stmt::Watch(..) | Stmt::Call(..) => unreachable!("no GPU is given this statement"),
                 Stmt::If { cond, then, otherwise } => self.branch(*cond, then, otherwise),
                 Stmt::Block(label, body) | Stmt::Loop(label, body) => {
@@ -106,6 +116,20 @@ impl Item<'_, '_> {
             Op::Known(_) | Op::Passed(..) => unreachable!("all is known when a GPU's code is written"),
             Op::Len(slice) => self.entry.argument(Field::Len(*slice)),
             Op::Thread(Query::Index) => self.index.to_owned(),
+            Op::Thread(Query::Member) => self.entry.out.compute(*ty, "mov.u32", &["%tid.x"]),
+            Op::Atomic(operation, place, operands) => {
+                let ((space, address), operands) = (
+                    self.address(*place),
+                    Vec::from_iter(operands.iter().map(|&operand| self.operand(operand))),
+                );
+                cooperation::atomic(
+                    &mut self.entry.out,
+                    *operation,
+                    (space, &address),
+                    &Vec::from_iter(operands.iter().map(String::as_str)),
+                    *ty,
+                )
+            }
             Op::Thread(query) => self.entry.argument(Field::Extent(*query)),
             Op::Const(_) => self.operand(value),
             Op::Load(place) => self.load(*place),
@@ -127,10 +151,7 @@ impl Item<'_, '_> {
                 let (index, size) = (self.operand(index), function[array].ty.bytes().to_string());
                 let base = self.entry.out.compute(Scalar::U64, "mov.u64", &[&arrays::name(function, array)]);
                 let address = self.entry.out.compute(Scalar::U64, "mad.wide.u32", &[&index, &size, &base]);
-                return (
-                    if function[array].table.is_empty() { "local" } else { "global.nc" },
-                    format!("[{address}]"),
-                );
+                return (arrays::space(&function[array]), format!("[{address}]"));
             }
             Place::Argument(param, part) => (param, self.index.to_owned(), part),
             Place::Element(slice, index, part) => (slice, self.operand(index), part),

@@ -1,4 +1,4 @@
-//! The PTX back end: an entry point in which each block runs one striped tile.
+//! The PTX back end: an entry point in which each block runs one striped tile, or one block of a block kernel.
 //!
 //! Item `i` of thread `t` is element `block * i + t` of the tile. Where a kernel's buffers are all
 //! `&T` and `&mut T`, a full tile of aligned buffers is striped in vectors of up to 16 bytes
@@ -7,6 +7,7 @@
 mod arch;
 mod arrays;
 mod assembly;
+mod cooperation;
 mod instructions;
 mod item;
 
@@ -31,12 +32,18 @@ pub fn entry_name(kernel: &Kernel) -> String {
 
 /// The PTX module of a kernel. [`Layout::ptx`] says how to launch it.
 pub fn module(kernel: &Kernel, arch: Arch) -> String {
-    let (function, layout, name) =
-        (lower(kernel.function(), Target::Ptx), Layout::ptx(kernel), entry_name(kernel));
+    let (layout, name) = (Layout::ptx(kernel), entry_name(kernel));
+    // A shuffle needs all 32 threads of its warp.
+    let function =
+        lower(kernel.function(), Target::Ptx, Some(if layout.tile.block % 32 == 0 { 32 } else { 1 }));
     let (out, arguments, faults) = Default::default();
     let mut entry = Entry { function: &function, layout: &layout, out, arguments, faults };
     entry.read_arguments(&name);
-    entry.tile();
+    if layout.tile.is_block {
+        entry.block()
+    } else {
+        entry.tile()
+    }
     entry.record_faults();
 
     let params = layout.slots.iter().enumerate().map(|(i, slot)| {
@@ -110,6 +117,12 @@ impl Entry<'_> {
                 (part.ty.bytes() == self.function[param].form.bytes()).then_some((param, part.ty))
             })
             .collect()
+    }
+
+    fn block(&mut self) {
+        let block = self.out.compute(U32, "mov.u32", &["%ctaid.x"]);
+        emit_item(self, &block, &mut Elements::InMemory);
+        emit!(self.out, "ret");
     }
 
     fn tile(&mut self) {
@@ -231,12 +244,17 @@ impl Entry<'_> {
             emit!(self.out, "bra {record}");
         }
         self.out.place(&record);
+        self.record(words.each_ref().map(String::as_str));
+        emit!(self.out, "ret");
+    }
+
+    /// Fills the record in with a site, an item and a detail, unless another thread has claimed it.
+    fn record(&mut self, words: [&str; 3]) {
         let pointer = self.argument(Field::FaultPointer);
         let before = self.out.compute(U32, "atom.global.cas.b32", &[&format!("[{pointer}]"), "0", "1"]);
         let claimed = self.out.compute(Bool, "setp.eq.u32", &[&before, "0"]);
         for (i, word) in (1..).zip(words) {
             emit!(self.out, "@{claimed} st.global.u32 [{pointer}+{}], {word}", 4 * i);
         }
-        emit!(self.out, "ret");
     }
 }

@@ -19,7 +19,7 @@ const MOST_AFTER_EXIT: usize = 24;
 
 pub(super) struct Region {
     pub mask: Ident,
-    label: Lifetime,
+    pub label: Lifetime,
 }
 
 impl Emitter<'_> {
@@ -53,7 +53,10 @@ impl Emitter<'_> {
     }
 
     fn stmt(&mut self, stmt: &Stmt, earlier: &[Stmt], region: &Region) -> TokenStream {
-        let stores_element = |stmt: &Stmt| matches!(stmt, Stmt::Store(Place::Element(..), _));
+        let stores_element = |stmt: &Stmt| match stmt {
+            Stmt::Let(value) => matches!(self.function[*value].op, Op::Atomic(..)),
+            _ => matches!(stmt, Stmt::Store(Place::Element(..), _)),
+        };
         self.committed |=
             stores_element(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &stores_element));
         match stmt {
@@ -63,7 +66,9 @@ impl Emitter<'_> {
             }
             Stmt::Check { ok, site, detail } => self.check(*ok, *site, *detail, region),
             Stmt::Call(param, arguments) => self.call(*param, arguments, region),
-            Stmt::Watch(..) => unreachable!("only the `checked` device watches"),
+            Stmt::Watch(..) | Stmt::Report(..) => unreachable!("the CPU is not given this statement"),
+            Stmt::Sync => TokenStream::new(),
+            Stmt::Block(label, body) if self.phases.contains(label) => self.phase(body),
             Stmt::If { cond, then, otherwise } if self.uniformity.value(*cond) == Shape::Uniform => {
                 let (held, then, otherwise) =
                     (self.held(*cond), self.body(then, region), self.body(otherwise, region));

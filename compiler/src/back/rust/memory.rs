@@ -6,7 +6,7 @@ use crate::passes::uniformity::Shape::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-fn array_name(array: ArrayId) -> Ident {
+pub(super) fn array_name(array: ArrayId) -> Ident {
     format_ident!("__array{}", array.0)
 }
 
@@ -14,7 +14,9 @@ impl Emitter<'_> {
     pub(super) fn declare_arrays(&self) -> TokenStream {
         let declare = |(id, array): (u32, &Array)| {
             let (name, ty) = (array_name(ArrayId(id)), rust_type(array.ty));
-            if !array.table.is_empty() {
+            if array.shared {
+                return super::blocks::declare_shared(ArrayId(id), array);
+            } else if !array.table.is_empty() {
                 let entries = array.table.iter().map(|entry| types::settled(entry, array.ty));
                 return quote!(let #name = __cpu::Slice::table(const { &[#(#entries),*] }););
             }
@@ -104,7 +106,7 @@ impl Emitter<'_> {
         stmt: &Stmt,
         place: Place,
         value: Value,
-        Region { mask, .. }: &Region,
+        region @ Region { mask, .. }: &Region,
     ) -> TokenStream {
         let (held, gang, blends) = (self.held(value), self.gang(value), self.uniformity.blends(stmt));
         match place {
@@ -112,6 +114,9 @@ impl Emitter<'_> {
                 let (name, value) =
                     (super::values::var_name(var), self.operand(value, self.uniformity.var(var)));
                 if blends { quote!(#name = #mask.select(#value, #name);) } else { quote!(#name = #value;) }
+            }
+            Place::Cell(array, index) if self.function[array].shared => {
+                self.store_shared(array, index, value, region)
             }
             Place::Cell(array, index) => {
                 let (name, at, each) = (array_name(array), self.held(index), self.gang(index));

@@ -5,6 +5,7 @@
 //! Uniform and linear values are the runtime's `One`, varying values its `Gang`, and both have a method
 //! for each primitive. Neither function has any `unsafe`.
 
+mod blocks;
 mod calls;
 mod control;
 mod memory;
@@ -17,7 +18,7 @@ pub use types::{from_bits, parts_type, rust_type};
 use crate::Kernel;
 use crate::ir::*;
 use crate::passes::uniformity::Uniformity;
-use crate::passes::{constant_division, counters, lower, pressure};
+use crate::passes::{constant_division, counters, lower, phases, pressure};
 use control::Region;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -58,24 +59,27 @@ quote!(__cpu::Site { file: #file, line: #line, cause: #cause, has_index: #has_in
 
 /// The items of an `impl Code`. The host's constants are in `__CONSTANTS`.
 pub fn code(kernel: &Kernel) -> TokenStream {
-    let (function, by_rows) =
-        (&lower::for_cpu(kernel.function()), kernel.asks(&[Query::X, Query::Y, Query::Z]));
-    let none = Foresight::default();
-    let mut emitter = Emitter::new(function, Uniformity::one_lane(function), &none, false);
+    let (lowered, by_rows) =
+        (lower::for_cpu(kernel.function()), kernel.asks(&[Query::X, Query::Y, Query::Z]));
+    let (none, one_by_one) = (Foresight::default(), quote!(tile_len::<true>(__span, __at, 1)));
+    let phases::Phased { function, phases } = &phases::split(lowered.clone());
+    let mut emitter = Emitter {
+        phases: phases.clone(),
+        ..Emitter::new(function, Uniformity::one_lane(function), &none, false)
+    };
     let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
-    let tiles = each_tile(
-        function,
-        by_rows,
-        quote!(let __span = __cursor.left();),
-        quote!(tile_len::<true>(__span, __at, 1)),
-        tile,
-    );
+    let tiles = each_tile(function, by_rows, quote!(let __span = __cursor.left();), one_by_one.clone(), tile);
     let lane = quote!(#arrays #tiles);
 
-    let function = &for_gangs(function);
-    let uniformity = Uniformity::of(function, &[]);
-    let (traits, foresight) = (traits(kernel, function, &uniformity), Foresight::of(function, &uniformity));
-    let mut emitter = Emitter::new(function, uniformity, &foresight, true);
+    let phases::Phased { function, phases } = &phases::split(for_gangs(&lowered));
+    let (uniformity, is_block) = (Uniformity::of(function, &[]), function.threads.is_some());
+    let traits = traits(kernel, function, &uniformity);
+    let foresight = if is_block { none } else { Foresight::of(function, &uniformity) };
+    let mut emitter = Emitter {
+        phases: phases.clone(),
+        committed: is_block,
+        ..Emitter::new(function, uniformity, &foresight, true)
+    };
     let (arrays, mut tile) = (emitter.declare_arrays(), emitter.tile());
     if !foresight.edge_tests.is_empty() {
         let interior =
@@ -87,9 +91,15 @@ pub fn code(kernel: &Kernel) -> TokenStream {
         function,
         by_rows,
         emitter.open_windows(),
-        quote!(tile_len::<__FULL>(__span, __at, __lanes.count())),
+        if is_block { one_by_one } else { quote!(tile_len::<__FULL>(__span, __at, __lanes.count())) },
         tile,
     );
+    // A block of one thread always runs on the scalar lane.
+    let gang = if function.threads == Some(Count::Fixed(1)) {
+        quote!(Self::lane(__batch, __start, __end))
+    } else {
+        quote!(#arrays #gang)
+    };
 
     let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
     quote! {
@@ -102,7 +112,6 @@ pub fn code(kernel: &Kernel) -> TokenStream {
         #[inline(always)]
         fn gang<__S: __cpu::Level, const __K: usize, const __FULL: bool>(__simd: __S, #params) -> __cpu::Progress {
             let __lanes = __cpu::Lanes::<__S, __K>::new(__simd);
-            #arrays
             #gang
         }
     }
@@ -155,8 +164,11 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
     let generics = generics.into_iter().map(generic_name);
     // An array has to stay in the cache, which it may not with several registers to each scalar.
     let (registers, growth) = (narrow + kernel.cells() as usize / 8, wide - narrow);
-    let (items, size, has_loop) =
-        (kernel.tuning().items.unwrap_or(0) as usize, kernel.size(), kernel.has_loop());
+    let [items, threads] = [kernel.tuning().items, function.threads]
+        .map(|count| types::length(count.unwrap_or(Count::Fixed(0))));
+    let [block, each] = [kernel.tuning().block, kernel.tuning().items]
+        .map(|count| types::length(count.unwrap_or(Count::Fixed(1))));
+    let (size, has_loop) = (kernel.size(), kernel.has_loop());
     let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
     let functions = function
         .params()
@@ -164,7 +176,8 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         .map(|(id, _)| function_name(id));
     quote! {
         const TRAITS: __cpu::Traits =
-            __cpu::Traits { registers: #registers, items: #items, size: #size, has_loop: #has_loop, by_rows: #by_rows }
+            __cpu::Traits { registers: #registers, items: #items, threads: #threads, size: #size, has_loop: #has_loop, by_rows: #by_rows }
+                .with_tile(#block, #each)
                 .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
                 #(.calling(#functions::TRAITS))*;
     }
@@ -226,6 +239,8 @@ struct Emitter<'a> {
     regions: u32,
     /// The labels at which the lanes that arrive have to be collected.
     collecting: HashSet<Label>,
+    /// The labels of the blocks that are run for each thread of a block kernel.
+    phases: HashSet<Label>,
 }
 
 impl<'a> Emitter<'a> {
@@ -238,12 +253,19 @@ impl<'a> Emitter<'a> {
             committed: false,
             regions: 0,
             collecting: HashSet::new(),
+            phases: HashSet::new(),
         }
     }
 
-    /// The code of one tile.
+    /// The code of one tile. That of a block kernel is one block, and outside the phases its first thread.
     fn tile(&mut self) -> TokenStream {
-        self.entered(quote!(__lanes.first(__tile.len())))
+        let block = self
+            .function
+            .threads
+            .map(types::length)
+            .map(|threads| quote!(let (__block, __tile) = (__tile, __tile.threads(0, 1, #threads));));
+        let body = self.entered(quote!(__lanes.first(__tile.len())));
+        quote!(#block #body)
     }
 
     /// The whole body, for the lanes of a mask.

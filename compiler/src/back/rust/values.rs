@@ -56,6 +56,10 @@ impl Emitter<'_> {
     pub(super) fn define(&self, value: Value, region: &Region) -> TokenStream {
         let load = match self.function[value].op {
             Op::Load(Place::Element(slice, index, part)) => self.load_element(slice, index, part, region),
+            Op::Load(Place::Cell(array, index)) if self.function[array].shared => {
+                self.load_shared(array, index)
+            }
+            Op::Atomic(operation, place, ref operands) => self.atomic(operation, place, operands, region),
             Op::Load(Place::Cell(array, index)) => self.load_cell(array, index, region),
             _ => return self.define_unmasked(value),
         };
@@ -74,6 +78,12 @@ impl Emitter<'_> {
                 let name = param_name(slice);
                 quote!(#name.len())
             }
+            Op::Thread(Query::Member) => quote!(__tile.x()),
+            Op::Thread(Query::Index) if self.function.threads.is_some() => quote!(__block.index()),
+            Op::Apply(Prim::Agreed, ref operands) => {
+                let (held, varies) = (self.held(operands[0]), self.uniformity.value(operands[0]) == Varying);
+                if varies { quote!(#held.first_lane()) } else { held }
+            }
             Op::Thread(query) => {
                 let method = format_ident!("{}", query.name());
                 if query.is_extent() { quote!(__cursor.#method()) } else { quote!(__tile.#method()) }
@@ -82,7 +92,7 @@ impl Emitter<'_> {
                 let name = var_name(var);
                 quote!(#name)
             }
-            Op::Load(_) => unreachable!("this load needs a mask"),
+            Op::Load(_) | Op::Atomic(..) => unreachable!("this access needs a mask"),
             Op::Apply(prim, ref operands) => {
                 let (method, first) = (format_ident!("{}", prim.name()), self.operand(operands[0], shape));
                 let rest = operands[1..].iter().map(|&operand| self.operand(operand, shape));

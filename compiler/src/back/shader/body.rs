@@ -34,7 +34,13 @@ impl Body {
 
     /// Evaluates an expression at this point.
     pub fn expr(&mut self, expression: Expression) -> Expr {
-        let ambient = expression.needs_pre_emit() || matches!(expression, Expression::AtomicResult { .. });
+        let ambient = expression.needs_pre_emit()
+            || matches!(
+                expression,
+                Expression::AtomicResult { .. }
+                    | Expression::WorkGroupUniformLoadResult { .. }
+                    | Expression::SubgroupOperationResult { .. }
+            );
         let handle = self.function.expressions.append(expression, Span::UNDEFINED);
         if !ambient {
             self.push(Statement::Emit(Range::new_from_bounds(handle, handle)));

@@ -1,6 +1,6 @@
 //! The entry point, which deals the items out to threads.
 
-use super::body::Body;
+use super::body::{Body, Expr};
 use super::module::{Shader, add_type};
 use crate::back::bindings::LOOP_CUT_SHORT;
 use crate::back::layout::Field;
@@ -8,11 +8,16 @@ use crate::ir::Scalar;
 use naga::{BinaryOperator::*, BuiltIn, Expression, GlobalVariable, Handle, Statement, TypeInner};
 
 impl Shader {
-    /// Each workgroup runs one striped tile. Tiles are numbered across the rows of a two-dimensional
+    /// Each workgroup runs one striped tile, or one block. Tiles are numbered across the rows of a two-dimensional
     /// grid, since one dimension holds only 65,535.
     ///
     /// Given the fault records, it also guards the loops.
-    pub fn add_entry_point(&mut self, item: Handle<naga::Function>, faults: Option<Handle<GlobalVariable>>) {
+    pub fn add_entry_point(
+        &mut self,
+        item: Handle<naga::Function>,
+        subgroups: bool,
+        faults: Option<Handle<GlobalVariable>>,
+    ) {
         let (tile, mut body) = (self.layout.tile, Body::new("main"));
         let triple = TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::U32 };
         let triple = add_type(&mut self.module, None, triple);
@@ -31,17 +36,12 @@ impl Shader {
         let spare = body.binary(Greater, number, last_tile);
         body.when(spare, |body| body.push(Statement::Return { value: None }));
 
-        let first = body.binary_word(Multiply, number, tile.size());
-        body.name(first, "first".into());
-        let left = body.binary(Subtract, count, first);
-        body.name(left, "left".into());
-        for i in 0..tile.items {
-            let offset = if i == 0 { thread } else { body.binary_word(Add, thread, i * tile.block) };
-            let inside = body.binary(Less, offset, left);
-            body.when(inside, |body| {
-                let index = body.binary(Add, first, offset);
-                body.call(item, vec![index]);
-            });
+        if tile.is_block {
+            let [member, lanes] =
+                if subgroups { self.number_by_subgroup(&mut body, thread) } else { [thread, body.word(1)] };
+            body.call(item, vec![number, member, lanes]);
+        } else {
+            self.run_stripes(&mut body, item, [number, thread, count]);
         }
         if let Some(faults) = faults {
             self.guard_loops(&mut body, faults);
@@ -57,6 +57,41 @@ impl Shader {
             task_payload: None,
             incoming_ray_payload: None,
         });
+    }
+
+    fn run_stripes(&self, body: &mut Body, item: Handle<naga::Function>, [number, thread, count]: [Expr; 3]) {
+        let tile = self.layout.tile;
+        let first = body.binary_word(Multiply, number, tile.size());
+        body.name(first, "first".into());
+        let left = body.binary(Subtract, count, first);
+        body.name(left, "left".into());
+        for i in 0..tile.items {
+            let offset = if i == 0 { thread } else { body.binary_word(Add, thread, i * tile.block) };
+            let inside = body.binary(Less, offset, left);
+            body.when(inside, |body| {
+                let index = body.binary(Add, first, offset);
+                body.call(item, vec![index]);
+            });
+        }
+    }
+
+    /// A thread's number, and how many can shuffle. Subgroups have no set relation to the usual numbers, so if they
+    /// are all full, threads are numbered by them instead.
+    fn number_by_subgroup(&mut self, body: &mut Body, thread: Expr) -> [Expr; 2] {
+        let facts = [
+            ("subgroups", BuiltIn::NumSubgroups),
+            ("subgroup", BuiltIn::SubgroupId),
+            ("lanes", BuiltIn::SubgroupSize),
+            ("lane", BuiltIn::SubgroupInvocationId),
+        ];
+        let [subgroups, subgroup, lanes, lane] =
+            facts.map(|(name, builtin)| body.argument(name, self.ty(Scalar::U32), Some(builtin)));
+        let (room, first, one) =
+            (body.binary(Multiply, subgroups, lanes), body.binary(Multiply, subgroup, lanes), body.word(1));
+        let (condition, member) =
+            (body.binary_word(Equal, room, self.layout.tile.block), body.binary(Add, first, lane));
+        [(member, thread), (lanes, one)]
+            .map(|(accept, reject)| body.expr(Expression::Select { condition, accept, reject }))
     }
 
     /// Some versions of llvmpipe give all of a shader's loops one budget of iterations, and once it is spent

@@ -1,6 +1,8 @@
-//! One item's code, as a naga function of the item's index.
+//! One item's code, as a naga function of the item's index. A block kernel's also takes the thread's number, and how many
+//! threads can shuffle.
 
 use super::body::{Body, Expr};
+use super::cooperation::Barriers;
 use super::module::{Shader, naga_scalar};
 use crate::back::layout::Field;
 use crate::ir::*;
@@ -12,9 +14,24 @@ use std::collections::{BTreeMap, HashMap};
 pub(super) fn function(shader: &mut Shader, function: &Function, spare_exits: bool) -> naga::Function {
     let mut out = Body::new("item");
     let index = out.argument("index", shader.ty(Scalar::U32), None);
-    let (values, vars, arrays, exits) = Default::default();
-    let mut item =
-        Item { shader, function, out, index, values, vars, arrays, exits, innermost: None, spare_exits };
+    let member = function
+        .threads
+        .map(|_| ["member", "lanes"].map(|name| out.argument(name, shader.ty(Scalar::U32), None)));
+    let ((values, vars, arrays, exits), barriers) = (Default::default(), Barriers::of(function));
+    let mut item = Item {
+        shader,
+        function,
+        out,
+        index,
+        member,
+        barriers,
+        values,
+        vars,
+        arrays,
+        exits,
+        innermost: None,
+        spare_exits,
+    };
     item.body(&function.body);
     item.out.finish()
 }
@@ -24,6 +41,9 @@ pub(super) struct Item<'a> {
     pub function: &'a Function,
     pub out: Body,
     pub index: Expr,
+    /// The other arguments of a block kernel.
+    member: Option<[Expr; 2]>,
+    pub barriers: Barriers,
     values: HashMap<Value, Expr>,
     pub vars: HashMap<Var, Expr>,
     pub arrays: HashMap<ArrayId, Expr>,
@@ -58,6 +78,16 @@ impl Item<'_> {
                         out.push(Statement::Return { value: None });
                     });
                 }
+                Stmt::Report(site, detail) => {
+                    let first =
+                        self.out.binary_word(Binary::Multiply, self.index, self.shader.layout.tile.block);
+                    let item = self
+                        .member
+                        .map_or(self.index, |[member, _]| self.out.binary(Binary::Add, first, member));
+                    let facts = vec![self.out.word(site.0), item, self.operand(*detail)];
+                    self.out.call(self.shader.record_fault.expect("the kernel can fault"), facts);
+                }
+                Stmt::Sync => self.barrier(),
                 Stmt::Watch(..) | Stmt::Call(..) => unreachable!("no GPU is given this statement"),
                 Stmt::If { cond, then, otherwise } => {
                     let condition = self.operand(*cond);
@@ -164,7 +194,11 @@ impl Item<'_> {
                 let first = self.shader.argument(&mut self.out, Field::First);
                 return self.out.binary(Binary::Add, first, self.index);
             }
+            Op::Thread(query @ (Query::Member | Query::Lanes)) => {
+                return self.member.expect("it is a block kernel")[usize::from(*query == Query::Lanes)];
+            }
             Op::Thread(query) => Field::Extent(*query),
+            Op::Atomic(operation, place, operands) => return self.atomic(*operation, *place, operands),
             Op::Const(_) => return self.operand(value),
             Op::Load(place) => return self.load(*place),
             Op::Apply(prim, operands) => return self.apply(*prim, operands, *ty),
@@ -230,6 +264,8 @@ impl Item<'_> {
                 };
                 Expression::Binary { op, left: args[0], right }
             }
+            Prim::Agreed => return self.agreed(operands[0]),
+            Prim::Shuffle => return self.shuffle(args[0], args[1], ty),
             Prim::Bitcast => return self.bitcast(args[0], ty),
             Prim::Cast => return self.cast(args[0], self.function[operands[0]].ty, ty),
             Prim::IsNan | Prim::Ne | Prim::MulHigh => {

@@ -7,7 +7,7 @@ use crate::ir::{Scalar::*, *};
 use naga::{BinaryOperator as Binary, Expression, GlobalVariable, Handle, Statement};
 
 /// Where a scalar is.
-enum Location {
+pub(super) enum Location {
     /// Behind a pointer, with its own type or with this one.
     Whole(Expr, Scalar),
     /// In a word, from this bit up.
@@ -28,8 +28,8 @@ impl Item<'_> {
                 return access(self, Location::Whole(local, function[var]));
             }
             Place::Cell(array, index) => {
-                let cell = self.cell(array, index);
-                return access(self, cell);
+                let (pointer, held) = self.cell(array, index);
+                return access(self, Location::Whole(pointer, held));
             }
             Place::Argument(param, part) => (param, self.index, part),
             Place::Element(slice, index, part) => (slice, self.operand(index), part),
@@ -108,14 +108,22 @@ impl Item<'_> {
         }
     }
 
-    fn cell(&mut self, id: ArrayId, index: Value) -> Location {
-        let array = &self.function[id];
+    /// A pointer to a cell, and the type that it holds.
+    pub fn cell(&mut self, id: ArrayId, index: Value) -> (Expr, Scalar) {
+        let (function, array) = (self.function, &self.function[id]);
         let (is_table, cells) = (!array.table.is_empty(), array.cells().unwrap_or(0));
         let base = *self.arrays.entry(id).or_insert_with(|| {
+            let name = format!("{}{}", array.kind(), id.0);
             if is_table {
-                self.out.expr(Expression::GlobalVariable(self.shader.table(format!("table{}", id.0), array)))
+                return self.out.expr(Expression::GlobalVariable(self.shader.table(name, array)));
+            }
+            let is_atomic =
+                function.has_atomic(|place| matches!(place, Place::Cell(other, _) if other == id));
+            let ty = self.shader.array_type(array.ty, cells, is_atomic);
+            if array.shared {
+                self.out.expr(Expression::GlobalVariable(self.shader.shared(&name, ty)))
             } else {
-                self.out.local(format!("array{}", id.0), self.shader.array_type(array.ty, cells))
+                self.out.local(name, ty)
             }
         });
         // A constant index past the end is never reached, but would be refused.
@@ -124,7 +132,7 @@ impl Item<'_> {
             _ => self.operand(index),
         };
         let pointer = self.out.expr(Expression::Access { base, index });
-        Location::Whole(pointer, if is_table { array.ty.with_sign(false) } else { array.ty })
+        (pointer, if is_table { array.ty.with_sign(false) } else { array.ty })
     }
 
     fn reinterpret(&mut self, value: Expr, from: Scalar, to: Scalar) -> Expr {
@@ -138,12 +146,17 @@ impl Item<'_> {
             return self.shader.argument(&mut self.out, Layout::value_field(self.function, param, part));
         }
         let ty = self.function.place_type(place);
+        self.fetch(place, ty, |item, location| item.load_from(location, ty))
+    }
+
+    /// What `access` gives for the location of a place.
+    pub fn fetch(&mut self, place: Place, ty: Scalar, access: impl Fn(&mut Self, Location) -> Expr) -> Expr {
         let in_windows =
             place.in_param().is_some_and(|(buffer, _)| self.shader.buffers[&buffer].globals.len() > 1);
         let found = in_windows.then(|| self.out.local("found".into(), self.shader.ty(ty.promoted())));
         let mut last = self.index;
         self.locate(place, |item, location| {
-            last = item.load_from(location, ty);
+            last = access(item, location);
             found.into_iter().for_each(|found| item.out.store(found, last));
         });
         found.map_or(last, |found| self.out.load(found))

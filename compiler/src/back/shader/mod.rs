@@ -1,6 +1,7 @@
 //! The WGSL and SPIR-V back end: builds one naga module, and lets naga write both.
 
 mod body;
+mod cooperation;
 mod entry;
 mod item;
 mod memory;
@@ -33,12 +34,13 @@ pub fn compile_with(kernel: &Kernel, bindings: &Bindings) -> Result<Shaders, Str
         wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(|error| explain(&error))?;
     validate(&naga::front::wgsl::parse_str(&wgsl).map_err(|error| explain(&error))?)?;
 
-    // The kernel makes its own checks, and its loops end when the Rust's do.
+    // The kernel makes its own checks and clears its own shared memory, and its loops end when the Rust's do.
     let options = spv::Options {
         lang_version: (1, 3),
         flags: spv::WriterFlags::empty(),
         force_loop_bounding: false,
         emit_int_div_checks: false,
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         ..spv::Options::default()
     };
     let spirv = spv::write_vec(&module, &info, &options, None).map_err(|error| explain(&error))?;
@@ -46,7 +48,10 @@ pub fn compile_with(kernel: &Kernel, bindings: &Bindings) -> Result<Shaders, Str
 }
 
 fn validate(module: &naga::Module) -> Result<ModuleInfo, String> {
-    let capabilities = Capabilities::FLOAT64 | Capabilities::SHADER_INT64 | Capabilities::IMMEDIATES;
+    let capabilities = Capabilities::FLOAT64
+        | Capabilities::SHADER_INT64
+        | Capabilities::IMMEDIATES
+        | Capabilities::SUBGROUP;
     Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(|error| explain(&error))
 }
 

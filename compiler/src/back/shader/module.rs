@@ -3,7 +3,7 @@
 use super::body::{Body, Expr};
 use super::item;
 use crate::Kernel;
-use crate::back::bindings::{Bindings, Storage, shared_unit, unit};
+use crate::back::bindings::{Bindings, Storage, is_atomic, shared_unit, unit};
 use crate::back::layout::{Field, Layout};
 use crate::ir::{Array, Function, Op, ParamId, Scalar, Stmt, contains};
 use crate::passes::lower::{Target, lower};
@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
     let mut shader = Shader::new(Layout::shader(kernel, bindings), bindings.immediate);
-    let function = lower(kernel.function(), Target::Shader);
+    let function = lower(kernel.function(), Target::Shader, (!bindings.subgroups).then_some(1));
     bindings.storage.iter().for_each(|storage| shader.bind(&function, storage));
     if kernel.needs().f64 {
         // naga writes the WGSL's `enable` line only if the type is declared.
@@ -21,7 +21,7 @@ pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
     let faults = bindings.has_record(kernel).then(|| shader.add_fault_recorder());
     let item = item::function(&mut shader, &function, bindings.workarounds.spare_exits);
     let item = shader.module.functions.append(item, Span::UNDEFINED);
-    shader.add_entry_point(item, faults.filter(|_| bindings.workarounds.guards_loops));
+    shader.add_entry_point(item, bindings.subgroups, faults.filter(|_| bindings.workarounds.guards_loops));
     shader.module
 }
 
@@ -79,16 +79,31 @@ impl Shader {
         add_type(&mut self.module, None, TypeInner::Scalar(naga_scalar(ty)))
     }
 
-    pub fn array_type(&mut self, element: Scalar, len: u64) -> Handle<Type> {
-        let (base, len) =
-            (self.ty(element), std::num::NonZeroU32::new(len as u32).unwrap_or(std::num::NonZeroU32::MIN));
+    /// The type of what `atomicCompareExchangeWeak` gives.
+    pub fn exchange_type(&mut self, ty: Scalar) -> Handle<Type> {
+        self.module.generate_predeclared_type(naga::PredeclaredType::AtomicCompareExchangeWeakResult(
+            naga_scalar(ty),
+        ))
+    }
+
+    pub fn array_type(&mut self, element: Scalar, len: u64, is_atomic: bool) -> Handle<Type> {
+        let base = if is_atomic { TypeInner::Atomic } else { TypeInner::Scalar }(naga_scalar(element));
+        let (base, len) = (
+            add_type(&mut self.module, None, base),
+            std::num::NonZeroU32::new(len as u32).unwrap_or(std::num::NonZeroU32::MIN),
+        );
         let inner = TypeInner::Array { base, size: naga::ArraySize::Constant(len), stride: element.bytes() };
         add_type(&mut self.module, None, inner)
     }
 
+    /// Adds an array that a workgroup shares.
+    pub fn shared(&mut self, name: &str, ty: Handle<Type>) -> Handle<GlobalVariable> {
+        add_global(&mut self.module, name, naga::AddressSpace::WorkGroup, ty)
+    }
+
     /// Adds a table. It holds bits, since not every float can be written as a literal.
     pub fn table(&mut self, name: String, Array { ty, table, .. }: &Array) -> Handle<GlobalVariable> {
-        let (bits, wide) = (self.array_type(ty.with_sign(false), table.len() as u64), ty.bits() == 64);
+        let (bits, wide) = (self.array_type(ty.with_sign(false), table.len() as u64, false), ty.bits() == 64);
         let expressions = &mut self.module.global_expressions;
         let components = table.iter().filter_map(|entry| {
             let Op::Const(entry) = *entry else { return None };
@@ -112,13 +127,17 @@ impl Shader {
     fn bind(&mut self, function: &Function, Storage { params, writable, window }: &Storage) {
         let first = &function[params[0]];
         let (name, unit) = match (params.len(), window) {
-            (1, None) => (first.name.clone(), unit(&first.form)),
-            (1, Some(window)) => (format!("{}_window{}", first.name, window.number), unit(&first.form)),
-            _ => (format!("{}_and_others", first.name), shared_unit(&first.form)),
+            (1, None) => (first.name.clone(), unit(function, params[0])),
+            (1, Some(window)) => {
+                (format!("{}_window{}", first.name, window.number), unit(function, params[0]))
+            }
+            _ => (format!("{}_and_others", first.name), shared_unit(function, params[0])),
         };
         // Whoever writes a narrow number shares its word with the neighbours.
         let writes_narrow = |stmt: &Stmt| matches!(stmt, Stmt::Store(place, _) if place.in_param().is_some_and(|(to, part)| params.contains(&to) && part.ty.bits() < 32));
-        let element = match contains(&function.body, &writes_narrow) {
+        let element = match contains(&function.body, &writes_narrow)
+            || params.iter().any(|&param| is_atomic(function, param))
+        {
             true => TypeInner::Atomic(naga_scalar(unit)),
             false => TypeInner::Scalar(naga_scalar(unit)),
         };

@@ -14,6 +14,8 @@ pub struct Assumptions {
     pub variants: Vec<(syn::Path, bool)>,
     /// Paths taken to name the standard library's constants.
     pub constants: Vec<(syn::Path, Const)>,
+    /// Paths taken to name `Ordering::Relaxed`.
+    pub orderings: Vec<syn::Path>,
     /// Types as they are written, and what each is taken to be. There `__cpu` names the runtime's module.
     pub types: Vec<(TokenStream, TokenStream)>,
     /// Paths taken to name the runtime's traits.

@@ -250,12 +250,8 @@ impl Checker<'_, '_> {
     }
 
     fn array_from_fn(&mut self, callee: &syn::ExprPath, function: &syn::Expr) -> Result<Expr> {
-        let generics = [GenericKind::Type(crate::ir::Bound::Any), GenericKind::Const(Scalar::Usize)]
-            .map(|kind| Generic { name: String::new(), kind });
         let written = callee.path.segments.last().and_then(|last| types::angled(&last.arguments));
-        let [element, len] = [0, 1]
-            .map(|i| self.generic_arguments(&generics, written).map(|mut all| Box::new(all.swap_remove(i))));
-        let (element, len) = (element?, len?);
+        let [element, len] = self.element_and_length(written)?.map(Box::new);
         let function = self.expr_as(function, &Ty::Function(vec![Ty::USIZE], element.clone()))?;
         Ok(Expr::new(Kind::FromFn(Box::new(function)), Ty::Array(element, len), Span::of(callee)))
     }

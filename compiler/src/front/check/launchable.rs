@@ -9,7 +9,14 @@ pub fn is_data(ty: &Ty) -> bool {
     !ty.has(&|part| {
         matches!(
             part,
-            Ty::Ref(_) | Ty::Mut(_) | Ty::Slice(_) | Ty::Function(..) | Ty::Iterator(_) | Ty::Thread
+            Ty::Ref(_)
+                | Ty::Mut(_)
+                | Ty::Slice(_)
+                | Ty::Function(..)
+                | Ty::Iterator(_)
+                | Ty::Thread
+                | Ty::Block
+                | Ty::Atomic(_)
         )
     })
 }
@@ -44,8 +51,9 @@ pub fn require_launchable(signature: &Signature, written: &syn::Signature, libra
             ),
         ));
     }
+    let cooperates = signature.params.contains(&Ty::Block);
     for (ty, input) in signature.params.iter().zip(&written.inputs) {
-        if let (syn::FnArg::Typed(param), Err(problem)) = (input, parameter(ty, library)) {
+        if let (syn::FnArg::Typed(param), Err(problem)) = (input, parameter(ty, cooperates, library)) {
             return Err(refusal(&param.ty, problem));
         }
     }
@@ -59,8 +67,24 @@ fn problem<T>(problem: impl Into<String>, fix: impl Into<String>) -> std::result
     Err((problem.into(), fix.into()))
 }
 
-fn parameter(ty: &Ty, library: &Library) -> std::result::Result<(), Problem> {
+/// A kernel that `cooperates` takes a `Block`.
+fn parameter(ty: &Ty, cooperates: bool, library: &Library) -> std::result::Result<(), Problem> {
     match ty {
+        Ty::Thread if cooperates => problem(
+            "a kernel takes a `Thread` or a `Block`, not both",
+            "use the block's `index()` and `thread()`",
+        ),
+        Ty::Ref(target) if matches!(&**target, Ty::Slice(element) if matches!(**element, Ty::Atomic(_))) => {
+            Ok(())
+        }
+        _ if ty.has(&|part| matches!(part, Ty::Atomic(_))) => {
+            problem("a launch passes atomics only as a shared slice", "write a type such as `&[AtomicU32]`")
+        }
+        Ty::Ref(target) | Ty::Mut(target)
+            if cooperates && !matches!(**target, Ty::Slice(_) | Ty::Block | Ty::Function(..)) =>
+        {
+            problem("the threads of a block have no elements of their own", "take a slice")
+        }
         Ty::Ref(target) | Ty::Mut(target) => {
             let ty = if let Ty::Slice(element) = &**target { element } else { target };
             element(ty, library)?;
@@ -74,7 +98,7 @@ fn parameter(ty: &Ty, library: &Library) -> std::result::Result<(), Problem> {
         Ty::Function(..) => {
             problem("a function value can take and give only values", "remove the references")
         }
-        _ if *ty == Ty::Thread || is_data(ty) => Ok(()),
+        _ if matches!(ty, Ty::Thread | Ty::Block) || is_data(ty) => Ok(()),
         _ => problem(
             "what a launch passes by value cannot hold a reference, a function or a `Thread`",
             "pass each part on its own",
@@ -103,6 +127,7 @@ fn element(ty: &Ty, library: &Library) -> std::result::Result<(), Problem> {
             }
         },
         Ty::Thread => problem("a launch passes `Thread` by value", "remove the `&`"),
+        Ty::Block => problem("a launch passes `Block` by value", "remove the `&`"),
         Ty::Function(..) => problem("a launch passes a function by value", "remove the `&`"),
         _ => problem("a buffer can hold only numbers, arrays and `#[kernel]` structs", "use one of those"),
     }

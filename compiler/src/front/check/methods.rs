@@ -51,6 +51,9 @@ impl Checker<'_, '_> {
                 Some(query) => Ok(Expr::new(Kind::Thread(query, Box::new(receiver)), Ty::USIZE, span)),
                 None => Err(Stop::Invalid(span)),
             },
+            Ty::Block => self.block_method(receiver, written),
+            Ty::Atomic(ty) => self.atomic_method(receiver, ty, written),
+            Ty::Exchange(ty) => self.exchange_method(receiver, ty, written),
             Ty::Tuple(_) => {
                 Err(not_yet(&written.method, format_args!("`{name}` on a tuple"), "work on its fields"))
             }
@@ -177,7 +180,7 @@ impl Checker<'_, '_> {
     ) -> Result<Expr> {
         let (name, span) = (at.to_string(), Span::of(at));
         let (params, result) = match (Intrinsic::named(&name), math::arity(&name)) {
-            (Some(intrinsic), _) if self.unit.is_math || !intrinsic.is_internal() => {
+            (Some(intrinsic), _) if self.unit.is_built_in || !intrinsic.is_internal() => {
                 (intrinsic.params, intrinsic.result)
             }
             (_, Some(arity)) => {

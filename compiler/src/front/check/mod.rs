@@ -6,6 +6,7 @@ mod calls;
 mod closures;
 mod constants;
 mod control;
+mod cooperation;
 mod expressions;
 mod iterators;
 mod launchable;

@@ -148,6 +148,10 @@ impl Checker<'_, '_> {
                 _ => return Err(Stop::Invalid(span)),
             });
         }
+        if let (&Ty::Exchange(number), Some(path), [value]) = (self.inference.shallow(ty), &path, &fields[..])
+        {
+            return Self::exchange_pattern(path, self.pattern(value, &Ty::Scalar(number), default)?, span);
+        }
         let fields = match pattern {
             Pat::Tuple(tuple) => self.fields(tuple.elems.iter().collect(), is_rest, ty, span)?,
             Pat::TupleStruct(written) => {

@@ -48,6 +48,9 @@ impl Checker<'_, '_> {
             ));
         }
         self.unify(&index.ty, &Ty::USIZE, span)?;
+        if self.is_in_block_library() {
+            return Ok(Expr::new(Kind::Slice(SliceOp::At, vec![run, index]), element, span));
+        }
         Ok(Expr::new(Kind::Index(Box::new(run), Box::new(index)), element, span))
     }
 

@@ -157,6 +157,26 @@ impl Checker<'_, '_> {
         let (ty, meant) = match (Scalar::named(&name), name.as_str()) {
             (Some(scalar), _) => (Ty::Scalar(scalar), rust_type(scalar)),
             (_, "Thread") => (Ty::Thread, quote!(__cpu::Thread)),
+            (_, "Block") => (Ty::Block, quote!(__cpu::Block)),
+            (_, "AtomicU32") => (Ty::Atomic(Scalar::U32), quote!(::core::sync::atomic::AtomicU32)),
+            (_, "AtomicI32") => (Ty::Atomic(Scalar::I32), quote!(::core::sync::atomic::AtomicI32)),
+            (_, "AtomicF32") => (Ty::Atomic(Scalar::F32), quote!(__cpu::AtomicF32)),
+            (
+                _,
+                "AtomicBool" | "AtomicU8" | "AtomicU16" | "AtomicU64" | "AtomicUsize" | "AtomicI8"
+                | "AtomicI16" | "AtomicI64" | "AtomicIsize",
+            ) => {
+                return Err(not_yet(
+                    path,
+                    format_args!("`{name}`"),
+                    "use `AtomicU32`, `AtomicI32` or `AtomicF32`",
+                ));
+            }
+            (_, "Shared") if !last.arguments.is_none() => {
+                self.unit.assumptions.same_type(quote!(#bare<(), 0>), quote!(__cpu::Shared<(), 0>));
+                let [element, len] = self.element_and_length(angled(&last.arguments))?;
+                return Ok(Some(Ty::Array(Box::new(element), Box::new(len)).reference(true)));
+            }
             (_, "Ordering") => (Ty::Ordering, quote!(::core::cmp::Ordering)),
             (_, "Option") => {
                 self.unit.assumptions.same_type(quote!(#bare<()>), quote!(::core::option::Option<()>));
@@ -178,6 +198,16 @@ impl Checker<'_, '_> {
         };
         self.unit.assumptions.same_type(path, meant);
         Ok(Some(ty))
+    }
+
+    /// The arguments of a `<T, const N: usize>`.
+    pub(super) fn element_and_length(
+        &mut self,
+        written: Option<&syn::AngleBracketedGenericArguments>,
+    ) -> Result<[Ty; 2]> {
+        let generics = [GenericKind::Type(crate::ir::Bound::Any), GenericKind::Const(Scalar::Usize)]
+            .map(|kind| Generic { name: String::new(), kind });
+        self.generic_arguments(&generics, written)?.try_into().map_err(|_| Stop::Invalid(self.span))
     }
 
     /// An argument for each generic parameter: the one that is written, or else one to be inferred.
@@ -208,6 +238,6 @@ impl Checker<'_, '_> {
 
 fn unknown_type(ty: impl quote::ToTokens) -> Stop {
     let help = "the types are `bool`, numbers of up to 64 bits, tuples, arrays, slices, references, `Option`, `Ordering`, \
-                `Thread`, and `#[kernel]` structs and enums";
+                `Thread`, `Block`, 32-bit atomics, and `#[kernel]` structs and enums";
     not_yet(ty, "this type", help)
 }

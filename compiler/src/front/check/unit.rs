@@ -52,7 +52,8 @@ pub struct Unit<'a> {
     meanings: HashMap<String, Option<Item>>,
     /// The functions whose callees are being checked.
     callers: Vec<Id>,
-    pub(super) is_math: bool,
+    /// Whether these are the math functions or the methods of `Block`.
+    pub(super) is_built_in: bool,
     /// The free functions that have `fast_math`, by name.
     pub fast_functions: Vec<syn::Ident>,
     /// Whether the functions of `impl`s have it.
@@ -92,7 +93,7 @@ impl<'a> Unit<'a> {
             signatures,
             meanings,
             callers,
-            is_math: false,
+            is_built_in: false,
             fast_functions: Vec::new(),
             fast_members: false,
             library,
@@ -105,13 +106,13 @@ impl<'a> Unit<'a> {
         name_of(item)
     }
 
-    pub(in crate::front) fn math(id: Id, items: &'a [syn::Item]) -> Library {
-        let mut unit = Self { is_math: true, ..Self::new(id, items, &[]) };
+    pub(in crate::front) fn built_in(id: Id, items: &'a [syn::Item]) -> Library {
+        let mut unit = Self { is_built_in: true, ..Self::new(id, items, &[]) };
         match unit.check() {
             Ok(_) => unit.library,
-            Err(Stop::Refused(error)) => unreachable!("the math library is refused: {error}"),
-            Err(Stop::Import(path)) => unreachable!("the math library lacks `{}`", import_name(&path)),
-            Err(Stop::Invalid(span)) => unreachable!("the math library is ill-typed at line {}", span.line),
+            Err(Stop::Refused(error)) => unreachable!("a built-in library is refused: {error}"),
+            Err(Stop::Import(path)) => unreachable!("a built-in library lacks `{}`", import_name(&path)),
+            Err(Stop::Invalid(span)) => unreachable!("a built-in library is ill-typed at line {}", span.line),
         }
     }
 
@@ -272,7 +273,7 @@ impl<'a> Unit<'a> {
 
     pub(super) fn add(&mut self, id: Id, mut tree: Tree, tokens: TokenStream) -> Result<()> {
         tree.uses.iter().try_for_each(|&used| self.complete(used))?;
-        if !self.is_math {
+        if !self.is_built_in {
             add_files(tokens, &mut tree.files);
         }
         self.library.functions.insert(id, tree);

@@ -45,11 +45,20 @@ impl Emitter<'_> {
     }
 
     pub(super) fn new_array(&mut self, element: &Form, len: Count) -> Flow<Run> {
+        self.new_array_with(element, len, |array| array)
+    }
+
+    pub(super) fn new_array_with(
+        &mut self,
+        element: &Form,
+        len: Count,
+        adjust: impl Fn(Array) -> Array,
+    ) -> Flow<Run> {
         if !element.is_plain() {
             let problem = "an array in a kernel cannot yet hold slices, `&mut`s, closures or iterators";
             return Err(self.refuse(problem, "hold indices instead"));
         }
-        let array = |(ty, lengths)| Array { ty, lengths, table: Vec::new() };
+        let array = |(ty, lengths)| adjust(Array::new(ty, lengths));
         let arrays: Vec<Array> = columns(element, &[len]).into_iter().map(array).collect();
         if arrays.iter().any(|array| array.cells() > Some(MOST_SCALARS)) {
             let problem = format!("an array in a kernel cannot have more than {MOST_SCALARS} elements");
@@ -91,7 +100,7 @@ impl Emitter<'_> {
             }
             return Ok(array);
         }
-        let table = |(ty, lengths)| Array { ty, lengths, table: Vec::new() };
+        let table = |(ty, lengths)| Array::new(ty, lengths);
         let (mut tables, mut each): (Vec<Array>, _) =
             (columns(form, &[]).into_iter().map(table).collect(), Vec::new());
         column_of_each(form, 0, &mut each);

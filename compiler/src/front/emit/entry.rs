@@ -17,6 +17,9 @@ fn build<'a>(
 ) -> Result<Function, Refusal> {
     let mut builder = Builder::new(instance.template.name().to_owned(), Vec::new());
     builder.watching = watching;
+    builder.set_threads(
+        instance.tuning().block.filter(|_| instance.template.signature().params.contains(&Ty::Block)),
+    );
     let mut emitter = Emitter {
         builder,
         frames: Vec::new(),
@@ -25,13 +28,14 @@ fn build<'a>(
         depth: 0,
         calls: 0,
         moved: HashSet::new(),
+        cooperation: Default::default(),
     };
     let results =
         emitter.enter(instance, instance.template.entry, instance.generics.clone()).and_then(|_| {
             emitter.move_to(emitter.tree().span);
             body(&mut emitter)
         });
-    let Emitter { mut builder, .. } = emitter;
+    let Emitter { mut builder, cooperation, .. } = emitter;
     let keep = |value: Value| {
         let var = builder.var(builder.ty(value));
         builder.store(Place::Var(var), value);
@@ -42,7 +46,8 @@ fn build<'a>(
         Err(Halt::Diverged) => Vec::new(),
         Err(Halt::Refused(refusal)) => return Err(refusal),
     };
-    Ok(builder.finish(results))
+    let function = builder.finish(results);
+    cooperation.require_sound(&function).map(|()| function)
 }
 
 /// A kernel. Each `&mut T` is held in variables, read at the start and written back at the end, so back
@@ -52,7 +57,7 @@ pub fn kernel(instance: &Instance, watching: bool) -> Result<Function, Refusal> 
         let (tree, mut args, mut outputs) = (emitter.tree(), Vec::new(), Vec::new());
         for ((name, _), ty) in tree.params.iter().zip(&tree.signature.params) {
             args.push(match ty {
-                Ty::Thread => Operand::UNIT,
+                Ty::Thread | Ty::Block => Operand::UNIT,
                 Ty::Function(params, result) => {
                     let position = args.iter().filter(|arg| matches!(arg, Operand::Function(_))).count();
                     Operand::Function(emitter.function_parameter(name, position, params, result)?)
@@ -158,7 +163,12 @@ impl Emitter<'_> {
             let problem = format!("an element of a slice cannot have more than {MOST_SCALARS} numbers");
             return Err(self.refuse(problem, "take a slice of the numbers, and work out their indices"));
         }
-        let param = self.builder.param(Param { name: name.into(), kind, form: form.clone() });
+        let (kind, stored) = if let Ty::Atomic(ty) = *element {
+            (ParamKind::SliceMut, Form::Scalar(ty))
+        } else {
+            (kind, form.clone())
+        };
+        let param = self.builder.param(Param { name: name.into(), kind, form: stored });
         let (start, len) = (
             self.builder.int(Scalar::Usize, 0),
             Len::Value(self.builder.value(Op::Len(param), Scalar::Usize)),
@@ -241,6 +251,10 @@ impl Emitter<'_> {
     fn any(&mut self, ty: &Ty) -> Flow<Operand> {
         let form = self.form(ty);
         match ty {
+            Ty::Ref(target) if matches!(**target, Ty::Atomic(_)) => {
+                let slice = self.slice("", target, false).and_then(|slice| self.follow(slice))?;
+                self.nth(&slice, 0).map(Operand::reference)
+            }
             _ if form.is_plain() => self.allocate(&form).and_then(|places| self.view(places)),
             Ty::Ref(target) | Ty::Mut(target) => match &**target {
                 Ty::Slice(element) => self.slice("", element, matches!(ty, Ty::Mut(_))),

@@ -25,11 +25,18 @@ impl Emitter<'_> {
 
     fn at(&mut self, expr: &Expr, evaluate: impl FnOnce(&mut Self) -> Flow<Operand>) -> Flow<Operand> {
         let outer = (self.builder.span, self.span, self.depth);
+        self.note_origins();
         self.move_to(expr.span);
         self.depth += 1;
         let operand = evaluate(self);
+        self.note_origins();
         (self.builder.span, self.span, self.depth) = outer;
         if operand.is_ok() && !self.builder.reachable() { Err(Halt::Diverged) } else { operand }
+    }
+
+    /// Puts the values that have no origin yet down to the current expression.
+    fn note_origins(&mut self) {
+        self.cooperation.origins.resize(self.builder.function().values.len(), self.span);
     }
 
     /// Each arm is a call, since this frame is on the stack once for each level of nesting.
@@ -104,6 +111,8 @@ impl Emitter<'_> {
             Kind::Thread(query, thread) => self
                 .operand(thread)
                 .map(|_| Operand::Value(self.builder.value(Op::Thread(*query), Scalar::Usize))),
+            Kind::Cooperate(operation, operands) => self.cooperate(*operation, operands, &expr.ty),
+            Kind::Atomic(operation, operands) => self.atomic(*operation, operands, &form),
             Kind::Invoke(function, args) => {
                 let (function, args) = (self.operand(function)?, self.values(args)?);
                 self.invoke(&function, args)
@@ -132,7 +141,7 @@ impl Emitter<'_> {
                 let Argument::Const(count) = self.argument(&Ty::Param(position)) else {
                     return Err(self.invalid());
                 };
-                return Ok(self.count(count, ty));
+                return Ok(self.builder.count(count, ty));
             }
             Kind::Cast(ref operand) => {
                 let value = self.scalar(operand)?;
@@ -213,6 +222,7 @@ impl Emitter<'_> {
         let (run, args) = (self.operand(run)?, self.values(args)?);
         match (operation, &args[..]) {
             (SliceOp::Len, []) => self.len(&run).map(Operand::Value),
+            (SliceOp::At, &[Operand::Value(index)]) => self.element(&run, index),
             (SliceOp::Part, &[Operand::Value(start)]) => self.range_of(&run, start, None),
             (SliceOp::Part, &[Operand::Value(start), Operand::Value(end)]) => {
                 self.range_of(&run, start, Some(end))

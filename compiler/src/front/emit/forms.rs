@@ -7,7 +7,15 @@ use crate::ir::Known;
 /// The most scalars that may be behind a shared reference that is held as a copy, if some are in an array.
 const MOST_COPIED: u64 = 16;
 
+/// The one field of an atomic's form, which no struct can have.
+const ATOMIC: &str = "<atomic>";
+
 impl Form {
+    /// An atomic is held as an array of one number, since a reference to an array is to its place.
+    fn atomic(ty: Scalar) -> Self {
+        let bits = if ty == Scalar::F32 { Scalar::U32 } else { ty };
+        Self::Record(vec![(ATOMIC.into(), Self::Array(Box::new(Self::Scalar(bits)), Count::Fixed(1)))])
+    }
     /// Whether it is nothing but scalars.
     pub(super) fn is_plain(&self) -> bool {
         !self.has(&|part| *part == Self::Handle)
@@ -16,7 +24,12 @@ impl Form {
     /// Whether a shared reference to it is held as a copy of it. Nothing can change the target meanwhile.
     pub(super) fn is_copied(&self) -> bool {
         let has_array = self.has(&|part| matches!(part, Self::Array(..)));
-        self.is_plain() && (!has_array || self.scalars().is_some_and(|scalars| scalars <= MOST_COPIED))
+        let has_atomic = self.has(
+            &|part| matches!(part, Self::Record(fields) if fields.iter().any(|(name, _)| name == ATOMIC)),
+        );
+        self.is_plain()
+            && !has_atomic
+            && (!has_array || self.scalars().is_some_and(|scalars| scalars <= MOST_COPIED))
     }
 }
 
@@ -46,8 +59,10 @@ impl Library {
                 _ => Form::Scalar(Scalar::I32),
             },
             Ty::Ordering => Form::Scalar(Scalar::I32),
+            Ty::Atomic(ty) => Form::atomic(*ty),
+            Ty::Exchange(ty) => Form::tuple([Scalar::Bool, *ty].map(Form::Scalar)),
             Ty::Mut(_) | Ty::Slice(_) | Ty::Iterator(_) | Ty::Function(..) => Form::Handle,
-            Ty::Thread | Ty::Const(_) | Ty::Param(_) | Ty::Unknown(_) => Form::tuple([]),
+            Ty::Thread | Ty::Block | Ty::Const(_) | Ty::Param(_) | Ty::Unknown(_) => Form::tuple([]),
         }
     }
 }
@@ -82,14 +97,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// A const generic argument as a value.
-    pub(super) fn count(&mut self, count: Count, ty: Scalar) -> Value {
-        match count {
-            Count::Fixed(bits) => self.builder.int(ty, bits.into()),
-            Count::Generic(position) => self.builder.value(Op::Known(Known::Generic(position)), ty),
-        }
-    }
-
     /// The size of a form in memory, as a `u32`.
     pub(super) fn size_of(&mut self, form: &Form) -> Value {
         match form {
@@ -103,7 +110,7 @@ impl Emitter<'_> {
                 })
             }
             Form::Array(element, len) if form.is_generic() => {
-                let factors = [self.size_of(element), self.count(*len, Scalar::U32)];
+                let factors = [self.size_of(element), self.builder.count(*len, Scalar::U32)];
                 self.builder.apply(Prim::Mul, factors)
             }
             _ => self.builder.int(Scalar::U32, form.bytes().into()),

@@ -3,6 +3,7 @@
 mod arrays;
 mod calls;
 mod control;
+mod cooperation;
 mod entry;
 mod expressions;
 mod forms;
@@ -68,6 +69,7 @@ struct Emitter<'a> {
     calls: usize,
     /// The places of what closures took by `move`.
     moved: HashSet<Place>,
+    cooperation: cooperation::Cooperation,
 }
 
 impl<'a> Emitter<'a> {

@@ -31,7 +31,7 @@ pub(super) enum Operand {
 }
 
 impl Operand {
-    /// `()`, and also a `Thread`, whose methods need no data.
+    /// `()`, and also a `Thread` or a `Block`, whose methods need no data.
     pub const UNIT: Self = Self::Tuple(Vec::new());
 
     /// The same, with each part that is no tuple replaced.
@@ -121,10 +121,13 @@ impl Emitter<'_> {
         }
     }
 
-    fn watch_access(&mut self, place: Place) {
-        if self.builder.watching
-            && matches!(place, Place::Element(slice, ..) if self.builder.function()[slice].kind.is_output())
-        {
+    pub(super) fn watch_access(&mut self, place: Place) {
+        let can_race = match place {
+            Place::Element(slice, ..) => self.builder.function()[slice].kind.is_output(),
+            Place::Cell(array, _) => self.builder.function()[array].shared,
+            _ => false,
+        };
+        if self.builder.watching && can_race {
             let never = self.builder.constant(false);
             self.builder.watch(never, Fault::Access);
         }

@@ -123,7 +123,7 @@ impl Emitter<'_> {
             ),
             Form::Array(element, len) => {
                 let base = Base::Columns(arrays.take(columns(element, &[]).len()).copied().collect());
-                let each = self.count(*len, Scalar::Usize);
+                let each = self.builder.count(*len, Scalar::Usize);
                 let (start, element) = (self.position(Prim::Mul, index, each), Rc::new((**element).clone()));
                 Operand::Run(Run { base, start, len: Len::Fixed(*len), element, owner })
             }
@@ -145,7 +145,7 @@ impl Emitter<'_> {
 
     fn own_len(&mut self, run: &Run) -> Value {
         match run.len {
-            Len::Fixed(len) => self.count(len, Scalar::Usize),
+            Len::Fixed(len) => self.builder.count(len, Scalar::Usize),
             Len::Value(len) => len,
         }
     }

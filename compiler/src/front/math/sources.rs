@@ -32,7 +32,7 @@ pub fn library(ty: Scalar) -> Library {
     let bytes = checked.get_or_init(|| {
         let parse = |source: &&str| syn::parse_file(source).expect("the math library parses").items;
         let items: Vec<syn::Item> = sources.iter().flat_map(parse).collect();
-        Unit::math(super::namespace(ty), &items).serialize_bin()
+        Unit::built_in(super::namespace(ty), &items).serialize_bin()
     });
     Library::deserialize_bin(bytes).expect("these bytes were just written")
 }

@@ -237,6 +237,12 @@ impl<T: Stored, S: Level, const K: usize> Gang<T, S, K> {
             unsafe { each!(k => T::store::<S, E>(self.1[k], part.within(first.add(k * unit)).cast())) };
     }
 
+    /// The first lane's value.
+    #[inline(always)]
+    pub fn first_lane(self) -> One<T> {
+        One(self.to_array()[0])
+    }
+
     /// The lanes, and then zeros.
     #[inline(always)]
     pub(super) fn to_array(self) -> [T; MOST_LANES] {
@@ -325,6 +331,16 @@ impl<S: Level, const K: usize> Mask<S, K> {
     #[inline(always)]
     pub(super) fn all(self) -> bool {
         !self.not().any()
+    }
+
+    /// Calls `visit` with the number of each lane that is set.
+    #[inline(always)]
+    pub(super) fn each_lane(self, mut visit: impl FnMut(usize)) {
+        let mut left = self.bits();
+        while left != 0 {
+            visit(left.trailing_zeros() as usize % MOST_LANES);
+            left &= left - 1;
+        }
     }
 
     /// A bit for each lane, the first lane's lowest.

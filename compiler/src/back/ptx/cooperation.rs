@@ -1,0 +1,38 @@
+//! The instructions for atomics and shuffles.
+
+use super::assembly::{Assembly, emit, suffix};
+use crate::ir::{Atomic, Scalar, Scalar::*};
+
+/// Applies an operation at an address in a state space, and returns the register with what was there.
+pub(super) fn atomic(
+    out: &mut Assembly,
+    operation: Atomic,
+    (space, address): (&str, &str),
+    operands: &[&str],
+    ty: Scalar,
+) -> String {
+    let number = suffix(ty);
+    let name = match operation {
+        // Before sm_70, `volatile` is the only way to say that an access is relaxed.
+        Atomic::Load => return out.compute(ty, &format!("ld.volatile.{space}.{number}"), &[address]),
+        Atomic::Store => {
+            emit!(out, "st.volatile.{space}.{number} {address}, {}", operands[0]);
+            return operands[0].to_owned();
+        }
+        Atomic::AddFloat => {
+            let addend = out.compute(F32, "mov.b32", operands);
+            let before = out.compute(F32, &format!("atom.{space}.add.f32"), &[address, &addend]);
+            return out.compute(ty, "mov.b32", &[&before]);
+        }
+        Atomic::Swap => "exch.b32".into(),
+        Atomic::CompareExchange => "cas.b32".into(),
+        Atomic::Add | Atomic::Min | Atomic::Max => format!("{operation:?}.{number}").to_lowercase(),
+        Atomic::And | Atomic::Or | Atomic::Xor => format!("{operation:?}.b32").to_lowercase(),
+    };
+    out.compute(ty, &format!("atom.{space}.{name}"), &[&[address], operands].concat())
+}
+
+/// The 32-bit value of one lane of the warp.
+pub(super) fn shuffle(out: &mut Assembly, lane: &str, value: &str, ty: Scalar) -> String {
+    out.compute(ty, "shfl.sync.idx.b32", &[value, lane, "31", "0xffffffff"])
+}

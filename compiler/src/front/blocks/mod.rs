@@ -1,0 +1,25 @@
+//! Reads and checks the methods of `Block`, which are inlined like any helper.
+
+use super::check::Unit;
+use super::{Id, Library};
+use nanoserde::{DeBin, SerBin};
+use std::sync::OnceLock;
+
+/// Those that users can call.
+pub const METHODS: [&str; 9] =
+    ["x", "y", "z", "shared", "reduce", "inclusive_scan", "exclusive_scan", "load_striped", "store_striped"];
+
+/// What the id of each is a child of.
+pub fn namespace() -> Id {
+    Id::default().child("Block")
+}
+
+/// They are checked once, and kept as bytes, which hold no token.
+pub fn library() -> Library {
+    static CHECKED: OnceLock<Vec<u8>> = OnceLock::new();
+    let bytes = CHECKED.get_or_init(|| {
+        let items = syn::parse_file(include_str!("methods.rs")).expect("the methods of `Block` parse").items;
+        Unit::built_in(namespace(), &items).serialize_bin()
+    });
+    Library::deserialize_bin(bytes).expect("these bytes were just written")
+}

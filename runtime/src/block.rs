@@ -1,0 +1,130 @@
+//! Threads that work together, and the memory that they share.
+
+use std::convert::Infallible;
+use std::ops::{Deref, DerefMut};
+
+/// A block of threads that can share memory and wait for one another. A kernel with `block = N` takes one as a
+/// parameter, and is launched with `name::blocks(n).launch(…)`.
+///
+/// ```
+/// use striate::prelude::*;
+///
+/// #[kernel(block = 64)]
+/// fn tile_sums(b: Block, x: &[f32], sums: &mut [f32]) {
+///     let items = b.load_striped::<f32, 4>(x, 0.0);
+///     let total = b.reduce(items[0] + items[1] + items[2] + items[3], |p, q| p + q);
+///     if b.thread() == 0 {
+///         sums[b.index()] = total;
+///     }
+/// }
+///
+/// let mut sums = [0.0; 2];
+/// tile_sums::blocks(2).launch(&Device::best()?, &[1.0; 300], &mut sums)?;
+/// assert_eq!(sums, [256.0, 44.0]);
+/// # striate::Result::<()>::Ok(())
+/// ```
+///
+/// Every thread of a block must reach each [`sync`](Self::sync), [`shared`](Self::shared), [`reduce`](Self::reduce) and scan; a kernel
+/// in which some might not is a compile error. Blocks run in no order, and one cannot wait for another. The host cannot make a
+/// `Block`, so such a kernel can only be launched.
+#[derive(Clone, Copy, Debug)]
+pub struct Block(Infallible);
+
+#[expect(
+    unused_variables,
+    reason = "only a kernel can have a block, and the compiler knows what each method means"
+)]
+impl Block {
+    /// The block's number in its launch, from 0. `x` varies fastest, then `y`.
+    pub fn index(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The block's column.
+    pub fn x(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The block's row.
+    pub fn y(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The block's plane.
+    pub fn z(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The number of blocks in the launch.
+    pub fn count(self) -> usize {
+        match self.0 {}
+    }
+
+    /// This thread's number in the block, from 0.
+    pub fn thread(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The number of threads in the block.
+    pub fn size(self) -> usize {
+        match self.0 {}
+    }
+
+    /// New memory that the block's threads share, filled with zeros. It may hold atomics. It cannot be asked for inside a loop.
+    pub fn shared<T, const LEN: usize>(self) -> Shared<T, LEN> {
+        match self.0 {}
+    }
+
+    /// Waits for every thread of the block. What each wrote before, to shared memory or to a buffer, all of them can read after.
+    pub fn sync(self) {
+        match self.0 {}
+    }
+
+    /// Combines the values of all threads, and gives each the result. `f` must be associative and commutative.
+    ///
+    /// The order depends only on the block's size, so a sum of floats is the same on every run.
+    pub fn reduce<T: Copy>(self, value: T, f: impl Fn(T, T) -> T) -> T {
+        match self.0 {}
+    }
+
+    /// Combines the values of the threads up to and including this one, in order. `f` must be associative.
+    pub fn inclusive_scan<T: Copy>(self, value: T, f: impl Fn(T, T) -> T) -> T {
+        match self.0 {}
+    }
+
+    /// Combines `init` and the values of the threads before this one, in order. `f` must be associative.
+    pub fn exclusive_scan<T: Copy>(self, value: T, init: T, f: impl Fn(T, T) -> T) -> T {
+        match self.0 {}
+    }
+
+    /// This thread's share of the block's tile of a slice: item `i` is element `(index() * ITEMS + i) * size() + thread()`,
+    /// or `fill` if the slice ends before that.
+    pub fn load_striped<T: Copy, const ITEMS: usize>(self, input: &[T], fill: T) -> [T; ITEMS] {
+        match self.0 {}
+    }
+
+    /// Writes items where [`load_striped`](Self::load_striped) would read them, as far as the slice goes.
+    pub fn store_striped<T: Copy, const ITEMS: usize>(self, output: &mut [T], items: [T; ITEMS]) {
+        match self.0 {}
+    }
+}
+
+/// An array that a block's threads share, from [`Block::shared`].
+///
+/// If one thread writes an element that another uses, there must be a [`sync`](Block::sync) between the two.
+#[derive(Debug)]
+pub struct Shared<T, const LEN: usize>([T; LEN]);
+
+impl<T, const LEN: usize> Deref for Shared<T, LEN> {
+    type Target = [T; LEN];
+
+    fn deref(&self) -> &[T; LEN] {
+        &self.0
+    }
+}
+
+impl<T, const LEN: usize> DerefMut for Shared<T, LEN> {
+    fn deref_mut(&mut self) -> &mut [T; LEN] {
+        &mut self.0
+    }
+}

@@ -1,0 +1,112 @@
+//! A block's shared memory. One thread of the host runs all of a block, so no access need be atomic.
+//!
+//! As with a slice, a read out of bounds gives some number and a write does nothing.
+
+use super::Level;
+use super::atomics::Word;
+use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
+use super::part::Part;
+use super::slices::{Slice, run_at_edge};
+use striate_compiler::ir::Atomic;
+
+/// The storage of a shared array. A gang's worth more lets any run that starts within it be moved as whole vectors.
+#[inline(always)]
+pub fn shared_cells<T: Stored>(len: usize) -> Vec<T> {
+    vec![zero(); len + MOST_LANES]
+}
+
+/// A shared array.
+pub struct SharedCells<'a, T>(&'a mut [T]);
+
+impl<'a, T: Stored> SharedCells<'a, T> {
+    /// The array in some storage. Its length is repeated so that the optimiser knows it.
+    #[inline(always)]
+    pub fn new(storage: &'a mut [T], len: usize) -> Self {
+        Self(&mut storage[..len + MOST_LANES])
+    }
+
+    /// One cell.
+    #[inline(always)]
+    pub fn get(&self, index: One<u32>) -> One<T> {
+        Slice::table(self.0).get(index)
+    }
+
+    /// Writes one cell.
+    #[inline(always)]
+    pub fn set(&mut self, One(index): One<u32>, One(value): One<T>) {
+        if let Some(cell) = self.0.get_mut(index as usize) {
+            *cell = value;
+        }
+    }
+
+    #[inline(always)]
+    fn holds_run(&self, One(first): One<u32>) -> bool {
+        first as usize <= self.0.len() - MOST_LANES
+    }
+
+    /// The cells from `first` on, one to a lane.
+    #[inline(always)]
+    pub fn load<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
+        if self.holds_run(first) {
+            return lanes.load(&self.0[first.0 as usize..]);
+        }
+        let cells = Slice::table(self.0);
+        lanes.load(&run_at_edge(first.0, lanes.count(), move |index| cells.get(index)))
+    }
+
+    /// Writes each active lane's value to the cells from `first` on.
+    #[inline(always)]
+    pub fn store<S: Level, const K: usize>(
+        &mut self,
+        first: One<u32>,
+        values: Gang<T, S, K>,
+        active: Mask<S, K>,
+    ) {
+        if !self.holds_run(first) {
+            return store_at_edge(self.0, first.0, &values.to_array(), active.bits());
+        }
+        let run = &mut self.0[first.0 as usize..];
+        active.select(values, active.lanes().load(run)).store_parts(run, Part::WHOLE);
+    }
+
+    /// Each lane's own cell.
+    #[inline(always)]
+    pub fn gather<S: Level, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+        Slice::table(self.0).gather(indices)
+    }
+
+    /// Writes each active lane's value to its own cell.
+    #[inline(always)]
+    pub fn scatter<S: Level, const K: usize>(
+        &mut self,
+        indices: Gang<u32, S, K>,
+        values: Gang<T, S, K>,
+        active: Mask<S, K>,
+    ) {
+        let (indices, values) = (indices.to_array(), values.to_array());
+        active.each_lane(
+            #[inline(always)]
+            |lane| self.set(One(indices[lane]), One(values[lane])),
+        );
+    }
+}
+
+impl<T: Word> SharedCells<'_, T> {
+    /// Applies an atomic operation to one cell.
+    #[inline(always)]
+    pub fn atomic(&mut self, operation: Atomic, index: One<u32>, [One(a), One(b)]: [One<T>; 2]) -> One<T> {
+        let One(before) = self.get(index);
+        let after = operation.evaluate(T::TYPE, bytemuck::cast(before), [a, b].map(bytemuck::cast));
+        self.set(index, One(bytemuck::cast(after)));
+        One(before)
+    }
+}
+
+/// Writes a run that starts before the first cell, by wrapping, or after the last.
+#[cold]
+#[inline(never)]
+fn store_at_edge<T: Stored>(cells: &mut [T], first: u32, values: &[T; MOST_LANES], active: u64) {
+    for (lane, value) in (0..).zip(values).filter(|(lane, _)| active >> lane & 1 == 1) {
+        SharedCells(cells).set(One(first.wrapping_add(lane)), One(*value));
+    }
+}
