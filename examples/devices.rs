@@ -19,6 +19,7 @@ fn describe(limits: Limits) -> String {
         (limits.max_bindings < usize::MAX)
             .then(|| format!("{} bindings of {}", limits.max_bindings, size(limits.max_binding_bytes))),
         Some(format!("blocks of {} threads", limits.max_block_threads)),
+        (limits.max_shared_bytes < usize::MAX).then(|| format!("{} shared", size(limits.max_shared_bytes))),
         Some(format!("{}f64", yes_or_no(limits.has_f64))),
         Some(format!("{}64-bit integers", yes_or_no(limits.has_int64))),
     ];

@@ -1,13 +1,16 @@
 // The GPU benchmark's kernels in CUDA C, and in CUB where it has the algorithm.
 //
 // Usage: kernels LENGTH. Each line of output is a kernel, a peer, the least seconds of a launch,
-// and the sum of the words that one launch leaves. The data is that of the Rust side, and with
+// and a weighted sum of the words that one launch leaves. The data is that of the Rust side, and with
 // -fmad=false so are the results. No index is checked.
 
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
 
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
 #if CUB_VERSION >= 200800
 #include <cub/device/device_transform.cuh>
@@ -30,6 +33,10 @@ struct Hash {
     }
 };
 
+struct Mix {
+    __host__ __device__ unsigned operator()(unsigned x) const { return x * 0x9e3779b1u; }
+};
+
 struct Axpy {
     float a;
     __host__ __device__ float operator()(float x, float y) const { return y + a * x; }
@@ -48,6 +55,8 @@ __global__ void fill(unsigned *indices, float *values) {
     indices[i] = Hash()(i) % TABLE;
     values[i] = indices[i];
 }
+
+__global__ void make_keys(unsigned *keys) { keys[thread_index()] = Hash()(thread_index()); }
 
 __global__ void saxpy(Axpy f, const float4 *__restrict__ x, float4 *__restrict__ y) {
     float4 a = x[thread_index()], b = y[thread_index()];
@@ -87,7 +96,7 @@ void measure(const char *kernel, const char *peer, void *out, size_t len, Launch
     require(cudaGetLastError());
     require(cudaMemcpy(words.data(), out, 4 * len, cudaMemcpyDeviceToHost));
     unsigned long long sum = 0;
-    for (unsigned word : words) sum += word;
+    for (size_t i = 0; i < len; i++) sum += words[i] * (i % 3 + 1);
 
     cudaEvent_t start, end;
     require(cudaEventCreate(&start));
@@ -124,13 +133,28 @@ int main(int argc, char **argv) {
     measure("lookup", "CUDA C", out, len, [&] { map<<<blocks / 4, BLOCK>>>(lookup, (uint4 *)indices, (float4 *)out); });
     measure("stencil", "CUDA C", out, len, [&] { laplacian<<<blocks, BLOCK>>>(height, values, out); });
     measure("mandelbrot", "CUDA C", out, len, [&] { mandelbrot<<<blocks, BLOCK>>>(height, words); });
+
+    // The sort needs the most scratch memory. With none, a call only says how much.
+    const int count = len;
+    unsigned *keys;
+    void *scratch = nullptr;
+    size_t room = 0;
+    require(cudaMalloc(&keys, 4 * len));
+    require(cub::DeviceRadixSort::SortKeys(scratch, room, keys, words, count));
+    require(cudaMalloc(&scratch, room));
+    measure("reduce", "CUB", out, len, [&] { require(cub::DeviceReduce::Sum(scratch, room, indices, words, count)); });
+    measure("scan", "CUB", out, len, [&] { require(cub::DeviceScan::InclusiveSum(scratch, room, indices, words, count)); });
+    measure("sort", "CUB", out, len, [&] {
+        make_keys<<<blocks, BLOCK>>>(keys);
+        require(cub::DeviceRadixSort::SortKeys(scratch, room, keys, words, count));
+    });
 #if CUB_VERSION >= 200800
     using cub::DeviceTransform;
-    const int count = len;
+    measure("transform", "CUB", out, len, [&] { require(DeviceTransform::Transform(indices, words, count, Mix())); });
     measure("saxpy", "CUB", out, len, [&] { require(DeviceTransform::Transform(cuda::std::make_tuple(values, out), out, count, axpy)); });
     measure("hash", "CUB", out, len, [&] { require(DeviceTransform::Transform(indices, words, count, Hash())); });
     measure("lookup", "CUB", out, len, [&] { require(DeviceTransform::Transform(indices, out, count, lookup)); });
 #else
-    std::fprintf(stderr, "skipped: CUB, which has no DeviceTransform before 2.8\n");
+    std::fprintf(stderr, "skipped: CUB's transforms, which it lacks before 2.8\n");
 #endif
 }

@@ -2,5 +2,6 @@
 //!
 //! They are written with nothing but Striate's public API, so they double as examples.
 
+pub mod algorithms;
 pub mod grid;
 pub mod linear;

@@ -31,6 +31,13 @@ pub enum Error {
         /// Both lengths, and what has them.
         message: String,
     },
+    /// An argument makes no sense, such as a histogram of no bins. Nothing was written.
+    #[error("{message}")]
+    #[non_exhaustive]
+    InvalidArgument {
+        /// The argument, and what it has to be.
+        message: String,
+    },
     /// The range of a view does not lie within the elements that it was taken from.
     #[error("{message}")]
     #[non_exhaustive]
@@ -87,6 +94,18 @@ pub enum Error {
         /// The request, and the driver's reason.
         message: String,
     },
+}
+
+impl Error {
+    /// A [`LengthMismatch`](Self::LengthMismatch), for a library that checks the arguments of its kernels.
+    pub fn length_mismatch(message: impl Into<String>) -> Self {
+        Self::LengthMismatch { message: message.into() }
+    }
+
+    /// An [`InvalidArgument`](Self::InvalidArgument), for the same.
+    pub fn invalid_argument(message: impl Into<String>) -> Self {
+        Self::InvalidArgument { message: message.into() }
+    }
 }
 
 /// An error of a variant that holds only a message, written as `format!` would.

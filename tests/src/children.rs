@@ -46,6 +46,11 @@ pub fn simulate(settings: &[(&str, &str)], filters: &[&str]) -> Outcome<(bool, S
     )
 }
 
+/// Runs the tests that `filters` select with some variables set, and gives whether they passed and what they printed.
+pub fn again_with(variables: &[(&str, &str)], filters: &[&str]) -> Outcome<(bool, String)> {
+    outcome(Command::new(std::env::current_exe()?).envs(variables.iter().copied()), filters)
+}
+
 /// Runs `case` in a new process, on a CUDA simulator with these settings.
 pub fn scenario(settings: &[(&str, &str)], case: impl FnOnce() -> Outcome) -> Outcome {
     as_child(|filters| simulate(settings, filters), case)

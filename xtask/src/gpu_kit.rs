@@ -1,4 +1,4 @@
-//! Packs the conformance and runtime suites and the GPU benchmark for a machine that has no Rust.
+//! Packs the suites and the GPU benchmark for a machine that has no Rust.
 
 use crate::cargo;
 use anyhow::{Context, Result, ensure};
@@ -9,14 +9,24 @@ use std::process::Command;
 const MOST_BYTES: u64 = 50 << 20;
 
 /// The programs, by their names in Cargo and in the kit.
-const PROGRAMS: [(&str, &str); 3] =
-    [("conformance", "conformance"), ("runtime", "runtime"), ("gpu", "benchmark")];
+const PROGRAMS: [(&str, &str); 4] =
+    [("blocks", "blocks"), ("conformance", "conformance"), ("runtime", "runtime"), ("gpu", "benchmark")];
 
 pub fn build(out: Option<PathBuf>) -> Result<()> {
     let out = out.map_or_else(|| cargo::in_target("gpu-kit"), Ok)?;
     std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
     let mut build = cargo::command("build", &cargo::own_manifest());
-    build.args(["--release", "--package", "striate-tests", "--test", "conformance", "--test", "runtime"]);
+    build.args([
+        "--release",
+        "--package",
+        "striate-tests",
+        "--test",
+        "blocks",
+        "--test",
+        "conformance",
+        "--test",
+        "runtime",
+    ]);
     build.args(["--package", "striate-benchmarks", "--features", "striate-benchmarks/gpu", "--bin", "gpu"]);
     let artifacts = cargo::artifacts(&mut build)?;
 

@@ -44,7 +44,7 @@ enum Task {
         /// The devices [default: all that are present]
         devices: Vec<String>,
     },
-    /// Run the conformance and runtime suites on `cpu:avx2` under valgrind
+    /// Run the suites on `cpu:avx2` under valgrind
     Valgrind {
         /// Arguments for the test programs, such as a part of a test's name
         #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
@@ -64,7 +64,7 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-    /// Build the conformance and runtime suites for AArch64, and run them on `cpu:neon` and `cpu:scalar` under QEMU
+    /// Build the suites for AArch64, and run them on `cpu:neon` and `cpu:scalar` under QEMU
     Neon {
         /// A folder with bin/cargo, bin/rustc and AArch64's standard library [default: the current toolchain]
         #[arg(long, value_name = "DIR")]

@@ -1,4 +1,4 @@
-//! Runs the conformance and runtime suites on the NEON level of a machine that has none: built for AArch64, under QEMU.
+//! Runs the suites on the NEON level of a machine that has none: built for AArch64, under QEMU.
 
 use crate::cargo;
 use anyhow::{Context, Result, ensure};
@@ -33,6 +33,8 @@ pub fn run(toolchain: Option<&Path>, arguments: &[OsString]) -> Result<()> {
     test.args([
         "--package",
         "striate-tests",
+        "--test",
+        "blocks",
         "--test",
         "conformance",
         "--test",

@@ -1,8 +1,9 @@
 //! The CPU benchmark: each kernel beside a plain Rust loop and beside ISPC's best target.
 //!
 //! Its first optional argument is a device, such as `cpu:avx2`. ISPC is held to the same level. Any further
-//! arguments name the only cases to run.
+//! arguments name the only cases to run, or are the one word `algorithms`.
 
+mod algorithms;
 mod cases;
 mod contest;
 mod ispc;
@@ -24,6 +25,9 @@ fn main() -> Result<()> {
         device.spec()
     );
     let names: Vec<_> = std::env::args().skip(2).collect();
+    if names == ["algorithms"] {
+        return algorithms::print(&device);
+    }
     let chosen = choose(&names)?;
     let version = ispc::version();
     let targets = if version.is_some() { ispc::targets(device.spec())? } else { Vec::new() };
@@ -39,6 +43,7 @@ fn main() -> Result<()> {
         print_scaling(&contest.device)?;
         print_overhead(&contest.device);
         striate_benchmarks::scaling::print(&contest.device)?;
+        algorithms::print(&contest.device)?;
     }
     Ok(())
 }

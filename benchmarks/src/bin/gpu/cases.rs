@@ -4,11 +4,18 @@ use anyhow::{Result, ensure};
 use std::time::Duration;
 use striate::prelude::*;
 use striate_benchmarks::kernels::*;
+use striate_kernels::algorithms::{inclusive_scan, reduce_into, sort, transform};
 
 /// The sizes that `peers/kernels.cu` has too.
 const WIDTH: usize = 1024;
 const TABLE: usize = 1024;
 const LIMIT: u32 = 256;
+
+/// Numbers in no order, to be sorted.
+#[kernel]
+fn keys(t: Thread, out: &mut u32) {
+    hash(&(t.index() as u32), out);
+}
 
 /// One kernel's result.
 pub struct Row {
@@ -16,7 +23,7 @@ pub struct Row {
     /// The bytes that an item moves to or from memory, if that is what limits it.
     pub bytes: Option<usize>,
     pub seconds: f64,
-    /// The sum of the output's words after one launch.
+    /// The sum of the output's words after one launch, each times the remainder of its place by 3, plus one.
     pub checksum: u64,
 }
 
@@ -42,7 +49,7 @@ impl Data {
 
 /// Whether the device can hold the benchmark's buffers at this length.
 pub fn fits(device: &Device, len: usize) -> bool {
-    (0..3).map(|_| device.zeros::<f32>(len)).collect::<striate::Result<Vec<_>>>().is_ok()
+    (0..5).map(|_| device.zeros::<f32>(len)).collect::<striate::Result<Vec<_>>>().is_ok()
 }
 
 /// The copy first, and then the kernels.
@@ -50,6 +57,7 @@ pub fn run(device: &Device, len: usize) -> Result<Vec<Row>> {
     let indices = scattered(len, TABLE as u32);
     let values: Vec<f32> = indices.iter().map(|&index| index as f32).collect();
     let sides = &[Data::new(device, &indices, &values)?, Data::new(&Device::cpu(), &indices, &values)?];
+    let (add, mix) = (op!(|a: u32, b: u32| a.wrapping_add(b)), op!(|x: u32| x.wrapping_mul(0x9e37_79b1)));
     let (float, word) = (f32::to_bits, std::convert::identity);
     Ok(vec![
         measure("copy", Some(8), sides, float, |data, out| out.copy_from(&data.values))?,
@@ -62,6 +70,20 @@ pub fn run(device: &Device, len: usize) -> Result<Vec<Row>> {
         })?,
         measure("stencil", Some(8), sides, float, |data, out| {
             laplacian::over(data.grid()).launch(&data.device, &data.values, out)
+        })?,
+        measure("transform", Some(8), sides, word, |data, out| {
+            transform(&data.device, &data.indices, out, mix)
+        })?,
+        measure("reduce", Some(4), sides, word, |data, out| {
+            reduce_into(&data.device, &data.indices, &mut out.slice_mut(..1)?, 0, add)
+        })?,
+        measure("scan", Some(8), sides, word, |data, out| {
+            inclusive_scan(&data.device, &data.indices, out, add)
+        })?,
+        // The keys are made afresh each time, by the peer too.
+        measure("sort", Some(12), sides, word, |data, out| {
+            keys::launch(&data.device, out)?;
+            sort(&data.device, out)
         })?,
         measure("mandelbrot", None, sides, word, |data, out| {
             mandelbrot::over(data.grid()).launch(&data.device, LIMIT, out)
@@ -79,7 +101,12 @@ fn measure<T: Element>(
     let once = |data: &Data| -> Result<(Buffer<T>, u64)> {
         let mut out = data.device.zeros(data.values.len())?;
         launch(data, &mut out)?;
-        let sum = out.to_vec()?.into_iter().map(|element| u64::from(bits(element))).sum();
+        let sum = out
+            .to_vec()?
+            .into_iter()
+            .zip(0..)
+            .map(|(element, i)| u64::from(bits(element)) * (i % 3 + 1))
+            .sum();
         Ok((out, sum))
     };
     let (expected, (mut out, checksum)) = (once(cpu)?.1, once(gpu)?);

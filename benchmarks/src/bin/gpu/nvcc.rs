@@ -10,7 +10,7 @@ pub struct Timing {
     pub kernel: String,
     pub peer: String,
     pub seconds: f64,
-    /// The sum of the output's words after one launch.
+    /// As a row's.
     pub checksum: u64,
 }
 

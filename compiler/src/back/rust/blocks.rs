@@ -10,7 +10,7 @@ use quote::{format_ident, quote};
 pub(super) fn declare_shared(id: ArrayId, array: &Array) -> TokenStream {
     let (name, ty, lengths) =
         (array_name(id), rust_type(array.ty), array.lengths.iter().map(|&len| types::length(len)));
-    let len = quote!(#(#lengths)**);
+    let len = quote!(1 #(* #lengths)*);
     quote! {
         let mut #name = __cpu::shared_cells::<#ty>(#len);
         let mut #name = __cpu::SharedCells::new(&mut #name, #len);

@@ -1,0 +1,49 @@
+//! Algorithms over whole buffers, for any element type and any function: the device-wide algorithms of rocPRIM and CUB.
+//!
+//! ```
+//! use striate::prelude::*;
+//! use striate_kernels::algorithms::{reduce, select, sort};
+//!
+//! let device = Device::best()?;
+//! let mut x = device.upload(&[5, -2, 8, 1])?;
+//! sort(&device, &mut x)?;
+//! assert_eq!(select(&device, &x, op!(|x: i32| x > 0))?.to_vec()?, [1, 5, 8]);
+//! assert_eq!(reduce(&device, &x, 0, op!(|a: i32, b: i32| a + b))?, 12);
+//! # striate::Result::<()>::Ok(())
+//! ```
+//!
+//! Values are combined in an order that depends only on their number, so sums of floats have the same bits on every run,
+//! and on every CPU level and CUDA. No block waits for another. But for the transforms, each takes up to 2³² − 1 elements.
+
+mod histogram;
+mod reduce;
+mod scan;
+mod segments;
+mod select;
+mod sort;
+mod transform;
+
+pub use histogram::histogram;
+pub use reduce::{reduce, reduce_into, transform_reduce, transform_reduce_into};
+pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusive_scan_in_place};
+pub use segments::{reduce_by_key, segmented_reduce};
+pub use select::{partition, select};
+pub use sort::{sort, sort_pairs};
+pub use transform::{Tile, transform, transform_in_place, transform_tiled, transform2, transform2_tiled};
+
+use striate::{Device, Error, Result};
+
+/// Whether to give long runs of elements to blocks of one thread. Where each step needs the one before, that suits a CPU
+/// better than its SIMD lanes do.
+fn is_serial(device: &Device) -> bool {
+    device.spec().starts_with("cpu")
+}
+
+fn require_same_length(algorithm: &str, [(first, len), (second, other)]: [(&str, usize); 2]) -> Result<()> {
+    match len == other {
+        true => Ok(()),
+        false => Err(Error::length_mismatch(format!(
+            "`{algorithm}`: `{first}` has {len} elements but `{second}` has {other}"
+        ))),
+    }
+}

@@ -1,0 +1,149 @@
+//! One total for each run of neighbouring elements.
+//!
+//! Each element is labelled with its run. An item folds a chunk of them, writes the totals of the runs that lie wholly within
+//! it, and hands its first and last on to the next pass. So the work is even, however long or short the runs are.
+
+use super::require_same_length;
+use super::scan::counts_to_starts;
+use striate::{Error, Result, prelude::*};
+
+/// The elements for each item.
+#[kernel]
+const CHUNK: usize = 32;
+
+/// The label of what is in no run.
+#[kernel]
+const NONE: u32 = u32::MAX;
+
+/// With one item, it is the last pass and hands nothing on.
+#[kernel]
+fn fold_runs<T: Element>(
+    t: Thread,
+    f: impl Fn(T, T) -> T,
+    init: Option<T>,
+    labels: &[u32],
+    x: &[T],
+    out: &mut [T],
+    open_labels: &mut [u32; 2],
+    open: &mut [T; 2],
+) {
+    let first = t.index() * CHUNK;
+    let (mut run, mut sum, mut is_first) = (NONE, x[first], t.count() > 1);
+    let mut finish = |run: u32, sum: T| out[run as usize] = init.map_or(sum, |init| f(init, sum));
+    (*open_labels, *open) = ([NONE; 2], [sum; 2]);
+    for i in first..x.len().min(first + CHUNK) {
+        if labels[i] == NONE {
+            continue;
+        } else if labels[i] == run {
+            sum = f(sum, x[i]);
+            continue;
+        } else if run != NONE && is_first {
+            (open_labels[0], open[0], is_first) = (run, sum, false);
+        } else if run != NONE {
+            finish(run, sum);
+        }
+        (run, sum) = (labels[i], x[i]);
+    }
+    if t.count() == 1 && run != NONE {
+        finish(run, sum);
+    }
+    (open_labels[1], open[1]) = (run, sum);
+}
+
+/// Writes the total of each run to its place in `out`.
+fn fold<T: Element>(
+    device: &Device,
+    labels: View<'_, u32>,
+    x: View<'_, T>,
+    out: &mut Buffer<T>,
+    init: Option<T>,
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    let chunks = x.len().div_ceil(CHUNK);
+    let (mut open_labels, mut open) = (device.zeros(chunks)?, device.zeros(chunks)?);
+    fold_runs::launch(device, f, init, &labels, &x, out, &mut open_labels, &mut open)?;
+    if chunks > 1 { fold(device, open_labels.cast()?, open.cast()?, out, init, f) } else { Ok(()) }
+}
+
+/// Marks the last key of each run.
+#[kernel]
+fn mark_ends<K: Number>(t: Thread, keys: &[K], is_end: &mut u32) {
+    let i = t.index();
+    *is_end = u32::from(i + 1 < keys.len() && keys[i] != keys[i + 1]);
+}
+
+#[kernel]
+fn first_keys<K: Number>(t: Thread, key: &K, labels: &[u32], out: &mut [K]) {
+    let i = t.index();
+    if i == 0 || labels[i] != labels[i - 1] {
+        out[labels[i] as usize] = *key;
+    }
+}
+
+/// For each run of equal keys, its key and its values combined in order. `f` must be associative.
+///
+/// Sort by key first to have each key once. It waits for the device, to learn how many runs there are.
+pub fn reduce_by_key<K: Number, T: Element>(
+    device: &Device,
+    keys: &(impl Input<K> + ?Sized),
+    values: &(impl Input<T> + ?Sized),
+    f: impl Op<(T, T), T>,
+) -> Result<(Buffer<K>, Buffer<T>)> {
+    require_same_length("reduce_by_key", [("keys", keys.len()), ("values", values.len())])?;
+    let mut labels = device.zeros(keys.len())?;
+    mark_ends::launch(device, keys, &mut labels)?;
+    counts_to_starts(device, &mut labels)?;
+    let runs =
+        labels.slice(keys.len().saturating_sub(1)..)?.to_vec()?.first().map_or(0, |last| *last as usize + 1);
+    let (mut unique, mut totals) = (device.zeros(runs)?, device.zeros(runs)?);
+    first_keys::launch(device, keys, &labels, &mut unique)?;
+    fold(device, labels.view(), values.view(), &mut totals, None, f)?;
+    Ok((unique, totals))
+}
+
+/// Starts each total, and checks its offsets. As a fault, a mistake stays with the totals, and nothing has to wait for it.
+#[kernel]
+fn open_segments<T: Element>(init: T, len: usize, start: &u32, end: &u32, total: &mut T) {
+    assert!(*start <= *end, "the offsets of `segmented_reduce` go down");
+    assert!(*end as usize <= len, "an offset of `segmented_reduce` is past the end of `x`");
+    *total = init;
+}
+
+#[kernel]
+fn label_by_offsets(t: Thread, offsets: &[u32], label: &mut u32) {
+    let (i, mut low, mut high) = (t.index() as u32, 0, offsets.len() - 1);
+    let is_inside = offsets[low] <= i && i < offsets[high];
+    while high - low > 1 {
+        let middle = low + (high - low) / 2;
+        if i < offsets[middle] { high = middle } else { low = middle }
+    }
+    *label = if is_inside { low as u32 } else { NONE };
+}
+
+/// For each `i`, `init` and `x[offsets[i]..offsets[i + 1]]` combined in order. `f` must be associative.
+///
+/// There is one more offset than there are totals. Offsets that go down, or past the end of `x`, are a [`Fault`](Error::Fault).
+pub fn segmented_reduce<T: Element>(
+    device: &Device,
+    x: &(impl Input<T> + ?Sized),
+    offsets: &(impl Input<u32> + ?Sized),
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<Buffer<T>> {
+    let (offsets, none) = (offsets.view(), || {
+        Error::invalid_argument("`segmented_reduce` needs at least one offset, and has none")
+    });
+    let segments = offsets.len().checked_sub(1).ok_or_else(none)?;
+    let (mut totals, mut labels) = (device.zeros(segments)?, device.zeros(x.len())?);
+    open_segments::launch(
+        device,
+        init,
+        x.len(),
+        &offsets.slice(..segments)?,
+        &offsets.slice(1..)?,
+        &mut totals,
+    )?;
+    label_by_offsets::launch(device, &offsets, &mut labels)?;
+    fold(device, labels.view(), x.view(), &mut totals, Some(init), f)?;
+    Ok(totals)
+}

@@ -1,0 +1,205 @@
+//! Shared memory and barriers, under every kind of control flow that all threads take together.
+
+use striate::prelude::*;
+use striate_tests::*;
+
+#[test]
+fn blocks_and_threads_know_where_they_are() {
+    #[kernel(block = 5)]
+    fn places(b: Block, out: &mut [[u32; 7]]) {
+        let facts = [b.index(), b.x(), b.y(), b.z(), b.count(), b.thread(), b.size()];
+        out[b.index() * b.size() + b.thread()] = facts.map(|fact| fact as u32);
+    }
+    under_all_limits(&[], |device| {
+        let mut out = [[0; 7]; 120];
+        places::blocks([4, 3, 2]).launch(device, &mut out)?;
+        let expected = (0..120).map(|i| (i / 5, i % 5)).map(|(b, t)| [b, b % 4, b / 4 % 3, b / 12, 24, t, 5]);
+        assert!(out.into_iter().eq(expected), "{out:?}");
+        places::blocks(0).launch(device, &mut out[..0])?;
+        Ok(())
+    });
+}
+
+#[kernel]
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Mixed {
+    wide: f32,
+    narrow: [i8; 2],
+    half: u16,
+}
+
+/// Each thread gets its opposite number's element, and what was there before it was written.
+#[kernel(block = N)]
+fn mirror<T: Element, const N: usize>(b: Block, x: &mut [T], fresh: &mut [T]) {
+    let (mut tile, i) = (b.shared::<T, N>(), b.index() * N + b.thread());
+    fresh[i] = tile[b.thread()];
+    tile[b.thread()] = x[i];
+    b.sync();
+    x[i] = tile[N - 1 - b.thread()];
+}
+
+fn mirrors<T: Element + PartialEq + std::fmt::Debug, const N: usize>(
+    features: &[&str],
+    element: impl Fn(usize) -> T,
+) {
+    on_devices_and_checked(features, |device| {
+        let mut expected = Vec::from_iter((1..=3 * N).map(&element));
+        let (mut x, mut fresh) = (expected.clone(), expected.clone());
+        mirror::blocks(3).launch::<T, N>(device, &mut x, &mut fresh)?;
+        expected.chunks_mut(N).for_each(<[T]>::reverse);
+        assert_eq!((x, fresh), (expected, device.zeros(3 * N)?.to_vec()?));
+        Ok(())
+    });
+}
+
+#[test]
+fn shared_memory_starts_as_zeros_and_holds_any_element() {
+    mirrors::<u8, 37>(&[], |i| i as u8);
+    mirrors::<f32, 256>(&[], |i| i as f32);
+    mirrors::<i32, 1>(&[], |i| -(i as i32));
+    mirrors::<f64, 64>(&["`f64`"], |i| i as f64);
+    mirrors::<Mixed, 12>(&[], |i| Mixed { wide: i as f32, narrow: [-(i as i8), 3], half: i as u16 });
+}
+
+#[test]
+fn what_a_thread_has_survives_its_barriers() {
+    #[kernel(block = 48)]
+    fn juggle(b: Block, rounds: u32, x: &[u32], out: &mut [[u32; 4]]) {
+        let (t, mut ring) = (b.thread(), b.shared::<u32, 48>());
+        let (own, mut history, mut odd, mut total) = (x[b.index() * 48 + t], [0; 20], false, 0u32);
+        let is_large = own > 500;
+        ring[t] = own;
+        for round in 0..rounds {
+            b.sync();
+            let next = ring[(t + 1) % 48];
+            b.sync();
+            ring[t] = next;
+            history[next as usize % 20] += round;
+            odd ^= next & 1 == 1;
+            total += x[round as usize];
+        }
+        out[b.index() * 48 + t] = [own + is_large as u32, history[own as usize % 20], odd as u32, total];
+    }
+    on_devices_and_checked(&[], |device| {
+        let (x, mut out) = (Vec::from_iter(random(96, 1).iter().map(|x| x % 1000)), [[0; 4]; 96]);
+        juggle::blocks(2).launch(device, 30, &x, &mut out)?;
+        for (i, found) in out.into_iter().enumerate() {
+            let seen = (0..30).map(|round| (round as u32, x[i / 48 * 48 + (i + round + 1) % 48]));
+            let history =
+                seen.clone().filter(|(_, next)| next % 20 == x[i] % 20).map(|(round, _)| round).sum();
+            assert_eq!(
+                found,
+                [
+                    x[i] + u32::from(x[i] > 500),
+                    history,
+                    seen.map(|(_, next)| next).sum::<u32>() & 1,
+                    x[..30].iter().sum()
+                ]
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn threads_may_part_once_no_barrier_is_left() {
+    #[kernel(block = 40)]
+    fn part(b: Block, stops: [u32; 3], out: &mut [u32]) {
+        let (t, i, mut marks) = (b.thread() as u32, b.index() * 40 + b.thread(), b.shared::<u32, 40>());
+        if b.index() == 3 {
+            return;
+        }
+        let mut trail = 0;
+        for stop in stops {
+            marks[t as usize] = t + stop;
+            b.sync();
+            trail = trail * 7 + marks[39 - t as usize];
+            'round: {
+                if stop > 1 {
+                    b.sync();
+                    if t % stop == 0 {
+                        break 'round;
+                    }
+                    trail += 1;
+                } else {
+                    b.sync();
+                }
+                trail += 2;
+            }
+        }
+        if b.index() > 0 {
+            b.sync();
+            if t % 3 == 1 {
+                return;
+            }
+        }
+        out[i] = trail;
+    }
+    on_devices_and_checked(&[], |device| {
+        let mut out = [1; 160];
+        part::blocks(4).launch(device, [2, 1, 5], &mut out)?;
+        for (i, found) in (0..).zip(out) {
+            let (block, t) = (i / 40, i % 40);
+            let extra = |stop| {
+                if stop == 1 {
+                    2
+                } else if t % stop == 0 {
+                    0
+                } else {
+                    3
+                }
+            };
+            let trail = [2, 1, 5].into_iter().fold(0, |trail, stop| trail * 7 + 39 - t + stop + extra(stop));
+            assert_eq!(found, if block == 3 || (block > 0 && t % 3 == 1) { 1 } else { trail }, "at {i}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_barrier_orders_writes_to_a_buffer() {
+    #[kernel(helper)]
+    fn shift(b: Block, cells: &mut [u32]) {
+        let next = cells[(b.thread() + 1) % b.size()];
+        b.sync();
+        cells[b.thread()] = next;
+        b.sync();
+    }
+    #[kernel(block = 100)]
+    fn rotate(b: Block, amounts: &[u32], cells: &mut [u32]) {
+        for _ in 0..amounts[b.index()] {
+            shift(b, &mut cells[100 * b.index()..][..100]);
+        }
+    }
+    on_devices_and_checked(&[], |device| {
+        let mut expected = Vec::from_iter(0..300);
+        let mut cells = expected.clone();
+        rotate::blocks(3).launch(device, &[3, 0, 601], &mut cells)?;
+        expected.chunks_mut(100).zip([3, 0, 1]).for_each(|(row, by)| row.rotate_left(by));
+        assert_eq!(cells, expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn striped_tiles_stop_at_the_end_of_a_slice() {
+    #[kernel(block = 32)]
+    fn stamp(b: Block, x: &[i16], out: &mut [i16]) {
+        let mut items = b.load_striped::<i16, 3>(x, -1);
+        for (i, item) in items.iter_mut().enumerate() {
+            *item += 1000 * i as i16;
+        }
+        b.store_striped(out, items);
+    }
+    under_all_limits(&[], |device| {
+        for (len, room) in [(0, 5), (95, 96), (96, 96), (200, 250), (250, 200), (1000, 1000)] {
+            let (x, mut out) = (Vec::from_iter(0..len), vec![7; room]);
+            stamp::blocks(room.div_ceil(96) + 1).launch(device, &x, &mut out)?;
+            assert!(
+                out.into_iter()
+                    .eq((0..room as i16).map(|i| if i < len { i } else { -1 } + i % 96 / 32 * 1000))
+            );
+        }
+        Ok(())
+    });
+}

@@ -1,0 +1,133 @@
+//! Faults within a block, races, and blocks that a device cannot run.
+
+use striate::{Error, prelude::*};
+use striate_tests::*;
+
+#[test]
+fn a_fault_in_one_thread_hangs_nothing() {
+    /// Each mode goes on for ever unless its fault ends it.
+    #[kernel(block = 64)]
+    fn stuck(b: Block, mode: u32, x: &[u32], out: &mut [u32]) {
+        let (t, culprit, mut cells) = (b.thread(), b.index() == 1 && b.thread() == 37, b.shared::<u32, 64>());
+        let mut own = t as u32;
+        match mode {
+            0 => own = x[if culprit { 1 << 30 } else { 0 }],
+            1 => cells[t + 64 * culprit as usize] = 1,
+            2 => own /= !culprit as u32,
+            3 => {
+                while culprit {
+                    assert!(own < 100, "too far");
+                    own += 1;
+                }
+            }
+            4 => {
+                while b.index() == 1 {
+                    assert!(!culprit || own < 1000, "too late");
+                    own += 1;
+                    b.sync();
+                }
+            }
+            _ => {
+                let mut i = 0;
+                while b.index() == 1 && x[i] < 9 {
+                    i += 1;
+                }
+            }
+        }
+        while b.reduce(culprit, |p, q| p | q) {}
+        out[b.index() * 64 + t] = own;
+    }
+    let causes = [
+        "index 1073741824 is out of bounds for `x` (length 3), in item 101",
+        "index 101 is out of bounds for an array (length 64), in item 101",
+        "division by zero, in item 101",
+        "too far, in item 101",
+        "too late, in item 101",
+        "index 3 is out of bounds for `x` (length 3), in item ",
+    ];
+    on_devices_and_checked(&[], |device| {
+        for (mode, cause) in (0..).zip(causes) {
+            let message = fault(stuck::blocks(3).launch(device, mode, &[1; 3], &mut [0; 192]));
+            assert!(message.contains(cause), "mode {mode}: {message}");
+            let mut out = [9; 64];
+            stuck::blocks(1).launch(device, mode, &[1; 3], &mut out)?;
+            assert_eq!(out[5], if mode == 0 { 1 } else { 5 });
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn checked_finds_a_missing_barrier() -> Outcome {
+    #[kernel(block = 8)]
+    fn pass_on(b: Block, barriers: [bool; 2], apart: usize, out: &mut [u32]) {
+        let (t, mut cells) = (b.thread(), b.shared::<u32, 8>());
+        cells[t] = t as u32;
+        if barriers[0] {
+            b.sync();
+        }
+        let next = cells[(t + 1) % 8];
+        if barriers[1] {
+            b.sync();
+        }
+        cells[t] = next;
+        out[b.index() * apart + t] = cells[t];
+    }
+    let launch = |barriers, apart| pass_on::blocks(2).launch(&checked(), barriers, apart, &mut [0; 16]);
+    launch([true, true], 8)?;
+    let races = [
+        (
+            launch([false, true], 8),
+            "this reads element 1 of shared memory, which thread 1 writes at line",
+            "no `sync()` between, in item 0",
+        ),
+        (
+            launch([true, false], 8),
+            "this writes element 0 of shared memory, which thread 7 reads at line",
+            "no `sync()` between, in item 0",
+        ),
+        (
+            launch([true, true], 7),
+            "this writes element 7 of `out`, which block 0 writes at line",
+            ", in item 8",
+        ),
+    ];
+    for (result, start, end) in races {
+        let message = fault(result);
+        assert!(message.contains(start) && message.ends_with(end), "{message}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_block_past_a_limit_names_it() {
+    #[kernel(block = 32)]
+    fn roomy(b: Block, out: &mut [u32]) {
+        let mut cells = b.shared::<u32, 60_000>();
+        cells[b.thread() * 1000] = 1;
+        b.sync();
+        out[b.thread()] = cells[b.thread() * 500];
+    }
+    on_every_device(|device| {
+        let (limit, mut out) = (device.limits().max_shared_bytes, [9; 32]);
+        match roomy::blocks(1).launch(device, &mut out) {
+            Ok(()) => assert!(limit > 240_000 && out[..3] == [1, 0, 1]),
+            Err(error) => {
+                let numbers = ["needs 240016 bytes of shared memory".into(), format!("allows {limit}")];
+                assert!(
+                    matches!(error, Error::Unsupported { .. })
+                        && numbers.iter().all(|n| error.to_string().contains(n)),
+                    "{error}"
+                );
+            }
+        }
+        assert_eq!(device.supports(roomy::kernel()), limit > 240_000);
+        let error = roomy::blocks(1 << 27).launch(device, &mut out).unwrap_err();
+        assert!(
+            matches!(error, Error::TooLarge { .. })
+                && error.to_string().contains("134217728 blocks of 32 threads"),
+            "{error}"
+        );
+        Ok(())
+    });
+}
