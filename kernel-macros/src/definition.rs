@@ -15,7 +15,7 @@ use syn::ItemFn;
 /// The type `__Code`, whose constant `KERNEL` is the kernel, and the launchers.
 pub fn kernel(
     function: &ItemFn,
-    Options { runtime, .. }: &Options,
+    Options { runtime, scalar, .. }: &Options,
     template: Template,
     has_imports: bool,
 ) -> Result<TokenStream, Failure> {
@@ -41,7 +41,7 @@ pub fn kernel(
     let (params, code_type) =
         (quote!(<#(#params,)* #(#functions: #bounds),*>), quote!(__Code<#(#names,)* #(#functions),*>));
     let (sites, code, constants) =
-        (rust::sites(&kernel), rust::code(&kernel), constants::gathered(template, runtime));
+        (rust::sites(&kernel), rust::code(&kernel, !scalar), constants::gathered(template, runtime));
     let (len, scalars, record) = (record.len(), template.host_scalars(), Literal::byte_string(&record));
     let (takes_thread, source_generics) = (
         signature.params.iter().any(|ty| matches!(ty, Ty::Thread | Ty::Block)),

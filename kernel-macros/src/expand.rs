@@ -161,7 +161,10 @@ impl Expansion<'_> {
         for (item, meaning) in unit.check()? {
             let (Some(function), &Item::Function(id)) = (function(item), &meaning) else {
                 if !self.is_module
-                    && (self.options.helper || self.options.fast_math || self.options.has_tile())
+                    && (self.options.helper
+                        || self.options.fast_math
+                        || self.options.scalar
+                        || self.options.has_tile())
                 {
                     return Err(syn::Error::new_spanned(
                         &self.state.options,
@@ -193,6 +196,9 @@ impl Expansion<'_> {
                 hidden.extend(quote!(const _: () = { #kernel };));
             } else if options.has_tile() && (!self.is_module || options.tile != self.options.tile) {
                 let problem = "a helper is not launched, so it has no `block` or `items`";
+                return Err(syn::Error::new_spanned(&function.sig.ident, problem).into());
+            } else if options.scalar && !(self.is_module && self.options.scalar) {
+                let problem = "a helper runs on the lanes of its caller\nhelp: put `scalar` on the kernel that is launched";
                 return Err(syn::Error::new_spanned(&function.sig.ident, problem).into());
             } else {
                 unit.try_helper(id)?;

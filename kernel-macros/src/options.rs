@@ -12,6 +12,8 @@ pub struct Options {
     /// Whether only other kernels call the function.
     pub helper: bool,
     pub fast_math: bool,
+    /// Whether the CPU gets no SIMD code.
+    pub scalar: bool,
     /// The threads in a block, and the items for each.
     pub tile: [Option<Size>; 2],
     /// The path of the `striate` crate.
@@ -54,6 +56,7 @@ impl Options {
         let mut options = Self {
             helper: false,
             fast_math: false,
+            scalar: false,
             tile: [None, None],
             runtime: syn::parse_quote!(::striate),
         };
@@ -77,11 +80,12 @@ impl Options {
         match meta.path.get_ident().map(ToString::to_string).as_deref() {
             Some("helper") => self.helper = true,
             Some("fast_math") => self.fast_math = true,
+            Some("scalar") => self.scalar = true,
             Some("block") => self.tile[0] = Some(count(meta, 1024, "threads in a block")?),
             Some("items") => self.tile[1] = Some(count(meta, 32, "items for each thread")?),
             Some("crate") => self.runtime = meta.value()?.call(syn::Path::parse_mod_style)?,
             _ => return Err(meta.error(
-                "unknown option\nhelp: the options are `helper`, `fast_math`, `block = N`, `items = N` and `crate = path`",
+                "unknown option\nhelp: the options are `helper`, `fast_math`, `scalar`, `block = N`, `items = N` and `crate = path`",
             )),
         }
         Ok(())

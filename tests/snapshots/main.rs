@@ -26,7 +26,7 @@ fn every_stage_of_one_kernel() -> Result<(), Box<dyn std::error::Error>> {
         .open()
         .kernel(false)
         .unwrap();
-    let code = rust::code(&kernel);
+    let code = rust::code(&kernel, true);
     let code = prettyplease::unparse(&syn::parse2(quote::quote!(impl Code for Steps { #code }))?);
     insta::with_settings!({ snapshot_path => ".", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!("ir", kernel.function());

@@ -1,6 +1,6 @@
 //! How many numbers fall in each of some equal bins.
 
-use super::is_serial;
+use super::is_cpu;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use striate::{Error, Result, prelude::*};
@@ -30,7 +30,7 @@ fn bin_of<T: Number>(value: T, edges: &[T], bins_per_unit: f32) -> usize {
     low
 }
 
-#[kernel(block = BLOCK)]
+#[kernel(block = BLOCK, scalar)]
 fn tally<const BLOCK: usize, T: Number>(
     b: Block,
     edges: &[T],
@@ -93,7 +93,7 @@ pub fn histogram<T: Number>(
     }
     let (bins_per_unit, tally) =
         (bins as f64 / (end.cast::<f64>() - start.cast::<f64>()), tally::blocks(x.len().div_ceil(TILE)));
-    match is_serial(device) {
+    match is_cpu(device) {
         true => tally.launch::<1, T>(device, &edges, bins_per_unit as f32, x, &mut counts)?,
         false => tally.launch::<256, T>(device, &edges, bins_per_unit as f32, x, &mut counts)?,
     }

@@ -24,7 +24,9 @@ mod sort;
 mod transform;
 
 pub use histogram::histogram;
-pub use reduce::{reduce, reduce_into, transform_reduce, transform_reduce_into};
+pub use reduce::{
+    reduce, reduce_into, transform_reduce, transform_reduce_into, transform2_reduce, transform2_reduce_into,
+};
 pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusive_scan_in_place};
 pub use segments::{reduce_by_key, segmented_reduce};
 pub use select::{partition, select};
@@ -33,13 +35,18 @@ pub use transform::{Tile, transform, transform_in_place, transform_tiled, transf
 
 use striate::{Device, Error, Result};
 
-/// Whether to give long runs of elements to blocks of one thread. Where each step needs the one before, that suits a CPU
-/// better than its SIMD lanes do.
-fn is_serial(device: &Device) -> bool {
+/// The CPU has other shapes than a GPU. Mostly it gives long runs of elements to blocks of one thread: where each step needs the one
+/// before, that is quicker than SIMD lanes.
+#[inline]
+fn is_cpu(device: &Device) -> bool {
     device.spec().starts_with("cpu")
 }
 
-fn require_same_length(algorithm: &str, [(first, len), (second, other)]: [(&str, usize); 2]) -> Result<()> {
+#[inline]
+pub(crate) fn require_same_length(
+    algorithm: &str,
+    [(first, len), (second, other)]: [(&str, usize); 2],
+) -> Result<()> {
     match len == other {
         true => Ok(()),
         false => Err(Error::length_mismatch(format!(

@@ -16,7 +16,7 @@ const CHUNK: usize = 32;
 const NONE: u32 = u32::MAX;
 
 /// With one item, it is the last pass and hands nothing on.
-#[kernel]
+#[kernel(scalar)]
 fn fold_runs<T: Element>(
     t: Thread,
     f: impl Fn(T, T) -> T,
@@ -72,7 +72,7 @@ fn mark_ends<K: Number>(t: Thread, keys: &[K], is_end: &mut u32) {
     *is_end = u32::from(i + 1 < keys.len() && keys[i] != keys[i + 1]);
 }
 
-#[kernel]
+#[kernel(scalar)]
 fn first_keys<K: Number>(t: Thread, key: &K, labels: &[u32], out: &mut [K]) {
     let i = t.index();
     if i == 0 || labels[i] != labels[i - 1] {
@@ -109,7 +109,7 @@ fn open_segments<T: Element>(init: T, len: usize, start: &u32, end: &u32, total:
     *total = init;
 }
 
-#[kernel]
+#[kernel(scalar)]
 fn label_by_offsets(t: Thread, offsets: &[u32], label: &mut u32) {
     let (i, mut low, mut high) = (t.index() as u32, 0, offsets.len() - 1);
     let is_inside = offsets[low] <= i && i < offsets[high];

@@ -1,6 +1,6 @@
 //! The elements that pass a test, in order. Blocks count theirs, and then write them from where the counts say.
 
-use super::is_serial;
+use super::is_cpu;
 use super::scan::counts_to_starts;
 use striate::{Result, prelude::*};
 
@@ -22,7 +22,7 @@ fn own_count<T: Copy>(
     (own.iter().fold(0, |count, &element| count + u32::from(keep(element) == wanted)), first)
 }
 
-#[kernel(block = BLOCK)]
+#[kernel(block = BLOCK, scalar)]
 fn count<const BLOCK: usize, const ITEMS: usize, T: Element>(
     b: Block,
     keep: impl Fn(T) -> bool,
@@ -36,7 +36,7 @@ fn count<const BLOCK: usize, const ITEMS: usize, T: Element>(
 }
 
 /// `starts` has how many elements pass before each block, and at its end how many in all.
-#[kernel(block = BLOCK)]
+#[kernel(block = BLOCK, scalar)]
 fn compact<const BLOCK: usize, const ITEMS: usize, T: Element>(
     b: Block,
     keep: impl Fn(T) -> bool,
@@ -69,7 +69,7 @@ fn split<T: Element, const N: usize>(
     keep: impl Op<(T,), bool>,
     answers: [bool; N],
 ) -> Result<[Result<Buffer<T>>; N]> {
-    let serial = is_serial(device);
+    let serial = is_cpu(device);
     let blocks = x.len().div_ceil(if serial { SERIAL } else { PARALLEL }.iter().product());
     let mut starts = device.zeros(blocks + 1)?;
     match serial {

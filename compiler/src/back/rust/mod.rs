@@ -57,24 +57,49 @@ quote!(__cpu::Site { file: #file, line: #line, cause: #cause, has_index: #has_in
     quote!(static __SITES: [__cpu::Site<'static>; #len] = [#(#sites),*];)
 }
 
-/// The items of an `impl Code`. The host's constants are in `__CONSTANTS`.
-pub fn code(kernel: &Kernel) -> TokenStream {
+/// The items of an `impl Code`, which without `simd` has only the scalar lane. The host's constants are in `__CONSTANTS`.
+pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
     let (lowered, by_rows) =
         (lower::for_cpu(kernel.function()), kernel.asks(&[Query::X, Query::Y, Query::Z]));
-    let (none, one_by_one) = (Foresight::default(), quote!(tile_len::<true>(__span, __at, 1)));
     let phases::Phased { function, phases } = &phases::split(lowered.clone());
+    let none = Foresight::default();
     let mut emitter = Emitter {
         phases: phases.clone(),
         ..Emitter::new(function, Uniformity::one_lane(function), &none, false)
     };
     let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
-    let tiles = each_tile(function, by_rows, quote!(let __span = __cursor.left();), one_by_one.clone(), tile);
-    let lane = quote!(#arrays #tiles);
+    let tiles = each_tile(function, by_rows, quote!(let __span = __cursor.left();), one_by_one(), tile);
+    let (traits, gang) = match simd && function.threads != Some(Count::Fixed(1)) {
+        true => gangs(kernel, &lowered, by_rows),
+        false => (traits(kernel, function, &emitter.uniformity), quote!(Self::lane(__batch, __start, __end))),
+    };
+    let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
+    quote! {
+        #traits
 
-    let phases::Phased { function, phases } = &phases::split(for_gangs(&lowered));
+        #[inline(never)]
+        fn lane(#params) -> __cpu::Progress {
+            #arrays #tiles
+        }
+
+        #[inline(always)]
+        fn gang<__S: __cpu::Level, const __K: usize, const __FULL: bool>(__simd: __S, #params) -> __cpu::Progress {
+            let __lanes = __cpu::Lanes::<__S, __K>::new(__simd);
+            #gang
+        }
+    }
+}
+
+fn one_by_one() -> TokenStream {
+    quote!(tile_len::<true>(__span, __at, 1))
+}
+
+/// The constant `TRAITS`, and the body of the function for SIMD levels.
+fn gangs(kernel: &Kernel, lowered: &Function, by_rows: bool) -> (TokenStream, TokenStream) {
+    let phases::Phased { function, phases } = &phases::split(for_gangs(lowered));
     let (uniformity, is_block) = (Uniformity::of(function, &[]), function.threads.is_some());
     let traits = traits(kernel, function, &uniformity);
-    let foresight = if is_block { none } else { Foresight::of(function, &uniformity) };
+    let foresight = if is_block { Foresight::default() } else { Foresight::of(function, &uniformity) };
     let mut emitter = Emitter {
         phases: phases.clone(),
         committed: is_block,
@@ -91,30 +116,10 @@ pub fn code(kernel: &Kernel) -> TokenStream {
         function,
         by_rows,
         emitter.open_windows(),
-        if is_block { one_by_one } else { quote!(tile_len::<__FULL>(__span, __at, __lanes.count())) },
+        if is_block { one_by_one() } else { quote!(tile_len::<__FULL>(__span, __at, __lanes.count())) },
         tile,
     );
-    // A block of one thread always runs on the scalar lane.
-    let gang = if function.threads == Some(Count::Fixed(1)) {
-        quote!(Self::lane(__batch, __start, __end))
-    } else {
-        quote!(#arrays #gang)
-    };
-
-    let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
-    quote! {
-        #traits
-
-        fn lane(#params) -> __cpu::Progress {
-            #lane
-        }
-
-        #[inline(always)]
-        fn gang<__S: __cpu::Level, const __K: usize, const __FULL: bool>(__simd: __S, #params) -> __cpu::Progress {
-            let __lanes = __cpu::Lanes::<__S, __K>::new(__simd);
-            #gang
-        }
-    }
+    (traits, quote!(#arrays #gang))
 }
 
 /// The items of an `impl Function`, for code whose parameters are its captures and its caller.

@@ -44,7 +44,7 @@ fn scan_chunk<T: Copy>(
 }
 
 /// Each thread has `CHUNKS` chunks where they lie. The last chunk's total is never needed, so all are whole.
-#[kernel(block = BLOCK)]
+#[kernel(block = BLOCK, scalar)]
 pub fn total_chunks<const BLOCK: usize, const CHUNKS: usize, T: Element>(
     b: Block,
     f: impl Fn(T, T) -> T,
@@ -57,7 +57,7 @@ pub fn total_chunks<const BLOCK: usize, const CHUNKS: usize, T: Element>(
     }
 }
 
-#[kernel(block = BLOCK)]
+#[kernel(block = BLOCK, scalar)]
 pub fn scan_chunks<const BLOCK: usize, const CHUNKS: usize, T: Element>(
     b: Block,
     f: impl Fn(T, T) -> T,
@@ -103,7 +103,7 @@ fn load<T: Copy>(b: Block, x: &[T]) -> Shared<T, CELLS> {
     tile
 }
 
-#[kernel(block = 64)]
+#[kernel(block = 64, scalar)]
 pub fn total_tiles<T: Element>(b: Block, f: impl Fn(T, T) -> T, x: &[T], totals: &mut [T]) {
     let (tile, chunk) = (load(b, x), b.index() * THREADS + b.thread());
     if chunk < totals.len() {
@@ -111,7 +111,7 @@ pub fn total_tiles<T: Element>(b: Block, f: impl Fn(T, T) -> T, x: &[T], totals:
     }
 }
 
-#[kernel(block = 64)]
+#[kernel(block = 64, scalar)]
 pub fn scan_tiles<T: Element>(
     b: Block,
     f: impl Fn(T, T) -> T,

@@ -5,7 +5,7 @@
 
 mod kernels;
 
-use super::{is_serial, require_same_length};
+use super::{is_cpu, require_same_length};
 use kernels::{CHUNK, THREADS, scan_chunks, scan_tiles, total_chunks, total_tiles};
 use striate::{Result, prelude::*};
 
@@ -25,7 +25,7 @@ fn scan<T: Element>(
     init: Option<T>,
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
-    let (chunks, serial) = (out.len().div_ceil(CHUNK), is_serial(device));
+    let (chunks, serial) = (out.len().div_ceil(CHUNK), is_cpu(device));
     let Some(whole) = chunks.checked_sub(1) else { return Ok(()) };
     let (mut totals, source) = (device.zeros(whole)?, x.unwrap_or(out.view()));
     let blocks = |chunks: usize| chunks.div_ceil(if serial { SERIAL_CHUNKS } else { THREADS });

@@ -34,7 +34,7 @@ fn digit_of<W: Integer, const N: usize>(digit: Digit, key: &[W; N]) -> u32 {
     ((if digit.word == 0 { low } else { high } >> digit.shift) ^ flip) & 0xff
 }
 
-#[kernel(block = BLOCK)]
+#[kernel(block = BLOCK, scalar)]
 pub fn count<const BLOCK: usize, W: Integer, const N: usize>(
     b: Block,
     digit: Digit,
@@ -106,7 +106,7 @@ fn sort_by_nibble(b: Block, shift: u32, entries: &mut [u32; TILE], bases: &mut [
 
 /// A block sorts its tile's digits in shared memory, so that neighbouring threads then write neighbouring keys. An entry is a
 /// digit above a place in the tile, and so is the same size whatever is being sorted.
-#[kernel(block = 128)]
+#[kernel(block = 128, scalar)]
 pub fn rank_and_move<W: Integer, const N: usize, V: Element>(
     b: Block,
     digit: Digit,

@@ -6,7 +6,7 @@
 mod kernels;
 
 use super::scan::counts_to_starts;
-use super::{is_serial, require_same_length};
+use super::{is_cpu, require_same_length};
 use kernels::{DIGITS, Digit, TILE};
 use striate::{Result, prelude::*};
 
@@ -55,7 +55,7 @@ fn passes<W: Integer, const N: usize, V: Element>(
     is_signed: bool,
     is_float: bool,
 ) -> Result<()> {
-    let (serial, bytes) = (is_serial(device), size_of::<[W; N]>());
+    let (serial, bytes) = (is_cpu(device), size_of::<[W; N]>());
     let blocks = keys.len().div_ceil(if serial { SERIAL_TILE } else { TILE });
     let (mut spare_keys, mut spare_values) = (device.zeros(keys.len())?, device.zeros(values.len())?);
     let mut starts = device.zeros(DIGITS * blocks)?;

@@ -1,0 +1,119 @@
+//! All elements combined into one. Each pass turns every tile into one value, until one tile is left.
+
+mod kernels;
+
+use super::{is_cpu, require_same_length};
+use kernels::{TILE, by_gang, by_warps, pairs_by_gang, pairs_by_warps};
+use striate::{Error, Result, prelude::*};
+
+/// It is one type for each `T`, so that `reduce` needs one instance of the kernel.
+fn unchanged<T: Element>() -> impl Op<(T,), T> {
+    op!(<T: Element> |x: T| x)
+}
+
+/// Combines `init` and all of `x` with `f`, which must be associative and commutative. `init` need be no identity.
+pub fn reduce<T: Element>(
+    device: &Device,
+    x: &(impl Input<T> + ?Sized),
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<T> {
+    transform_reduce(device, x, unchanged(), init, f)
+}
+
+/// [`reduce`], into an output of one element. If that is on the device, nothing waits.
+pub fn reduce_into<T: Element>(
+    device: &Device,
+    x: &(impl Input<T> + ?Sized),
+    out: &mut (impl Output<T> + ?Sized),
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    transform_reduce_into(device, x, out, unchanged(), init, f)
+}
+
+/// Combines `init` and `map` of each element, as [`reduce`] does, with no buffer between the two.
+pub fn transform_reduce<A: Element, T: Element>(
+    device: &Device,
+    x: &(impl Input<A> + ?Sized),
+    map: impl Op<(A,), T>,
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<T> {
+    let mut total = [init];
+    transform_reduce_into(device, x, &mut total, map, init, f).map(|()| total[0])
+}
+
+/// [`transform_reduce`], into an output of one element. If that is on the device, nothing waits.
+pub fn transform_reduce_into<A: Element, T: Element>(
+    device: &Device,
+    x: &(impl Input<A> + ?Sized),
+    out: &mut (impl Output<T> + ?Sized),
+    map: impl Op<(A,), T>,
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    let x = x.view();
+    passes(device, x.len(), out.view_mut(), init, f, |totals| match is_cpu(device) {
+        true => by_gang::blocks(totals.len()).launch(device, map, init, f, &x, totals),
+        false => by_warps::blocks(totals.len()).launch(device, map, init, f, &x, totals),
+    })
+}
+
+/// Combines `init` and each `map(a[i], b[i])`, as [`reduce`] does, with no buffer between the two.
+pub fn transform2_reduce<A: Element, B: Element, T: Element>(
+    device: &Device,
+    a: &(impl Input<A> + ?Sized),
+    b: &(impl Input<B> + ?Sized),
+    map: impl Op<(A, B), T>,
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<T> {
+    let mut total = [init];
+    transform2_reduce_into(device, a, b, &mut total, map, init, f).map(|()| total[0])
+}
+
+/// [`transform2_reduce`], into an output of one element. If that is on the device, nothing waits.
+pub fn transform2_reduce_into<A: Element, B: Element, T: Element>(
+    device: &Device,
+    a: &(impl Input<A> + ?Sized),
+    b: &(impl Input<B> + ?Sized),
+    out: &mut (impl Output<T> + ?Sized),
+    map: impl Op<(A, B), T>,
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    let (a, b) = (a.view(), b.view());
+    require_same_length("transform2_reduce", [("a", a.len()), ("b", b.len())])?;
+    passes(device, a.len(), out.view_mut(), init, f, |totals| match is_cpu(device) {
+        true => pairs_by_gang::blocks(totals.len()).launch(device, map, init, f, &a, &b, totals),
+        false => pairs_by_warps::blocks(totals.len()).launch(device, map, init, f, &a, &b, totals),
+    })
+}
+
+/// Runs a first pass over `len` elements, which writes a total for each tile, and then any others.
+#[inline]
+fn passes<T: Element>(
+    device: &Device,
+    len: usize,
+    mut out: ViewMut<'_, T>,
+    init: T,
+    f: impl Op<(T, T), T>,
+    first: impl FnOnce(&mut ViewMut<'_, T>) -> Result<()>,
+) -> Result<()> {
+    if out.len() != 1 {
+        return Err(Error::length_mismatch(format!(
+            "a reduction gives 1 element, but `out` has {}",
+            out.len()
+        )));
+    }
+    match len.div_ceil(TILE as usize) {
+        0 => out.fill(init),
+        1 => first(&mut out),
+        tiles => {
+            let mut totals = device.zeros(tiles)?;
+            first(&mut totals.view_mut())?;
+            reduce_into(device, &totals, &mut out, init, f)
+        }
+    }
+}
