@@ -43,7 +43,22 @@ impl HostMemory {
         let mut allocation = element::zeros::<u8>(bytes.checked_add(Self::ALIGNMENT)?)?;
         let start = allocation.as_ptr().addr().wrapping_neg() % Self::ALIGNMENT;
         allocation.truncate(start + bytes);
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(&mut allocation);
         Some(Self { allocation, start })
+    }
+}
+
+/// To fault in fresh memory a small page at a time costs several times what a kernel takes to fill it.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(bytes: &mut [u8]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    if let Some(pages) = bytes.get_mut(skipped..).filter(|rest| rest.len() >= HUGE_PAGE) {
+        // SAFETY: the pages are ours, and this advice changes nothing in them. A refusal does no harm.
+        unsafe {
+            libc::madvise(pages.as_mut_ptr().cast(), pages.len() / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE)
+        };
     }
 }
 

@@ -42,12 +42,12 @@ fn column_total<const AHEAD: usize, X: Copy, T: Copy>(
     total
 }
 
-/// There is no identity to pad the last tile with, so what is past its end is skipped. A pass of one block is the last, and
-/// takes in `init`.
+/// Each thread starts at one strip and column. There is no identity to pad the last tile with, so what is past its end is
+/// skipped. A pass of one block is the last, and takes in `init`.
 #[kernel(helper)]
 fn reduce_tile<const AHEAD: usize, X: Copy, T: Copy>(
     b: Block,
-    len: usize,
+    (len, mut strip, column): (usize, u32, u32),
     load: impl Fn(usize) -> X,
     map: impl Fn(X) -> T,
     init: T,
@@ -56,7 +56,7 @@ fn reduce_tile<const AHEAD: usize, X: Copy, T: Copy>(
 ) {
     let (t, first, mut cells) = (b.thread() as u32, b.index() as u32 * TILE, b.shared::<T, 256>());
     let (len, warps) = (TILE.min(len as u32 - first), b.size() as u32 / COLUMNS);
-    let (mut strip, column) = if warps == 1 { (0, t) } else { (t / COLUMNS, t % COLUMNS) };
+
     while strip * STRIP < len {
         let place = (first + strip * STRIP, STRIP.min(len - strip * STRIP), column);
         cells[(strip * COLUMNS + column) as usize] =
@@ -86,7 +86,12 @@ fn reduce_tile<const AHEAD: usize, X: Copy, T: Copy>(
     }
 }
 
-#[kernel(block = 32)]
+#[kernel]
+fn warp_start(b: Block, len: usize) -> (usize, u32, u32) {
+    (len, b.thread() as u32 / COLUMNS, b.thread() as u32 % COLUMNS)
+}
+
+#[kernel(block = 32, items = 4)]
 pub fn by_gang<A: Element, T: Element>(
     b: Block,
     map: impl Fn(A) -> T,
@@ -95,7 +100,7 @@ pub fn by_gang<A: Element, T: Element>(
     x: &[A],
     totals: &mut [T],
 ) {
-    reduce_tile::<1, A, T>(b, x.len(), |i| x[i], map, init, f, totals);
+    reduce_tile::<1, A, T>(b, (x.len(), 0, b.thread() as u32), |i| x[i], map, init, f, totals);
 }
 
 #[kernel(block = 256, scalar)]
@@ -107,10 +112,10 @@ pub fn by_warps<A: Element, T: Element>(
     x: &[A],
     totals: &mut [T],
 ) {
-    reduce_tile::<7, A, T>(b, x.len(), |i| x[i], map, init, f, totals);
+    reduce_tile::<7, A, T>(b, warp_start(b, x.len()), |i| x[i], map, init, f, totals);
 }
 
-#[kernel(block = 32)]
+#[kernel(block = 32, items = 4)]
 pub fn pairs_by_gang<A: Element, B: Element, T: Element>(
     b: Block,
     map: impl Fn(A, B) -> T,
@@ -120,7 +125,8 @@ pub fn pairs_by_gang<A: Element, B: Element, T: Element>(
     y: &[B],
     totals: &mut [T],
 ) {
-    reduce_tile::<1, (A, B), T>(b, x.len(), |i| (x[i], y[i]), |(x, y)| map(x, y), init, f, totals);
+    let start = (x.len(), 0, b.thread() as u32);
+    reduce_tile::<1, (A, B), T>(b, start, |i| (x[i], y[i]), |(x, y)| map(x, y), init, f, totals);
 }
 
 #[kernel(block = 256, scalar)]
@@ -133,5 +139,13 @@ pub fn pairs_by_warps<A: Element, B: Element, T: Element>(
     y: &[B],
     totals: &mut [T],
 ) {
-    reduce_tile::<7, (A, B), T>(b, x.len(), |i| (x[i], y[i]), |(x, y)| map(x, y), init, f, totals);
+    reduce_tile::<7, (A, B), T>(
+        b,
+        warp_start(b, x.len()),
+        |i| (x[i], y[i]),
+        |(x, y)| map(x, y),
+        init,
+        f,
+        totals,
+    );
 }

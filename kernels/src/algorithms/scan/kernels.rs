@@ -21,61 +21,67 @@ fn all_before<T: Copy>(f: impl Fn(T, T) -> T, init: Option<T>, totals: &[T], chu
     }
 }
 
-/// Scans `len` elements from `first` on, of `x` or, if that is empty, of `out` itself. An exclusive scan always has
-/// something before it.
+/// Scans `len` elements into `out`, from `first` on. Where `element` gives none, it is that of `out` itself. An exclusive
+/// scan always has something before it.
 #[kernel(helper)]
 fn scan_chunk<T: Copy>(
     f: impl Fn(T, T) -> T,
     before: Option<T>,
     exclusive: bool,
-    x: &[T],
+    element: impl Fn(usize) -> Option<T>,
     out: &mut [T],
     first: usize,
     len: usize,
 ) {
-    let value = if x.is_empty() { out[first] } else { x[first] };
+    let value = element(0).unwrap_or_else(|| out[first]);
     let mut sum = before.map_or(value, |before| f(before, value));
     out[first] = if exclusive { before.unwrap_or(value) } else { sum };
     for i in 1..len {
-        let next = f(sum, if x.is_empty() { out[first + i] } else { x[first + i] });
+        let next = f(sum, element(i).unwrap_or_else(|| out[first + i]));
         out[first + i] = if exclusive { sum } else { next };
         sum = next;
     }
 }
 
-/// Each thread has `CHUNKS` chunks where they lie. The last chunk's total is never needed, so all are whole.
-#[kernel(block = BLOCK, scalar)]
-pub fn total_chunks<const BLOCK: usize, const CHUNKS: usize, T: Element>(
-    b: Block,
+/// An item is a chunk, so no index needs a check.
+#[kernel(scalar)]
+pub fn total_chunks<T: Element>(f: impl Fn(T, T) -> T, x: &[T; CHUNK], sum: &mut T) {
+    *sum = total(f, CHUNK, |i| x[i]);
+}
+
+/// The chunks between the first and the last. In each of these kernels, an empty `x` stands for `out`.
+#[kernel(scalar)]
+pub fn scan_inner_chunks<T: Element>(
+    t: Thread,
     f: impl Fn(T, T) -> T,
-    x: &[T],
-    totals: &mut [T],
+    init: Option<T>,
+    total: &T,
+    x: &[[T; CHUNK]],
+    out: &mut [T; CHUNK],
 ) {
-    let first = (b.index() * BLOCK + b.thread()) * CHUNKS;
-    for chunk in first..totals.len().min(first + CHUNKS) {
-        totals[chunk] = total(&f, CHUNK, |i| x[chunk * CHUNK + i]);
+    let before = Some(init.map_or(*total, |init| f(init, *total)));
+    if x.is_empty() {
+        scan_chunk(&f, before, init.is_some(), |_| None, out, 0, CHUNK);
+    } else {
+        let own = &x[t.index()];
+        scan_chunk(&f, before, init.is_some(), |i| Some(own[i]), out, 0, CHUNK);
     }
 }
 
-#[kernel(block = BLOCK, scalar)]
-pub fn scan_chunks<const BLOCK: usize, const CHUNKS: usize, T: Element>(
-    b: Block,
+/// The first chunk, which has no total before it, and the last, which may not be whole.
+#[kernel(scalar)]
+pub fn scan_outer_chunks<T: Element>(
+    t: Thread,
     f: impl Fn(T, T) -> T,
     init: Option<T>,
     totals: &[T],
     x: &[T],
     out: &mut [T],
 ) {
-    let first = (b.index() * BLOCK + b.thread()) * CHUNKS;
-    for chunk in first..(totals.len() + 1).min(first + CHUNKS) {
-        let (before, start) = (all_before(&f, init, totals, chunk), chunk * CHUNK);
-        // A whole chunk has a loop of a known length.
-        if chunk < totals.len() {
-            scan_chunk(&f, before, init.is_some(), x, out, start, CHUNK);
-        } else {
-            scan_chunk(&f, before, init.is_some(), x, out, start, out.len() - start);
-        }
-    }
+    let chunk = t.index() * totals.len();
+    let (before, first) = (all_before(&f, init, totals, chunk), chunk * CHUNK);
+    let len = CHUNK.min(out.len() - first);
+    scan_chunk(&f, before, init.is_some(), |i| x.get(first + i).copied(), out, first, len);
 }
 
 #[kernel]
@@ -123,7 +129,7 @@ pub fn scan_tiles<T: Element>(
     let (mut tile, chunk) = (load(b, if x.is_empty() { out } else { x }), b.index() * THREADS + b.thread());
     if chunk <= totals.len() {
         let (before, len) = (all_before(&f, init, totals, chunk), CHUNK.min(out.len() - chunk * CHUNK));
-        scan_chunk(&f, before, init.is_some(), &x[..0], &mut tile[..], b.thread() * (CHUNK + 1), len);
+        scan_chunk(&f, before, init.is_some(), |_| None, &mut tile[..], b.thread() * (CHUNK + 1), len);
     }
     b.sync();
     b.store_striped::<T, CHUNK>(out, std::array::from_fn(|i| tile[cell(b, i)]));

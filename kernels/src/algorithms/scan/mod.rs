@@ -6,11 +6,8 @@
 mod kernels;
 
 use super::{is_cpu, require_same_length};
-use kernels::{CHUNK, THREADS, scan_chunks, scan_tiles, total_chunks, total_tiles};
+use kernels::{CHUNK, THREADS, scan_inner_chunks, scan_outer_chunks, scan_tiles, total_chunks, total_tiles};
 use striate::{Result, prelude::*};
-
-/// The chunks for each block of one thread.
-const SERIAL_CHUNKS: usize = 1024;
 
 /// Whether a GPU moves these elements through shared memory. Any but a lone number might not fit, and gain less.
 const fn is_tiled<T>() -> bool {
@@ -25,26 +22,25 @@ fn scan<T: Element>(
     init: Option<T>,
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
-    let (chunks, serial) = (out.len().div_ceil(CHUNK), is_cpu(device));
-    let Some(whole) = chunks.checked_sub(1) else { return Ok(()) };
+    let Some(whole) = out.len().div_ceil(CHUNK).checked_sub(1) else { return Ok(()) };
     let (mut totals, source) = (device.zeros(whole)?, x.unwrap_or(out.view()));
-    let blocks = |chunks: usize| chunks.div_ceil(if serial { SERIAL_CHUNKS } else { THREADS });
-    if serial {
-        total_chunks::blocks(blocks(whole)).launch::<1, SERIAL_CHUNKS, T>(device, f, &source, &mut totals)?;
-    } else if const { is_tiled::<T>() } {
-        total_tiles::blocks(blocks(whole)).launch(device, f, &source, &mut totals)?;
+    if const { is_tiled::<T>() } && !is_cpu(device) {
+        total_tiles::blocks(whole.div_ceil(THREADS)).launch(device, f, &source, &mut totals)?;
     } else {
-        total_chunks::blocks(blocks(whole)).launch::<THREADS, 1, T>(device, f, &source, &mut totals)?;
+        total_chunks::launch(device, f, &source.slice(..whole * CHUNK)?.cast()?, &mut totals)?;
     }
     scan(device, None, &mut totals.view_mut(), None, f)?;
-    let x = &x.map_or_else(|| totals.slice(..0), Ok)?;
-    if serial {
-        scan_chunks::blocks(blocks(chunks)).launch::<1, SERIAL_CHUNKS, T>(device, f, init, &totals, x, out)
-    } else if const { is_tiled::<T>() } {
-        scan_tiles::blocks(blocks(chunks)).launch(device, f, init, &totals, x, out)
-    } else {
-        scan_chunks::blocks(blocks(chunks)).launch::<THREADS, 1, T>(device, f, init, &totals, x, out)
+    let x = x.map_or_else(|| totals.slice(..0), Ok)?;
+    if const { is_tiled::<T>() } && !is_cpu(device) {
+        return scan_tiles::blocks(whole / THREADS + 1).launch(device, f, init, &totals, &x, out);
     }
+    scan_outer_chunks::over(whole.min(1) + 1).launch(device, f, init, &totals, &x, out)?;
+    if whole < 2 {
+        return Ok(());
+    }
+    let inner = CHUNK..whole * CHUNK;
+    let (x, totals) = (if x.is_empty() { x } else { x.slice(inner.clone())? }, totals.slice(..whole - 1)?);
+    scan_inner_chunks::launch(device, f, init, &totals, &x.cast()?, &mut out.slice_mut(inner)?.cast()?)
 }
 
 /// Sets each `out[i]` to `x[0]` to `x[i]` combined in that order. `f` must be associative.

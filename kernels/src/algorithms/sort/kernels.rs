@@ -17,6 +17,10 @@ const ITEMS: usize = 15;
 #[kernel]
 pub const TILE: usize = THREADS * ITEMS;
 
+/// The keys for each block of one thread. They and their places fit a core's own cache.
+#[kernel]
+pub const SERIAL_TILE: usize = 1 << 16;
+
 /// Which byte of a key a pass sorts by, and the bits to flip in it so that unsigned order is the keys' own.
 #[kernel]
 #[derive(Clone, Copy)]
@@ -52,25 +56,41 @@ pub fn count<const BLOCK: usize, W: Integer, const N: usize>(
     }
 }
 
-/// One thread deals its keys out in order.
+/// One thread orders its tile's places by digit, and then writes each digit's keys in a run. To deal the keys straight out
+/// would be to write 256 streams at once, which evict one another from the cache.
 #[kernel(block = 1)]
 pub fn deal<W: Integer, const N: usize, V: Element>(
     b: Block,
     digit: Digit,
-    tile: usize,
     starts: &[u32],
     keys: &[[W; N]],
     values: &[V],
     sorted_keys: &mut [[W; N]],
     sorted_values: &mut [V],
 ) {
-    let mut next: [u32; DIGITS] = std::array::from_fn(|row| starts[row * b.count() + b.index()]);
-    for i in b.index() * tile..keys.len().min(b.index() * tile + tile) {
+    let (first, mut places) = (b.index() * SERIAL_TILE, b.shared::<u16, SERIAL_TILE>());
+    let run = |row: usize| {
+        let at = row * b.count() + b.index();
+        (starts[at], starts.get(at + 1).map_or(keys.len() as u32, |end| *end))
+    };
+    let (mut next, mut place) = ([0; DIGITS], 0);
+    for row in 0..DIGITS {
+        next[row] = place;
+        place += run(row).1 - run(row).0;
+    }
+    for i in first..keys.len().min(first + SERIAL_TILE) {
         let cursor = &mut next[digit_of(digit, &keys[i]) as usize];
-        let to = std::mem::replace(cursor, *cursor + 1) as usize;
-        sorted_keys[to] = keys[i];
-        if !values.is_empty() {
-            sorted_values[to] = values[i];
+        places[std::mem::replace(cursor, *cursor + 1) as u16 as usize] = i as u16;
+    }
+    place = 0;
+    for row in 0..DIGITS {
+        for to in run(row).0..run(row).1 {
+            let from = first + places[place as u16 as usize] as usize;
+            sorted_keys[to as usize] = keys[from];
+            if !values.is_empty() {
+                sorted_values[to as usize] = values[from];
+            }
+            place += 1;
         }
     }
 }

@@ -7,11 +7,8 @@ mod kernels;
 
 use super::scan::counts_to_starts;
 use super::{is_cpu, require_same_length};
-use kernels::{DIGITS, Digit, TILE};
+use kernels::{DIGITS, Digit, SERIAL_TILE, TILE};
 use striate::{Result, prelude::*};
-
-/// The keys for each block of one thread.
-const SERIAL_TILE: usize = 1 << 16;
 
 /// Sorts numbers into ascending order. That of floats is [`total_cmp`](f32::total_cmp)'s.
 pub fn sort<K: Number>(device: &Device, keys: &mut (impl Output<K> + ?Sized)) -> Result<()> {
@@ -83,16 +80,8 @@ fn passes<W: Integer, const N: usize, V: Element>(
         }
         counts_to_starts(device, &mut starts)?;
         match serial {
-            true => kernels::deal::blocks(blocks).launch(
-                device,
-                digit,
-                SERIAL_TILE,
-                &starts,
-                &from.0,
-                &from.1,
-                &mut to.0,
-                &mut to.1,
-            )?,
+            true => kernels::deal::blocks(blocks)
+                .launch(device, digit, &starts, &from.0, &from.1, &mut to.0, &mut to.1)?,
             false => kernels::rank_and_move::blocks(blocks)
                 .launch(device, digit, &starts, &from.0, &from.1, &mut to.0, &mut to.1)?,
         }
