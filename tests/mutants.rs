@@ -8,7 +8,10 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use striate_compiler::back::{ptx, rust, shader};
 use striate_compiler::front::Instance;
 
-const SOURCES: [&str; 11] = [
+const SOURCES: [&str; 14] = [
+    include_str!("blocks/atomics.rs"),
+    include_str!("blocks/barriers.rs"),
+    include_str!("blocks/collectives.rs"),
     include_str!("conformance/arrays.rs"),
     include_str!("conformance/generics.rs"),
     include_str!("conformance/halves.rs"),

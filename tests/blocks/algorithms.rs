@@ -7,7 +7,7 @@ use striate_tests::*;
 
 /// Runs a case on each device with several runs of random words. `checked` gets the shorter ones.
 fn on_random_words(case: impl Fn(&Device, &[u32]) -> Outcome) {
-    let lengths = [0, 1, 2, 16, 17, 257, 1024, 1025, 1921, 4097, 70_001];
+    let lengths = [0, 1, 2, 16, 17, 33, 257, 1024, 1025, 1921, 2049, 4097, 16_384, 16_385, 70_001];
     let lengths =
         Vec::from_iter(lengths.into_iter().chain(random(4, 11).into_iter().map(|len| len as usize % 9000)));
     on_devices_and_checked(&["`f64`", "64-bit integers"], |device| {
@@ -82,6 +82,11 @@ fn a_reduction_finds_the_first_greatest() {
             op!(|a: i32, b: i32| a + b),
         )?;
         assert_eq!(ones, x.iter().map(|x| x.count_ones() as i32).sum::<i32>() - 5);
+        let (weights, times) =
+            (Vec::from_iter(x.iter().map(|x| (x >> 9) as u8)), op!(|x: u32, w: u8| x ^ w as u32));
+        let mixed =
+            transform2_reduce(device, x, &weights, times, 7, op!(|a: u32, b: u32| a.wrapping_add(b)))?;
+        assert_eq!(mixed, x.iter().zip(&weights).fold(7u32, |sum, (x, w)| sum.wrapping_add(x ^ *w as u32)));
         Ok(())
     });
 }

@@ -101,16 +101,17 @@ fn checked_finds_a_missing_barrier() -> Outcome {
 
 #[test]
 fn a_block_past_a_limit_names_it() {
+    // `gen-ptx` leaves out a generic kernel, and `ptxas` would refuse this one.
     #[kernel(block = 32)]
-    fn roomy(b: Block, out: &mut [u32]) {
-        let mut cells = b.shared::<u32, 60_000>();
+    fn roomy<const LEN: usize>(b: Block, out: &mut [u32]) {
+        let mut cells = b.shared::<u32, LEN>();
         cells[b.thread() * 1000] = 1;
         b.sync();
         out[b.thread()] = cells[b.thread() * 500];
     }
     on_every_device(|device| {
         let (limit, mut out) = (device.limits().max_shared_bytes, [9; 32]);
-        match roomy::blocks(1).launch(device, &mut out) {
+        match roomy::blocks(1).launch::<60_000>(device, &mut out) {
             Ok(()) => assert!(limit > 240_000 && out[..3] == [1, 0, 1]),
             Err(error) => {
                 let numbers = ["needs 240016 bytes of shared memory".into(), format!("allows {limit}")];
@@ -121,8 +122,8 @@ fn a_block_past_a_limit_names_it() {
                 );
             }
         }
-        assert_eq!(device.supports(roomy::kernel()), limit > 240_000);
-        let error = roomy::blocks(1 << 27).launch(device, &mut out).unwrap_err();
+        assert_eq!(device.supports(roomy::kernel::<60_000>()), limit > 240_000);
+        let error = roomy::blocks(1 << 27).launch::<60_000>(device, &mut out).unwrap_err();
         assert!(
             matches!(error, Error::TooLarge { .. })
                 && error.to_string().contains("134217728 blocks of 32 threads"),

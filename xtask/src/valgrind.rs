@@ -10,7 +10,7 @@ const RUNNER: &str = "valgrind --quiet --error-exitcode=1 --partial-loads-ok=no 
                       --show-leak-kinds=definite --errors-for-leak-kinds=definite";
 
 /// The tests that open other devices than they are told to. What those drivers do is not ours to check.
-const SKIPPED: [&str; 4] = ["simulated::", "devices::", "dump::", "failures::"];
+const SKIPPED: [&str; 5] = ["it_opens_by_name_only", "simulated::", "devices::", "dump::", "failures::"];
 
 pub fn run(arguments: &[OsString]) -> Result<()> {
     ensure!(Command::new("valgrind").arg("--version").output().is_ok(), "valgrind is not on the PATH");

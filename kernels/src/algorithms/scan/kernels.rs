@@ -49,26 +49,33 @@ pub fn total_chunks<T: Element>(f: impl Fn(T, T) -> T, x: &[T; CHUNK], sum: &mut
     *sum = total(f, CHUNK, |i| x[i]);
 }
 
-/// The chunks between the first and the last. In each of these kernels, an empty `x` stands for `out`.
+/// The chunks between the first and the last. Only an `EXCLUSIVE` scan has an `init`; to know which it is saves the CPU
+/// a choice for each element.
 #[kernel(scalar)]
-pub fn scan_inner_chunks<T: Element>(
-    t: Thread,
+pub fn scan_inner_chunks<const EXCLUSIVE: bool, T: Element>(
     f: impl Fn(T, T) -> T,
     init: Option<T>,
     total: &T,
-    x: &[[T; CHUNK]],
+    x: &[T; CHUNK],
     out: &mut [T; CHUNK],
 ) {
-    let before = Some(init.map_or(*total, |init| f(init, *total)));
-    if x.is_empty() {
-        scan_chunk(&f, before, init.is_some(), |_| None, out, 0, CHUNK);
-    } else {
-        let own = &x[t.index()];
-        scan_chunk(&f, before, init.is_some(), |i| Some(own[i]), out, 0, CHUNK);
-    }
+    let before = init.map_or(*total, |init| f(init, *total));
+    scan_chunk(&f, Some(before), EXCLUSIVE, |i| Some(x[i]), out, 0, CHUNK);
 }
 
-/// The first chunk, which has no total before it, and the last, which may not be whole.
+#[kernel(scalar)]
+pub fn scan_inner_chunks_in_place<const EXCLUSIVE: bool, T: Element>(
+    f: impl Fn(T, T) -> T,
+    init: Option<T>,
+    total: &T,
+    x: &mut [T; CHUNK],
+) {
+    let before = init.map_or(*total, |init| f(init, *total));
+    scan_chunk(&f, Some(before), EXCLUSIVE, |_| None, x, 0, CHUNK);
+}
+
+/// The first chunk, which has no total before it, and the last, which may not be whole. Here and below, an empty `x` stands
+/// for `out`.
 #[kernel(scalar)]
 pub fn scan_outer_chunks<T: Element>(
     t: Thread,

@@ -6,7 +6,7 @@
 mod kernels;
 
 use super::{is_cpu, require_same_length};
-use kernels::{CHUNK, THREADS, scan_inner_chunks, scan_outer_chunks, scan_tiles, total_chunks, total_tiles};
+use kernels::*;
 use striate::{Result, prelude::*};
 
 /// Whether a GPU moves these elements through shared memory. Any but a lone number might not fit, and gain less.
@@ -14,8 +14,8 @@ const fn is_tiled<T>() -> bool {
     size_of::<T>() == align_of::<T>()
 }
 
-/// Scans `x` into `out`, or `out` itself if `x` is `None`. With an `init` it is exclusive.
-fn scan<T: Element>(
+/// Scans `x` into `out`, or `out` itself if `x` is `None`. Only an exclusive scan has an `init`.
+fn scan<const EXCLUSIVE: bool, T: Element>(
     device: &Device,
     x: Option<View<'_, T>>,
     out: &mut ViewMut<'_, T>,
@@ -29,7 +29,7 @@ fn scan<T: Element>(
     } else {
         total_chunks::launch(device, f, &source.slice(..whole * CHUNK)?.cast()?, &mut totals)?;
     }
-    scan(device, None, &mut totals.view_mut(), None, f)?;
+    scan::<false, T>(device, None, &mut totals.view_mut(), None, f)?;
     let x = x.map_or_else(|| totals.slice(..0), Ok)?;
     if const { is_tiled::<T>() } && !is_cpu(device) {
         return scan_tiles::blocks(whole / THREADS + 1).launch(device, f, init, &totals, &x, out);
@@ -38,9 +38,14 @@ fn scan<T: Element>(
     if whole < 2 {
         return Ok(());
     }
-    let inner = CHUNK..whole * CHUNK;
-    let (x, totals) = (if x.is_empty() { x } else { x.slice(inner.clone())? }, totals.slice(..whole - 1)?);
-    scan_inner_chunks::launch(device, f, init, &totals, &x.cast()?, &mut out.slice_mut(inner)?.cast()?)
+    let (inner, totals) = (CHUNK..whole * CHUNK, &totals.slice(..whole - 1)?);
+    let out = &mut out.slice_mut(inner.clone())?.cast()?;
+    match x.is_empty() {
+        true => scan_inner_chunks_in_place::launch::<EXCLUSIVE, T>(device, f, init, totals, out),
+        false => {
+            scan_inner_chunks::launch::<EXCLUSIVE, T>(device, f, init, totals, &x.slice(inner)?.cast()?, out)
+        }
+    }
 }
 
 /// Sets each `out[i]` to `x[0]` to `x[i]` combined in that order. `f` must be associative.
@@ -51,7 +56,7 @@ pub fn inclusive_scan<T: Element>(
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
     require_same_length("inclusive_scan", [("x", x.len()), ("out", out.len())])?;
-    scan(device, Some(x.view()), &mut out.view_mut(), None, f)
+    scan::<false, T>(device, Some(x.view()), &mut out.view_mut(), None, f)
 }
 
 /// [`inclusive_scan`], with the results in place of `x`.
@@ -60,7 +65,7 @@ pub fn inclusive_scan_in_place<T: Element>(
     x: &mut (impl Output<T> + ?Sized),
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
-    scan(device, None, &mut x.view_mut(), None, f)
+    scan::<false, T>(device, None, &mut x.view_mut(), None, f)
 }
 
 /// Sets each `out[i]` to `init` and the elements before `x[i]` combined in that order. `f` must be associative.
@@ -72,7 +77,7 @@ pub fn exclusive_scan<T: Element>(
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
     require_same_length("exclusive_scan", [("x", x.len()), ("out", out.len())])?;
-    scan(device, Some(x.view()), &mut out.view_mut(), Some(init), f)
+    scan::<true, T>(device, Some(x.view()), &mut out.view_mut(), Some(init), f)
 }
 
 /// [`exclusive_scan`], with the results in place of `x`.
@@ -82,7 +87,7 @@ pub fn exclusive_scan_in_place<T: Element>(
     init: T,
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
-    scan(device, None, &mut x.view_mut(), Some(init), f)
+    scan::<true, T>(device, None, &mut x.view_mut(), Some(init), f)
 }
 
 /// Turns counts into where each starts. The other algorithms share this one instance.
