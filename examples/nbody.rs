@@ -74,7 +74,7 @@ fn shine(t: Thread, [width, height]: [usize; 2], body: &Body, light: &[AtomicU32
 /// Two discs of light stars in circular orbits, each around a heavy centre. Their members alternate.
 fn galaxies(stars: usize) -> (Vec<Body>, Vec<[f32; 2]>) {
     let star = |i: usize| {
-        let (side, rank) = (if i % 2 == 0 { 1.0 } else { -1.0 }, (i / 2) as f32);
+        let (side, rank) = (if i.is_multiple_of(2) { 1.0 } else { -1.0 }, (i / 2) as f32);
         let (radius, (sin, cos)) =
             (0.25 + 2.2 * rank / stars as f32, (rank * 0.381_966 % 1.0 * TAU).sin_cos());
         let (radius, speed, mass) =

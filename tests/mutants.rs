@@ -36,7 +36,9 @@ fn find_kernels(tokens: TokenStream, found: &mut Vec<TokenStream>) {
     for (at, token) in tokens.iter().enumerate() {
         let TokenTree::Group(group) = token else { continue };
         match tokens[at..].iter().position(is_body) {
-            Some(body) if group.to_string() == "[kernel]" => {
+            Some(body)
+                if group.to_string() == "[kernel]" || group.to_string().starts_with("[kernel (block") =>
+            {
                 found.push(tokens[at + 1..=at + body].iter().cloned().collect())
             }
             _ => find_kernels(group.stream(), found),
@@ -76,7 +78,7 @@ fn compiles(item: &syn::ItemFn, with_shaders: bool) -> bool {
         kernel.inspect_err(|reason| assert!(!reason.contains("Striate could not"), "{reason}")).ok()
     };
     let Some(open) = close(template.clone().open(), false) else { return false };
-    assert!(!rust::code(&open).is_empty());
+    assert!(!rust::code(&open, true).is_empty());
     close(template.clone().sample(), true);
     let Some(kernel) = close(template.sample(), false) else { return false };
     assert!(ptx::module(&kernel, "sm_80".parse().unwrap()).contains(".entry"));

@@ -69,7 +69,7 @@ fn each_item_gets_what_was_there_before_it() {
     #[kernel]
     fn queue(t: Thread, counters: &[AtomicU32], out: &mut [u32; 3]) {
         let (own, chosen) =
-            (t.index() as u32 + 1, if t.index() % 2 == 0 { &counters[0] } else { &counters[1] });
+            (t.index() as u32 + 1, if t.index().is_multiple_of(2) { &counters[0] } else { &counters[1] });
         let won = match counters[3].compare_exchange(0, own, Relaxed, Relaxed) {
             Ok(_) => own,
             Err(winner) => winner,

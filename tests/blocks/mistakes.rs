@@ -7,6 +7,7 @@ use striate_tests::*;
 fn a_fault_in_one_thread_hangs_nothing() {
     /// Each mode goes on for ever unless its fault ends it.
     #[kernel(block = 64)]
+    #[allow(clippy::while_immutable_condition, reason = "only a fault ends these loops")]
     fn stuck(b: Block, mode: u32, x: &[u32], out: &mut [u32]) {
         let (t, culprit, mut cells) = (b.thread(), b.index() == 1 && b.thread() == 37, b.shared::<u32, 64>());
         let mut own = t as u32;

@@ -20,6 +20,14 @@ struct Language;
 #[doc = include_str!("../../docs/runtime.md")]
 struct Runtime;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/blocks.md")]
+struct Blocks;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/algorithms.md")]
+struct Algorithms;
+
 /// How a test ends.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 

@@ -74,8 +74,8 @@ pub fn deal<W: Integer, const N: usize, V: Element>(
         (starts[at], starts.get(at + 1).map_or(keys.len() as u32, |end| *end))
     };
     let (mut next, mut place) = ([0; DIGITS], 0);
-    for row in 0..DIGITS {
-        next[row] = place;
+    for (row, cursor) in next.iter_mut().enumerate() {
+        *cursor = place;
         place += run(row).1 - run(row).0;
     }
     for i in first..keys.len().min(first + SERIAL_TILE) {
