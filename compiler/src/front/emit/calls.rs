@@ -2,6 +2,7 @@
 
 use super::runs::{Base, Run};
 use super::*;
+use crate::front::GenericKind;
 use crate::front::Id;
 use crate::ir::ParamId;
 
@@ -63,8 +64,16 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn call(&mut self, function: Id, generics: &[Ty], args: &[Expr]) -> Flow<Operand> {
-        let (instance, generics) =
+        let (instance, generics): (_, Vec<_>) =
             (self.frame().instance, generics.iter().map(|ty| self.argument(ty)).collect());
+        let declared =
+            instance.template.library.functions.get(&function).map(|tree| &tree.signature.generics);
+        // A constant that nothing fixed has been taken for a type.
+        if declared.into_iter().flatten().zip(&generics).any(|(generic, argument)| {
+            matches!((&generic.kind, argument), (GenericKind::Const(_), Argument::Type(_)))
+        }) {
+            return Err(self.invalid());
+        }
         let args = self.values(args)?;
         self.call_in(instance, function, generics, args)
     }
