@@ -48,6 +48,7 @@ class Manifest(TypedDict):
     format: str
     code: str
     entry: str
+    counts: str
     tile: dict[Literal["block", "items"], int]
     parameters: list[Parameter]
     faults: list[Fault]
