@@ -102,11 +102,16 @@ impl Kernel {
     /// Whether every scalar of a `&mut T` is surely written.
     fn overwrites(&self, param: ParamId) -> bool {
         let stored = self.function.body.iter().filter_map(|stmt| match stmt {
-            Stmt::Store(Place::Argument(to, part), _) if *to == param => Some(part.ty.bytes()),
+            Stmt::Store(Place::Argument(to, part), _) if *to == param => {
+                Some((self.function.constant(part.offset)?.bits, part.ty.bytes()))
+            }
             _ => None,
         });
-        let form = &self.function[param].form;
-        form.scalars().is_some() && stored.sum::<u32>() == form.bytes()
+        let stored = std::collections::BTreeMap::from_iter(stored);
+        match &self.function[param].form {
+            Form::Scalar(_) => !stored.is_empty(),
+            form => !form.is_generic() && stored.values().sum::<u32>() == form.bytes(),
+        }
     }
 
     /// The optional GPU features that it uses.

@@ -15,14 +15,17 @@ pub struct Argument<'a> {
     /// Where the elements are. The `len` of a by-value argument is its [`misfit`](crate::data::Data::misfit).
     pub(crate) place: Place<'a>,
     pub(crate) element: Size,
-    /// The elements, or the one value, if the host can reach them. They are initialised and borrowed for
-    /// `'a`; an output's exclusively, and those are aligned to their grain.
+    /// The elements, or the one value, if the host can reach them. They are initialised, unless they are
+    /// `blank`, and borrowed for `'a`; an output's exclusively, and those are aligned to their grain.
     pub(crate) host: Option<NonNull<u8>>,
+    /// For an output of numbers that may be uninitialised: the flag to clear once they are not.
+    pub(crate) blank: Option<&'a Cell<bool>>,
     borrow: PhantomData<&'a mut [u8]>,
 }
 
 // SAFETY: an argument is a borrow of plain numbers and of a `Storage`, which is `Sync`. Threads write
-// through it only by way of `Batch`, which gives them disjoint ranges or atomic access.
+// through it only by way of `Batch`, which gives them disjoint ranges or atomic access. Only the launching
+// thread uses `blank`.
 unsafe impl Sync for Argument<'_> {}
 
 /// An element's size and grain, in one number so that one comparison checks both.
@@ -51,7 +54,7 @@ impl<'a> Argument<'a> {
     pub fn value<T: Stored>((parts, misfit): (&'a T, usize)) -> Self {
         let (element, host) = (Size::of::<T>(), Some(NonNull::from(parts).cast()));
         let place = Place { storage: None, offset: 0, len: misfit };
-        Self { kind: ParamKind::Value, place, element, host, borrow: PhantomData }
+        Self { kind: ParamKind::Value, place, element, host, blank: None, borrow: PhantomData }
     }
 
     /// For a `&T` parameter, or a `&[T]` if it is passed `whole`.
@@ -59,21 +62,37 @@ impl<'a> Argument<'a> {
     pub fn input<T: Element>(input: &'a (impl Input<T> + ?Sized), whole: bool) -> Self {
         let view = input.view();
         let kind = if whole { ParamKind::Slice } else { ParamKind::Item };
-        Self::buffer::<T>(kind, NonNull::from(view.host), view.place)
+        Self::buffer::<T>(kind, NonNull::from(view.host).cast(), view.place)
     }
 
     /// For a `&mut T` parameter, or a `&mut [T]` if it is passed `whole`.
     #[inline]
     pub fn output<T: Element>(output: &'a mut (impl Output<T> + ?Sized), whole: bool) -> Self {
-        let view = output.view_mut();
         let kind = if whole { ParamKind::SliceMut } else { ParamKind::ItemMut };
-        Self::buffer::<T>(kind, NonNull::from(view.host), view.place)
+        if output.blank().is_none() {
+            let view = output.view_mut();
+            return Self::buffer::<T>(kind, NonNull::from(view.host).cast(), view.place);
+        }
+        let (elements, flag) = output.blank().expect("it was blank just now");
+        let place = Place { storage: None, offset: 0, len: elements.len() };
+        Self { blank: Some(flag), ..Self::buffer::<T>(kind, elements.cast(), place) }
+    }
+
+    /// Zeroes the elements, if they are blank.
+    #[inline(always)]
+    pub(crate) fn initialise(&self) {
+        if let (Some(is_blank), Some(host)) = (self.blank, self.host)
+            && is_blank.replace(false)
+        {
+            // SAFETY: an output's elements are borrowed exclusively, and no code has run on blank ones.
+            unsafe { host.write_bytes(0, self.bytes()) };
+        }
     }
 
     #[inline]
-    fn buffer<T: Element>(kind: ParamKind, host: NonNull<[u8]>, place: Place<'a>) -> Self {
-        let (element, host) = (Size::of::<T::Parts>(), (!place.is_on_gpu()).then(|| host.cast()));
-        Self { kind, place, element, host, borrow: PhantomData }
+    fn buffer<T: Element>(kind: ParamKind, host: NonNull<u8>, place: Place<'a>) -> Self {
+        let (element, host) = (Size::of::<T::Parts>(), (!place.is_on_gpu()).then_some(host));
+        Self { kind, place, element, host, blank: None, borrow: PhantomData }
     }
 
     /// The size of the elements.

@@ -106,6 +106,21 @@ impl Error {
     pub fn invalid_argument(message: impl Into<String>) -> Self {
         Self::InvalidArgument { message: message.into() }
     }
+
+    /// An [`OutOfRange`](Self::OutOfRange), for the same.
+    pub fn out_of_range(message: impl Into<String>) -> Self {
+        Self::OutOfRange { message: message.into() }
+    }
+
+    /// A [`WrongDevice`](Self::WrongDevice), for the same.
+    pub fn wrong_device(message: impl Into<String>) -> Self {
+        Self::WrongDevice { message: message.into() }
+    }
+
+    /// A [`TooLarge`](Self::TooLarge), for the same.
+    pub fn too_large(message: impl Into<String>) -> Self {
+        Self::TooLarge { message: message.into() }
+    }
 }
 
 /// An error of a variant that holds only a message, written as `format!` would.

@@ -68,11 +68,28 @@ pub fn launch<const N: usize>(
         return Err(too_many(kernel, count));
     }
 
+    let (is_direct, blanks) = (
+        matches!(device.0, Backend::Cpu(_)) && !tainted && !dump::is_on(),
+        arguments.each_ref().map(|argument| argument.blank),
+    );
+    for (position, argument) in
+        arguments.iter().enumerate().filter(|(position, _)| blanks[*position].is_some())
+    {
+        if !is_direct || !argument.kind.is_item() || kernel.0.parameters[position].is_read {
+            argument.initialise();
+        }
+    }
+
     let mut launch = Launch { kernel, dimensions, count, arguments: &arguments };
     match &device.0 {
-        Backend::Cpu(cpu) if !tainted && !dump::is_on() => {
-            cpu.run(&mut launch).or_else(|trap| launch.fail(device, trap.error(&launch)))
-        }
+        Backend::Cpu(cpu) if is_direct => match cpu.run(&mut launch) {
+            Ok(()) => {
+                // Each item has written its element of those that were still blank.
+                blanks.into_iter().flatten().for_each(|is_blank| is_blank.set(false));
+                Ok(())
+            }
+            Err(trap) => launch.fail(device, trap.error(&launch)),
+        },
         Backend::Cpu(_) | Backend::Checked => launch.on_the_host(device),
         Backend::Gpu(gpu) => queue(device, gpu, kernel, dimensions, &mut arguments),
     }

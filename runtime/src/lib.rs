@@ -74,7 +74,7 @@ pub use op::Op;
 #[doc = include_str!("kernel.md")]
 pub use striate_macros::kernel;
 pub use thread::{Extent, Thread};
-pub use view::{Input, Output, View, ViewMut};
+pub use view::{Input, Output, Uninit, View, ViewMut};
 
 /// The macros, and the types and traits that a program with kernels uses.
 pub mod prelude {

@@ -3,8 +3,10 @@
 mod methods;
 mod sources;
 mod transfer;
+mod uninit;
 
 pub use sources::{Input, Output};
+pub use uninit::Uninit;
 
 use crate::buffer::Storage;
 use crate::device::Backend;

@@ -1,6 +1,8 @@
 //! What a launch takes for a buffer parameter: device buffers and host memory alike.
 
 use crate::{Buffer, Element, View, ViewMut};
+use std::cell::Cell;
+use std::ptr::NonNull;
 
 /// Elements that a kernel can read: a [`Buffer`], a view, a slice, a `Vec` or an array.
 ///
@@ -40,6 +42,12 @@ pub(crate) mod sealed {
 
     pub trait Output<T: Element> {
         fn view_mut(&mut self) -> ViewMut<'_, T>;
+
+        /// The elements, if they may be uninitialised, and the flag that says so.
+        #[inline]
+        fn blank(&self) -> Option<(NonNull<[T]>, &Cell<bool>)> {
+            None
+        }
     }
 }
 

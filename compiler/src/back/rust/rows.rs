@@ -13,7 +13,7 @@ use crate::ir::*;
 use crate::passes::uniformity::{Shape::*, Uniformity};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 #[derive(Default)]
 pub(super) struct Foresight {
@@ -26,7 +26,14 @@ impl Foresight {
     pub fn of(function: &Function, uniformity: &Uniformity) -> Self {
         let mut known: Vec<bool> =
             function.values.iter().map(|value| matches!(value.op, Op::Const(_))).collect();
-        let mut found = Self::default();
+        let (mut found, mut in_loops) = (Self::default(), HashSet::new());
+        walk(&function.body, &mut |stmt| {
+            if let Stmt::Loop(_, body) = stmt {
+                walk(body, &mut |inner| {
+                    in_loops.extend(if let Stmt::Let(value) = inner { Some(*value) } else { None })
+                });
+            }
+        });
         walk(&function.body, &mut |stmt| match *stmt {
             Stmt::Let(value) => {
                 let op = &function[value].op;
@@ -34,7 +41,10 @@ impl Foresight {
                 let shapes: Vec<_> = op.operands().iter().map(|&operand| uniformity.value(operand)).collect();
                 match (op, &shapes[..]) {
                     _ if !from_known => {}
-                    (&Op::Load(Place::Element(slice, index, _)), [Linear, Uniform]) => {
+                    // A read that stays put in a loop is seldom made, and its slice may well be empty.
+                    (&Op::Load(Place::Element(slice, index, _)), [Linear, Uniform])
+                        if !in_loops.contains(&value) =>
+                    {
                         let is_new =
                             !function[slice].kind.is_output() && !found.windows.contains(&(slice, index));
                         found.windows.extend(is_new.then_some((slice, index)));

@@ -136,6 +136,7 @@ impl Checker<'_, '_> {
             {
                 return self.bytes(known.unwrap_or(Scalar::U8), &name, args, span);
             }
+            ("carrying_mul", 3) if known == Some(Scalar::U32) => return self.carrying_product(args, span),
             ("from_f32", 1) if converts => (single, owner),
             ("to_f32", 1) if converts => (owner, single),
             ("to_f64", 1) if converts => (owner, Ty::Scalar(Scalar::F64)),
@@ -145,6 +146,19 @@ impl Checker<'_, '_> {
         };
         self.unify(&args[0].ty, &from, span)?;
         Ok(Expr::sequence(Vec::new(), args.into_iter().next().ok_or(Stop::Invalid(span))?.cast(to)))
+    }
+
+    /// Both words of `a * b + c`, with no need of 64-bit integers.
+    fn carrying_product(&mut self, args: Vec<Expr>, span: Span) -> Result<Expr> {
+        let word = rust_type(Scalar::U32);
+        let meaning = quote!({
+            let __low = __a.wrapping_mul(__b).wrapping_add(__c);
+            (__low, __a.mul_high(__b).wrapping_add((__low < __c) as #word))
+        });
+        let was_built_in = std::mem::replace(&mut self.unit.is_built_in, true);
+        let words = self.desugar(args, meaning, span);
+        self.unit.is_built_in = was_built_in;
+        words
     }
 
     /// An integer to its bytes, or the reverse.

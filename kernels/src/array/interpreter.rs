@@ -1,0 +1,178 @@
+//! Runs any expression in one launch, with no code compiled for it.
+//!
+//! Each item steps through a short program, with an accumulator and a small stack in registers. All items take the same
+//! path, so a step costs a few scalar branches for a whole tile or warp, and memory is read and written just once.
+
+use super::machine::{self, Code, Function, Step, Whence};
+use super::{Entry, Grid};
+use crate::lineage::{Binary, Nary, Shape, Unary};
+use crate::nary::Term;
+use striate::{Result, prelude::*};
+
+/// The most arrays that a program reads.
+pub const INPUTS: usize = 8;
+
+/// The most values that it sets aside at once.
+pub const DEPTH: usize = 3;
+
+/// Runs a program into a buffer of its shape.
+pub type Interpreter<T> = fn(&Program<'_, T>, &mut Buffer<T>) -> Result<()>;
+
+/// What a step does to the accumulator.
+pub enum Action {
+    Load,
+    SetAside,
+    Unary(Unary),
+    /// The step's operand is the right one, unless they are reversed.
+    Binary(Binary, bool),
+    Least,
+    Greatest,
+}
+
+/// A step's operand.
+pub enum Source<T> {
+    Number(T),
+    Input(u32),
+    /// A vector's entry for this row.
+    ByRow(u32),
+    /// What was last set aside.
+    Aside,
+}
+
+pub struct Program<'a, T: Number> {
+    pub shape: Shape,
+    steps: Vec<Step<T>>,
+    inputs: Vec<(u128, View<'a, T>)>,
+}
+
+impl<'a, T: Entry> Program<'a, T> {
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, steps: Vec::new(), inputs: Vec::new() }
+    }
+
+    /// The number of an array among the inputs, which it joins if it is new.
+    pub fn input(&mut self, grid: &'a Grid<T>) -> u32 {
+        let identity = grid.lineage().identity();
+        let known = self.inputs.iter().position(|(known, _)| *known == identity);
+        self.inputs.extend(known.is_none().then(|| (identity, grid.view())));
+        known.unwrap_or(self.inputs.len() - 1) as u32
+    }
+
+    pub fn push(&mut self, action: Action, source: Source<T>) {
+        let call = |function: Function| (Code::Function, function as u32);
+        let (code, function) = match action {
+            Action::Load => (Code::Load, 0),
+            Action::SetAside => (Code::SetAside, 0),
+            Action::Least => (Code::Least, 0),
+            Action::Greatest => (Code::Greatest, 0),
+            // A product gives zero the right sign, where a difference would not.
+            Action::Unary(Unary::Neg) => {
+                return self.push(Action::Binary(Binary::Mul, false), Source::Number(T::cast_from(-1)));
+            }
+            Action::Unary(Unary::Abs) => (Code::Abs, 0),
+            Action::Unary(Unary::Sign) => (Code::Sign, 0),
+            Action::Unary(Unary::Sqrt) => call(Function::Sqrt),
+            Action::Unary(Unary::Exp) => call(Function::Exp),
+            Action::Unary(Unary::Ln) => call(Function::Ln),
+            Action::Unary(Unary::Log10) => call(Function::Log10),
+            Action::Unary(Unary::Sin) => call(Function::Sin),
+            Action::Unary(Unary::Asin) => call(Function::Asin),
+            Action::Unary(Unary::Sinh) => call(Function::Sinh),
+            Action::Unary(Unary::Cos) => call(Function::Cos),
+            Action::Unary(Unary::Acos) => call(Function::Acos),
+            Action::Unary(Unary::Cosh) => call(Function::Cosh),
+            Action::Unary(Unary::Tan) => call(Function::Tan),
+            Action::Unary(Unary::Atan) => call(Function::Atan),
+            Action::Unary(Unary::Tanh) => call(Function::Tanh),
+            Action::Binary(Binary::Add, _) => (Code::Add, 0),
+            Action::Binary(Binary::Mul, _) => (Code::Mul, 0),
+            Action::Binary(Binary::Sub, is_reversed) => {
+                (if is_reversed { Code::SubFrom } else { Code::Sub }, 0)
+            }
+            Action::Binary(Binary::Div, is_reversed) => {
+                (if is_reversed { Code::DivInto } else { Code::Div }, 0)
+            }
+            Action::Binary(Binary::Pow, is_reversed) => {
+                call(if is_reversed { Function::PowerOf } else { Function::Power })
+            }
+        };
+        let (whence, input, number) = match source {
+            Source::Number(number) => (Whence::Number, 0, number),
+            Source::Input(input) => (Whence::Input, input, T::ZERO),
+            Source::ByRow(input) => (Whence::ByRow, input, T::ZERO),
+            Source::Aside => (Whence::Aside, 0, T::ZERO),
+        };
+        self.steps.push(Step { number, code: code as u32, function, whence: whence as u32, input });
+    }
+}
+
+impl<T: Number> Program<'_, T> {
+    /// `ITEMS` is for each thread. With `RESUMES`, the accumulator starts as what is in `out`.
+    fn run<const ITEMS: usize, const RESUMES: bool>(
+        &self,
+        function: impl Op<(u32, T, T), T>,
+        out: &mut Buffer<T>,
+    ) -> Result<()> {
+        let device = &out.device().clone();
+        let (steps, none) = (device.upload(&self.steps)?, device.zeros(0)?);
+        let [a, b, c, d, e, f, g, h] =
+            &std::array::from_fn(|i| self.inputs.get(i).map_or(none.view(), |input| input.1));
+        let columns = self.shape.sides().1;
+        machine::interpret::launch::<ITEMS, RESUMES, T>(
+            device, function, columns, &steps, a, b, c, d, e, f, g, h, out,
+        )
+    }
+}
+
+fn no_function<T: Number>() -> impl Op<(u32, T, T), T> {
+    op!(<T: Number> |_function: u32, x: T, _operand: T| x)
+}
+
+pub fn plain<T: Number>(program: &Program<'_, T>, out: &mut Buffer<T>) -> Result<()> {
+    program.run::<4, false>(no_function(), out)
+}
+
+pub fn with_float_functions<T: Float>(program: &Program<'_, T>, out: &mut Buffer<T>) -> Result<()> {
+    program.run::<1, false>(
+        op!(<T: Float> |function: u32, x: T, operand: T| machine::float_function(function, x, operand)),
+        out,
+    )
+}
+
+pub fn with_integer_power<T: Integer>(program: &Program<'_, T>, out: &mut Buffer<T>) -> Result<()> {
+    program.run::<1, false>(
+        op!(<T: Integer> |function: u32, x: T, operand: T| machine::integer_power(function, x, operand)),
+        out,
+    )
+}
+
+/// Combines terms in order, with a launch for each few arrays among them.
+pub fn fold<T: Entry>(operation: Nary, terms: &[Term<T>], out: &mut Buffer<T>) -> Result<()> {
+    /// A driver may end a loop that has many more turns than this.
+    const MOST_STEPS: usize = 1024;
+    let (mut terms, mut is_first) = (terms.iter().peekable(), true);
+    while terms.peek().is_some() {
+        let mut program = Program::new(Shape::Vector(out.len()));
+        while let Some(term) =
+            terms.next_if(|_| program.inputs.len() < INPUTS && program.steps.len() < MOST_STEPS)
+        {
+            let source = match term {
+                Term::Number(number) => Source::Number(*number),
+                Term::Array(grid) => Source::Input(program.input(grid)),
+            };
+            let action = match operation {
+                _ if std::mem::take(&mut is_first) => Action::Load,
+                Nary::Min => Action::Least,
+                Nary::Max => Action::Greatest,
+                Nary::Product => Action::Binary(Binary::Mul, false),
+                _ => Action::Binary(Binary::Add, false),
+            };
+            program.push(action, source);
+        }
+        match program.steps[0].code == Code::Load as u32 {
+            true => plain(&program, out)?,
+            false => program.run::<4, true>(no_function(), out)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! Host memory that has not been written yet.
+
+use super::sources::sealed;
+use crate::{Input, Number, Output, View, ViewMut};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+
+/// An [`Output`] in uninitialised memory.
+///
+/// A CPU launch that writes a `&mut T` without reading it fills the memory directly. Any other use zeroes it first, so nothing
+/// ever sees what was there.
+///
+/// ```
+/// use std::mem::MaybeUninit;
+/// use striate::{Uninit, prelude::*};
+///
+/// #[kernel]
+/// fn square(x: &i32, out: &mut i32) {
+///     *out = *x * *x;
+/// }
+///
+/// let mut memory = [MaybeUninit::uninit(); 3];
+/// let mut out = Uninit::new(&mut memory);
+/// square::launch(&Device::cpu(), &[1, 2, 3], &mut out)?;
+/// assert_eq!(out.into_slice(), [1, 4, 9]);
+/// # striate::Result::<()>::Ok(())
+/// ```
+pub struct Uninit<'a, T: Number> {
+    elements: NonNull<[T]>,
+    /// Whether the elements may be uninitialised. No reference to them exists while it is set.
+    is_blank: Cell<bool>,
+    borrow: PhantomData<&'a mut [MaybeUninit<T>]>,
+}
+
+// SAFETY: it is an exclusive borrow of numbers.
+unsafe impl<T: Number> Send for Uninit<'_, T> {}
+
+impl<'a, T: Number> Uninit<'a, T> {
+    /// Borrows some memory, and writes nothing to it yet.
+    #[inline]
+    pub fn new(memory: &'a mut [MaybeUninit<T>]) -> Self {
+        let len = memory.len();
+        let elements = NonNull::slice_from_raw_parts(NonNull::from(memory).cast(), len);
+        Self { elements, is_blank: Cell::new(true), borrow: PhantomData }
+    }
+
+    /// The elements. They are zeros if nothing has written them.
+    #[inline]
+    pub fn into_slice(self) -> &'a mut [T] {
+        // SAFETY: they are initialised, and this was their only borrow.
+        unsafe { self.initialised().as_mut() }
+    }
+
+    #[inline]
+    fn initialised(&self) -> NonNull<[T]> {
+        if self.is_blank.replace(false) {
+            // SAFETY: the elements are borrowed exclusively, and nothing refers to them while they are blank.
+            unsafe { self.elements.cast::<T>().write_bytes(0, self.elements.len()) };
+        }
+        self.elements
+    }
+}
+
+impl<T: Number> Input<T> for Uninit<'_, T> {}
+
+impl<T: Number> sealed::Input<T> for Uninit<'_, T> {
+    #[inline]
+    fn view(&self) -> View<'_, T> {
+        // SAFETY: the elements are initialised, and only a `&mut self` can write them again.
+        View::of_host(unsafe { self.initialised().as_ref() })
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.elements.len()
+    }
+}
+
+impl<T: Number> Output<T> for Uninit<'_, T> {}
+
+impl<T: Number> sealed::Output<T> for Uninit<'_, T> {
+    #[inline]
+    fn view_mut(&mut self) -> ViewMut<'_, T> {
+        // SAFETY: the elements are initialised, and borrowed exclusively.
+        ViewMut::of_host(unsafe { self.initialised().as_mut() })
+    }
+
+    #[inline]
+    fn blank(&self) -> Option<(NonNull<[T]>, &Cell<bool>)> {
+        self.is_blank.get().then_some((self.elements, &self.is_blank))
+    }
+}
+
+impl<T: Number> std::fmt::Debug for Uninit<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Uninit").field("len", &self.elements.len()).finish_non_exhaustive()
+    }
+}
