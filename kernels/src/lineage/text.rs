@@ -65,6 +65,8 @@ struct Parser<'a> {
     has_header: bool,
     kind: Option<Kind>,
     steps: HashMap<&'a str, Lineage>,
+    /// The label of the latest step.
+    last: &'a str,
     result: Option<Lineage>,
 }
 
@@ -88,9 +90,13 @@ impl<'a> Parser<'a> {
                 None => return expected("`type i32`, `type f32` or `type f64`"),
                 kind => self.kind = kind,
             },
+            (["result", label], _) if *label != self.last => {
+                return Err(format!("the result must be the last step, and {} is not", quoted(label)));
+            }
             (["result", label], _) => self.result = Some(self.labelled(label)?),
             ([label, "=", word, rest @ ..], Some(kind)) if label.starts_with('%') => {
                 let step = self.step(kind, word, rest)?;
+                self.last = label;
                 if self.steps.insert(label, step).is_some() {
                     return Err(format!("{} is defined twice", quoted(label)));
                 }

@@ -1,0 +1,110 @@
+//! The stored format of a lineage.
+
+use crate::{alike, refused};
+use striate::Device;
+use striate_kernels::array::{Matrix, Vector};
+use striate_kernels::lineage::Lineage;
+use striate_tests::*;
+
+/// It must open in every later release.
+const VERSION_1: &str = include_str!("version-1.lineage");
+
+#[test]
+fn version_1_is_written_and_read() -> Outcome {
+    let device = &Device::cpu();
+    let (x, m) = (
+        Vector::from_slice(device, &[1, 2])?.named("x")?,
+        Matrix::from_slice(device, 2, 3, &[1, 0, 2, -1, 3, 1])?.named("m")?,
+    );
+    assert_eq!(crate::lineage::everything(&x, &m)?.lineage().to_string(), VERSION_1);
+    let again = VERSION_1.parse::<Lineage>()?.recompute(device, &[("x", x.into()), ("m", m.into())])?;
+    assert_eq!(again.to_vec()?, [-376, 4, 1, 0, 2, -42, 4, -1, 3, 1]);
+    Ok(())
+}
+
+#[test]
+fn it_is_read_as_an_editor_leaves_it() -> Outcome {
+    let edited = [
+        format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n")),
+        VERSION_1.replace('\n', "\r"),
+        format!("\n\n{}", VERSION_1.replace('\n', " \t\n  \n")),
+        VERSION_1.replace(' ', " \t").trim_end().into(),
+    ];
+    for text in edited {
+        assert_eq!(text.parse::<Lineage>()?.to_string(), VERSION_1);
+    }
+    Ok(())
+}
+
+#[test]
+fn every_float_survives_the_text() -> Outcome {
+    for number in [0.1f32, -0.0, 1e-45, f32::MAX, f32::NEG_INFINITY, -f32::NAN] {
+        let (single, double) = (
+            Vector::filled(&Device::cpu(), 1, number)?,
+            Vector::filled(&Device::cpu(), 1, f64::from(number) / 3.0)?,
+        );
+        let parsed: Lineage = single.lineage().to_string().parse()?;
+        assert!(alike(&parsed.recompute(&Device::cpu(), &[])?.to_vec()?, &[number]));
+        assert_eq!((&parsed, &double.lineage().to_string().parse()?), (single.lineage(), double.lineage()));
+    }
+    Ok(())
+}
+
+#[test]
+fn each_mistake_names_its_line() {
+    let steps = [
+        ("%1 = frobnicate %0", "`frobnicate` is no operation"),
+        ("%1 = neg %7", "`%7` is no earlier step"),
+        ("%1 = neg %1", "`%1` is no earlier step"),
+        ("%1 = neg 0", "found `0`"),
+        ("%0 = neg %0", "defined twice"),
+        ("%1 = add %0", "cannot take a vector of 2"),
+        ("%1 = add", "needs an operand"),
+        ("%1 = sin %0", "needs floats"),
+        ("%1 = cbind %0", "operand 0 is a vector"),
+        ("%1 = scalar 1,5", "found `1,5`"),
+        ("%1 = scalar 3000000000", "an `i32`"),
+        ("%1 = input y", "expected `input NAME SHAPE`"),
+        ("%1 = input y 2*2", "found `2*2`"),
+        ("%1 = input y 99999999999x99999999999", "more entries"),
+        ("%1 = part 1 2 %0", "does not lie within"),
+        ("%1 = part 18446744073709551615 2 %0", "does not lie within"),
+        ("type i32", "found `type i32`"),
+        ("\0", "found `\\0`"),
+    ];
+    for (step, words) in steps {
+        let text = format!("striate-lineage 1\r\ntype i32\r\n\r\n%0 = input x 2\r\n{step}\r\nresult %1\r\n");
+        refused(text.parse::<Lineage>(), &["line 5:", words]);
+    }
+    refused("".parse::<Lineage>(), &["line 1:", "empty"]);
+    refused("\nstriate-lineage 2\n".parse::<Lineage>(), &["line 2:", "version `2`"]);
+    refused("striate-lineage 1\ntype u8".parse::<Lineage>(), &["line 2:", "`type u8`"]);
+    refused(VERSION_1.repeat(2).parse::<Lineage>(), &["nothing after"]);
+}
+
+/// `result %1` could be all that is left of `result %12`.
+#[test]
+fn text_that_is_cut_short_is_never_read_as_something_else() {
+    for end in 0..VERSION_1.trim_end().len() {
+        refused(VERSION_1[..end].parse::<Lineage>(), &["line "]);
+    }
+}
+
+#[test]
+fn no_change_of_one_word_makes_reading_or_recomputing_panic() -> Outcome {
+    let (device, words) = (&Device::cpu(), Vec::from_iter(VERSION_1.split_inclusive([' ', '\n'])));
+    let inputs =
+        [("x", Vector::filled(device, 2, 1)?.into()), ("m", Matrix::filled(device, 2, 3, 1)?.into())];
+    let (others, mut computed) =
+        (["", "0 ", "0x0 ", "max ", "dot ", "rbind ", "nary.sum ", "%0 ", "%0\n"], 0);
+    for place in 0..words.len() {
+        for other in words.iter().chain(&others) {
+            let text = [&words[..place], &[*other], &words[place + 1..]].concat().concat();
+            computed += usize::from(
+                text.parse::<Lineage>().and_then(|lineage| lineage.recompute(device, &inputs)).is_ok(),
+            );
+        }
+    }
+    assert!(computed > 2 * words.len(), "{computed}");
+    Ok(())
+}
