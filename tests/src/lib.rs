@@ -28,6 +28,30 @@ struct Blocks;
 #[doc = include_str!("../../docs/algorithms.md")]
 struct Algorithms;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library/array.md")]
+struct Arrays;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library/embedding.md")]
+struct Embedding;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library/lineage.md")]
+struct Lineage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library/nary.md")]
+struct Nary;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library/random.md")]
+struct Random;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library/vecmath.md")]
+struct Vecmath;
+
 /// How a test ends.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 

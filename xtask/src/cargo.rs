@@ -61,3 +61,11 @@ pub fn artifacts(build: &mut Command) -> Result<Vec<Artifact>> {
     ensure!(cargo.wait()?.success(), "the build failed");
     Ok(artifacts)
 }
+
+/// The test programs that run on every device.
+pub const SUITES: [&str; 4] = ["blocks", "conformance", "library", "runtime"];
+
+/// Cargo's arguments for selecting them.
+pub fn suites() -> impl Iterator<Item = &'static str> {
+    SUITES.into_iter().flat_map(|suite| ["--test", suite])
+}

@@ -8,30 +8,16 @@ use std::process::Command;
 /// The most that a kit may weigh, so that it is quick to send.
 const MOST_BYTES: u64 = 50 << 20;
 
-/// The programs, by their names in Cargo and in the kit.
-const PROGRAMS: [(&str, &str); 4] =
-    [("blocks", "blocks"), ("conformance", "conformance"), ("runtime", "runtime"), ("gpu", "benchmark")];
-
 pub fn build(out: Option<PathBuf>) -> Result<()> {
     let out = out.map_or_else(|| cargo::in_target("gpu-kit"), Ok)?;
     std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
     let mut build = cargo::command("build", &cargo::own_manifest());
-    build.args([
-        "--release",
-        "--package",
-        "striate-tests",
-        "--test",
-        "blocks",
-        "--test",
-        "conformance",
-        "--test",
-        "runtime",
-    ]);
-    build.args(["--package", "striate-benchmarks", "--features", "striate-benchmarks/gpu", "--bin", "gpu"]);
+    build.args(["--release", "--package", "striate-tests"]).args(cargo::suites());
+build.args(["--package", "striate-benchmarks", "--features", "striate-benchmarks/gpu", "--bin", "gpu"]);
     let artifacts = cargo::artifacts(&mut build)?;
 
     let mut bytes = std::fs::copy(cargo::root().join("xtask/kit/run"), out.join("run"))?;
-    for (target, name) in PROGRAMS {
+    for (target, name) in cargo::SUITES.map(|suite| (suite, suite)).into_iter().chain([("gpu", "benchmark")]) {
         let built = artifacts
             .iter()
             .filter(|artifact| artifact.target.name == target)

@@ -36,7 +36,7 @@ enum Task {
         /// The device, such as `cpu:avx2` or `wgpu`
         #[arg(long, default_value = "cpu")]
         device: String,
-        /// The only CPU cases to run, such as `silu` [default: all]
+        /// The only CPU cases to run, such as `silu`, or `algorithms` or `library` [default: all]
         cases: Vec<String>,
     },
     /// Check that a million launches, and 200,000 allocations, leave memory flat
@@ -56,6 +56,8 @@ enum Task {
         #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Compare the kernel library with cfavml, and with R, SystemDS and PyTorch where they are installed
+    Oracles,
     /// Compare random kernels with the plain function on every device
     Fuzz(fuzz::Options),
     /// Build a folder whose `./run` tests and times every GPU of a machine that has no Rust
@@ -103,6 +105,9 @@ fn run(task: Task) -> Result<()> {
         Task::Accuracy { arguments } => {
             let mut command = cargo::command("run", &cargo::own_manifest());
             cargo::succeed(command.args(["--release", "--package", "striate-accuracy", "--"]).args(arguments))
+        }
+        Task::Oracles => {
+            cargo::succeed(cargo::command("run", &cargo::own_manifest()).args(["--package", "striate-oracles"]))
         }
         Task::Fuzz(options) => fuzz::run(&options),
         Task::GpuKit { out } => gpu_kit::build(out),

@@ -15,7 +15,7 @@ const SKIPPED: [&str; 5] = ["it_opens_by_name_only", "simulated::", "devices::",
 pub fn run(arguments: &[OsString]) -> Result<()> {
     ensure!(Command::new("valgrind").arg("--version").output().is_ok(), "valgrind is not on the PATH");
     let mut test = cargo::command("test", &cargo::own_manifest());
-    test.args(["--test", "blocks", "--test", "conformance", "--test", "runtime", "--no-fail-fast", "--"]);
+    test.args(cargo::suites()).args(["--no-fail-fast", "--"]);
     test.args(SKIPPED.iter().flat_map(|name| ["--skip", name])).args(arguments);
     // valgrind has no AVX-512.
     test.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER", RUNNER).env("STRIATE_TEST_DEVICES", "cpu:avx2");

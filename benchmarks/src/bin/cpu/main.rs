@@ -1,12 +1,13 @@
 //! The CPU benchmark: each kernel beside a plain Rust loop and beside ISPC's best target.
 //!
 //! Its first optional argument is a device, such as `cpu:avx2`. ISPC is held to the same level. Any further
-//! arguments name the only cases to run, or are the one word `algorithms`.
+//! arguments name the only cases to run, or are the one word `algorithms` or `library`.
 
 mod algorithms;
 mod cases;
 mod contest;
 mod ispc;
+mod library;
 
 use anyhow::{Context, Result, ensure};
 use cases::Case;
@@ -27,6 +28,8 @@ fn main() -> Result<()> {
     let names: Vec<_> = std::env::args().skip(2).collect();
     if names == ["algorithms"] {
         return algorithms::print(&device);
+    } else if names == ["library"] {
+        return library::print(&device);
     }
     let chosen = choose(&names)?;
     let version = ispc::version();
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         print_overhead(&contest.device);
         striate_benchmarks::scaling::print(&contest.device)?;
         algorithms::print(&contest.device)?;
+library::print(&contest.device)?;
     }
     Ok(())
 }
