@@ -36,7 +36,13 @@ fn sentences(count: usize, random: &mut Philox) -> (Vec<Vec<u32>>, Vec<u32>) {
 
 /// One sentence's cross-entropy, and its gradient for each word's row. Rows of padding are zeros, and so add nothing.
 #[kernel]
-fn judge(rows: &[[f32; TOPICS]; LONGEST], topic: &u32, loss: &mut f32, is_right: &mut f32, gradient: &mut [[f32; TOPICS]; LONGEST]) {
+fn judge(
+    rows: &[[f32; TOPICS]; LONGEST],
+    topic: &u32,
+    loss: &mut f32,
+    is_right: &mut f32,
+    gradient: &mut [[f32; TOPICS]; LONGEST],
+) {
     let scores: [f32; TOPICS] = std::array::from_fn(|i| rows.iter().map(|row| row[i]).sum());
     let (best, topic) = (scores.into_iter().fold(f32::MIN, f32::max), *topic as usize);
     let odds = scores.map(|score| (score - best).exp());
@@ -47,20 +53,36 @@ fn judge(rows: &[[f32; TOPICS]; LONGEST], topic: &u32, loss: &mut f32, is_right:
 }
 
 /// The mean loss of some sentences, the share that it gets right, and the gradient.
-fn assess(layer: &mut Lookup<f32>, (ids, topics): &(Vec<Vec<u32>>, Vec<u32>)) -> striate::Result<(f32, f32, Matrix<f32>)> {
+fn assess(
+    layer: &mut Lookup<f32>,
+    (ids, topics): &(Vec<Vec<u32>>, Vec<u32>),
+) -> striate::Result<(f32, f32, Matrix<f32>)> {
     let (rows, count) = (layer.forward(ids)?, ids.len());
     let device = rows.device();
-    let (mut losses, mut are_right, mut gradient) = (device.zeros(count)?, device.zeros(count)?, device.zeros(rows.len())?);
-    judge::launch(device, &rows.view().cast()?, topics, &mut losses, &mut are_right, &mut gradient.view_mut().cast()?)?;
+    let (mut losses, mut are_right, mut gradient) =
+        (device.zeros(count)?, device.zeros(count)?, device.zeros(rows.len())?);
+    judge::launch(
+        device,
+        &rows.view().cast()?,
+        topics,
+        &mut losses,
+        &mut are_right,
+        &mut gradient.view_mut().cast()?,
+    )?;
     let gradient = Matrix::from_buffer(count * LONGEST, TOPICS, gradient)?;
     Ok((sum(device, &losses)? / count as f32, sum(device, &are_right)? / count as f32, gradient))
 }
 
 /// The trained layer, and its loss and accuracy on sentences that it never trains on, after every 50 batches.
-fn train(device: &Device, batches: u64, bar: &ProgressBar) -> striate::Result<(Lookup<f32>, Vec<(f32, f32)>)> {
+fn train(
+    device: &Device,
+    batches: u64,
+    bar: &ProgressBar,
+) -> striate::Result<(Lookup<f32>, Vec<(f32, f32)>)> {
     let table = Matrix::filled(device, WORDS.split(' ').count(), TOPICS, 0.0)?;
     let mut layer = Lookup::new(table, 1..=LONGEST, Some(Optimizer::adam(0.01, 0.9, 0.999)))?.averaging(true);
-    let (held_out, mut random, mut history) = (sentences(2000, &mut Philox::new(1, 0)), Philox::new(1, 1), Vec::new());
+    let (held_out, mut random, mut history) =
+        (sentences(2000, &mut Philox::new(1, 0)), Philox::new(1, 1), Vec::new());
     for batch in 0..=batches {
         if batch % 50 == 0 {
             let (loss, accuracy, _) = assess(&mut layer, &held_out)?;
@@ -93,7 +115,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn the_loss_falls_from_that_of_a_guess() -> striate::Result<()> {
     for device in Device::all() {
         let (_, history) = train(&device, 150, &ProgressBar::hidden())?;
-        assert!((history[0].0 - 3f32.ln()).abs() < 1e-4 && history.is_sorted_by(|a, b| a.0 > b.0), "{history:?}");
+        assert!(
+            (history[0].0 - 3f32.ln()).abs() < 1e-4 && history.is_sorted_by(|a, b| a.0 > b.0),
+            "{history:?}"
+        );
         assert!(history[3].1 > 0.9, "{history:?} on {}", device.spec());
     }
     Ok(())

@@ -44,7 +44,8 @@ fn estimate(device: &Device, items: usize) -> striate::Result<(f64, f64)> {
 fn closed_form(Call { spot, strike, rate, volatility, years }: Call) -> f64 {
     // The normal distribution's series, x + x³/3 + x⁵/(3·5) + …, times its density.
     let below = |x: f64| {
-        let terms = (0..100).scan(x, |term, n| Some(std::mem::replace(term, *term * x * x / f64::from(2 * n + 3))));
+        let terms =
+            (0..100).scan(x, |term, n| Some(std::mem::replace(term, *term * x * x / f64::from(2 * n + 3))));
         0.5 + terms.sum::<f64>() * (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt()
     };
     let [spot, strike, rate, volatility, years] = [spot, strike, rate, volatility, years].map(f64::from);
@@ -69,7 +70,11 @@ fn the_estimate_is_within_three_errors_of_the_closed_form() -> striate::Result<(
     assert!((closed_form(CALL) - 6.0401).abs() < 1e-4);
     for device in Device::all() {
         let (price, error) = estimate(&device, 1 << 14)?;
-        assert!(error < 0.012 && (price - closed_form(CALL)).abs() < 3.0 * error, "{price} on {}", device.spec());
+        assert!(
+            error < 0.012 && (price - closed_form(CALL)).abs() < 3.0 * error,
+            "{price} on {}",
+            device.spec()
+        );
     }
     Ok(())
 }

@@ -23,11 +23,17 @@ struct Comparison {
 impl Comparison {
     fn difference(&self) -> Option<String> {
         let is_close = |(ours, theirs): &(&f64, &f64)| {
-            let is_near = theirs.is_finite() && (*ours - *theirs).abs() <= self.tolerance * theirs.abs().max(1.0);
+            let is_near =
+                theirs.is_finite() && (*ours - *theirs).abs() <= self.tolerance * theirs.abs().max(1.0);
             ours == theirs || is_near || (ours.is_nan() && theirs.is_nan())
         };
         if self.ours.len() != self.theirs.len() {
-            return Some(format!("{}: we give {} numbers, and it gives {}", self.case, self.ours.len(), self.theirs.len()));
+            return Some(format!(
+                "{}: we give {} numbers, and it gives {}",
+                self.case,
+                self.ours.len(),
+                self.theirs.len()
+            ));
         }
         let (ours, theirs) = self.ours.iter().zip(&self.theirs).find(|pair| !is_close(pair))?;
         Some(format!("{}: we give {ours} where it gives {theirs}", self.case))
@@ -39,9 +45,15 @@ fn ask(script: &mut Command, cases: Vec<(String, Vec<f64>)>, tolerance: f64) -> 
     let output = script.output().with_context(|| format!("cannot run {:?}", script.get_program()))?;
     let (text, errors) = (String::from_utf8(output.stdout)?, String::from_utf8_lossy(&output.stderr));
     let lines = Vec::from_iter(text.lines().filter_map(|line| line.strip_prefix('=')));
-    ensure!(lines.len() == cases.len(), "it answered {} of {} cases:\n{text}{errors}", lines.len(), cases.len());
+    ensure!(
+        lines.len() == cases.len(),
+        "it answered {} of {} cases:\n{text}{errors}",
+        lines.len(),
+        cases.len()
+    );
     let compare = |((case, ours), line): (_, &str)| {
-        let theirs = line.split_whitespace().map(str::parse).collect::<Result<_, _>>().context(line.to_owned())?;
+        let theirs =
+            line.split_whitespace().map(str::parse).collect::<Result<_, _>>().context(line.to_owned())?;
         Ok(Comparison { case, ours, theirs, tolerance })
     };
     cases.into_iter().zip(lines).map(compare).collect()
@@ -49,8 +61,10 @@ fn ask(script: &mut Command, cases: Vec<(String, Vec<f64>)>, tolerance: f64) -> 
 
 /// The folder of a package that `python3` has.
 fn python_package(name: &str) -> Option<String> {
-    let find = format!("import importlib.util as u; print(u.find_spec('{name}').submodule_search_locations[0])");
-    let output = Command::new("python3").args(["-c", &find]).output().ok().filter(|output| output.status.success())?;
+    let find =
+        format!("import importlib.util as u; print(u.find_spec('{name}').submodule_search_locations[0])");
+    let output =
+        Command::new("python3").args(["-c", &find]).output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8(output.stdout).ok()?.trim().to_owned())
 }
 

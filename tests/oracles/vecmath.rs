@@ -19,7 +19,11 @@ fn operands<T: Number>(len: usize, seed: u64) -> Vec<T> {
         false => T::cast_from(f64::from(word as i32) / 1e9),
     };
     // Every third is the same for any seed.
-    striate_tests::random(len, seed).into_iter().zip(0..).map(|(word, i)| number(if i % 3 == 0 { 777 } else { word })).collect()
+    striate_tests::random(len, seed)
+        .into_iter()
+        .zip(0..)
+        .map(|(word, i)| number(if i % 3 == 0 { 777 } else { word }))
+        .collect()
 }
 
 pub fn compare(device: &Device) -> Result<Option<Vec<Comparison>>> {

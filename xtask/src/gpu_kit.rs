@@ -13,11 +13,12 @@ pub fn build(out: Option<PathBuf>) -> Result<()> {
     std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
     let mut build = cargo::command("build", &cargo::own_manifest());
     build.args(["--release", "--package", "striate-tests"]).args(cargo::suites());
-build.args(["--package", "striate-benchmarks", "--features", "striate-benchmarks/gpu", "--bin", "gpu"]);
+    build.args(["--package", "striate-benchmarks", "--features", "striate-benchmarks/gpu", "--bin", "gpu"]);
     let artifacts = cargo::artifacts(&mut build)?;
 
     let mut bytes = std::fs::copy(cargo::root().join("xtask/kit/run"), out.join("run"))?;
-    for (target, name) in cargo::SUITES.map(|suite| (suite, suite)).into_iter().chain([("gpu", "benchmark")]) {
+    for (target, name) in cargo::SUITES.map(|suite| (suite, suite)).into_iter().chain([("gpu", "benchmark")])
+    {
         let built = artifacts
             .iter()
             .filter(|artifact| artifact.target.name == target)

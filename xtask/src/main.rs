@@ -106,9 +106,9 @@ fn run(task: Task) -> Result<()> {
             let mut command = cargo::command("run", &cargo::own_manifest());
             cargo::succeed(command.args(["--release", "--package", "striate-accuracy", "--"]).args(arguments))
         }
-        Task::Oracles => {
-            cargo::succeed(cargo::command("run", &cargo::own_manifest()).args(["--package", "striate-oracles"]))
-        }
+        Task::Oracles => cargo::succeed(
+            cargo::command("run", &cargo::own_manifest()).args(["--package", "striate-oracles"]),
+        ),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::GpuKit { out } => gpu_kit::build(out),
         Task::Neon { toolchain, arguments } => neon::run(toolchain.as_deref(), &arguments),

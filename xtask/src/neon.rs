@@ -31,7 +31,7 @@ pub fn run(toolchain: Option<&Path>, arguments: &[OsString]) -> Result<()> {
     let mut test = Command::new(cargo);
     test.arg("test").arg("--manifest-path").arg(cargo::own_manifest());
     test.args(["--package", "striate-tests", "--no-fail-fast", "--target", TARGET]).args(cargo::suites());
-// In a shared folder, two toolchains would keep rebuilding each other's macros and build scripts.
+    // In a shared folder, two toolchains would keep rebuilding each other's macros and build scripts.
     test.arg("--target-dir").arg(cargo::in_target("neon")?);
     test.arg("--").args(SKIPPED.iter().flat_map(|name| ["--skip", name])).args(arguments);
     test.env("RUSTC", rustc)

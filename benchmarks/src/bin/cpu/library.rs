@@ -13,7 +13,9 @@ use crate::contest::Aligned;
 
 /// Whole numbers so small that any order of summing them gives the same.
 fn small<T: Number>(len: usize, shift: u32) -> Aligned<T> {
-    Aligned::new(&Vec::from_iter(scattered(len, u32::MAX).into_iter().map(|x| T::cast_from((x >> shift & 15) as i32 - 8))))
+    Aligned::new(&Vec::from_iter(
+        scattered(len, u32::MAX).into_iter().map(|x| T::cast_from((x >> shift & 15) as i32 - 8)),
+    ))
 }
 
 fn beside_cfavml(device: &Device) -> Result<()> {
@@ -47,7 +49,10 @@ fn beside_cfavml(device: &Device) -> Result<()> {
         )*};
     }
     contests!(f32 f64 i32);
-    let (mean, least) = (ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64), ratios.into_iter().fold(f64::MAX, f64::min));
+    let (mean, least) = (
+        ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64),
+        ratios.into_iter().fold(f64::MAX, f64::min),
+    );
     println!("against cfavml: geometric mean {mean:.2}x, least {least:.2}x");
     Ok(())
 }
@@ -87,5 +92,6 @@ fn backward(device: &Device) -> Result<()> {
 
 pub fn print(device: &Device) -> Result<()> {
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    one_thread.install(|| [beside_cfavml, beside_ndarray, backward].into_iter().try_for_each(|part| part(device)))
+    one_thread
+        .install(|| [beside_cfavml, beside_ndarray, backward].into_iter().try_for_each(|part| part(device)))
 }

@@ -47,7 +47,7 @@ fn main() -> Result<()> {
         print_overhead(&contest.device);
         striate_benchmarks::scaling::print(&contest.device)?;
         algorithms::print(&contest.device)?;
-library::print(&contest.device)?;
+        library::print(&contest.device)?;
     }
     Ok(())
 }

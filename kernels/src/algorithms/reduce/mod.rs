@@ -113,7 +113,23 @@ fn passes<T: Element>(
         tiles => {
             let mut totals = device.zeros(tiles)?;
             first(&mut totals.view_mut())?;
-            reduce_into(device, &totals, &mut out, init, f)
+            later_passes(device, totals, out, init, f)
         }
     }
+}
+
+/// There are so few totals that the CPU does without SIMD code, which would take long to compile.
+fn later_passes<T: Element>(
+    device: &Device,
+    mut x: Buffer<T>,
+    mut out: ViewMut<'_, T>,
+    init: T,
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    while x.len() > TILE as usize {
+        let mut totals = device.zeros(x.len().div_ceil(TILE as usize))?;
+        by_warps::blocks(totals.len()).launch(device, unchanged(), init, f, &x, &mut totals)?;
+        x = totals;
+    }
+    by_warps::blocks(1).launch(device, unchanged(), init, f, &x, &mut out)
 }
