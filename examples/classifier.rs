@@ -74,11 +74,7 @@ fn assess(
 }
 
 /// The trained layer, and its loss and accuracy on sentences that it never trains on, after every 50 batches.
-fn train(
-    device: &Device,
-    batches: u64,
-    bar: &ProgressBar,
-) -> striate::Result<(Lookup<f32>, Vec<(f32, f32)>)> {
+fn train(device: &Device, batches: u64, bar: &ProgressBar) -> striate::Result<(Lookup<f32>, Vec<[f32; 2]>)> {
     let table = Matrix::filled(device, WORDS.split(' ').count(), TOPICS, 0.0)?;
     let mut layer = Lookup::new(table, 1..=LONGEST, Some(Optimizer::adam(0.01, 0.9, 0.999)))?.averaging(true);
     let (held_out, mut random, mut history) =
@@ -86,7 +82,7 @@ fn train(
     for batch in 0..=batches {
         if batch % 50 == 0 {
             let (loss, accuracy, _) = assess(&mut layer, &held_out)?;
-            history.push((loss, accuracy));
+            history.push([loss, accuracy]);
         }
         let (loss, _, gradient) = assess(&mut layer, &sentences(BATCH, &mut random))?;
         layer.backward(&gradient)?;
@@ -102,7 +98,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     bar.set_style(ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}")?);
     let (layer, history) = train(&device, 300, &bar)?;
     bar.finish();
-    for (step, (loss, accuracy)) in history.into_iter().enumerate() {
+    for (step, [loss, accuracy]) in history.into_iter().enumerate() {
         println!("after {:>3} batches: held-out loss {loss:.3}, {:.1}% right", 50 * step, 100.0 * accuracy);
     }
     for (id, word) in WORDS.split(' ').enumerate().step_by(8) {
@@ -116,10 +112,10 @@ fn the_loss_falls_from_that_of_a_guess() -> striate::Result<()> {
     for device in Device::all() {
         let (_, history) = train(&device, 150, &ProgressBar::hidden())?;
         assert!(
-            (history[0].0 - 3f32.ln()).abs() < 1e-4 && history.is_sorted_by(|a, b| a.0 > b.0),
+            (history[0][0] - 3f32.ln()).abs() < 1e-4 && history.is_sorted_by(|a, b| a[0] > b[0]),
             "{history:?}"
         );
-        assert!(history[3].1 > 0.9, "{history:?} on {}", device.spec());
+        assert!(history[3][1] > 0.9, "{history:?} on {}", device.spec());
     }
     Ok(())
 }

@@ -53,6 +53,9 @@ fn view_of<T: Number>(output: &mut (impl Output<T> + ?Sized)) -> ViewMut<'_, T> 
     output.view_mut()
 }
 
+#[inline]
+fn nothing<T: Number>(_: ViewMut<'_, T>) {}
+
 macro_rules! destinations {
     ($($([$($generics:tt)*] $ty:ty),* => $output:ident, $open:expr, $written:ty, $close:expr;)*) => {$($(
         impl<T: Number, $($generics)*> Destination<T> for $ty {
@@ -75,7 +78,7 @@ macro_rules! destinations {
     )*)*};
 }
 destinations! {
-    [] [T], [] Vec<T>, [const N: usize] [T; N], [] Buffer<T>, [] ViewMut<'_, T> => ViewMut, view_of, (), drop;
+    [] [T], [] Vec<T>, [const N: usize] [T; N], [] Buffer<T>, [] ViewMut<'_, T> => ViewMut, view_of, (), nothing;
     [] [MaybeUninit<T>], [] Vec<MaybeUninit<T>>, [const N: usize] [MaybeUninit<T>; N]
         => Uninit, Uninit::new, &'a mut [T], Uninit::into_slice;
 }

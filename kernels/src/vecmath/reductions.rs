@@ -1,6 +1,8 @@
 //! One number from one or two vectors.
 
-use crate::algorithms::{require_same_length, transform, transform_reduce_into, transform2_reduce_into};
+use crate::algorithms::{
+    reduce_into, require_same_length, transform, transform_reduce_into, transform2_reduce_into,
+};
 use striate::{Result, prelude::*};
 
 /// Defines a function that returns its number, and its twin, whose `$body` writes that to `$out`.
@@ -47,17 +49,12 @@ macro_rules! accumulate {
 reductions! {
     /// The greatest element. It skips NaNs, and with nothing else gives −∞, or an integer's `MIN`.
     max_horizontal, max_horizontal_into(device, a; out) {
-        // With no NaN left, a plain comparison does, and is quicker than `max`.
-        let least = T::cast_from(f32::NEG_INFINITY);
-        let without_nan = op!(<T: Number> |x: T| if x > least { x } else { least });
-        transform_reduce_into(device, &a, out, without_nan, least, op!(<T: Number> |x: T, y: T| if x > y { x } else { y }))
+        reduce_into(device, &a, out, T::cast_from(f32::NEG_INFINITY), op!(<T: Number> |x: T, y: T| x.max(y)))
     }
 
     /// The least element. It skips NaNs, and with nothing else gives ∞, or an integer's `MAX`.
     min_horizontal, min_horizontal_into(device, a; out) {
-        let most = T::cast_from(f32::INFINITY);
-        let without_nan = op!(<T: Number> |x: T| if x < most { x } else { most });
-        transform_reduce_into(device, &a, out, without_nan, most, op!(<T: Number> |x: T, y: T| if x < y { x } else { y }))
+        reduce_into(device, &a, out, T::cast_from(f32::INFINITY), op!(<T: Number> |x: T, y: T| x.min(y)))
     }
 
     /// The sum of the elements.

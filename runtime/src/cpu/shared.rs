@@ -6,7 +6,7 @@ use super::Level;
 use super::atomics::Word;
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
 use super::part::Part;
-use super::slices::{Slice, run_at_edge};
+use super::slices::{Slice, load_at_edge};
 use striate_compiler::ir::Atomic;
 
 /// The storage of a shared array. A gang's worth more lets any run that starts within it be moved as whole vectors.
@@ -51,7 +51,12 @@ impl<'a, T: Stored> SharedCells<'a, T> {
             return lanes.load(&self.0[first.0 as usize..]);
         }
         let cells = Slice::table(self.0);
-        lanes.load(&run_at_edge(first.0, lanes.count(), move |index| cells.get(index)))
+        load_at_edge(
+            lanes,
+            first,
+            #[inline(always)]
+            move |index| cells.get(index),
+        )
     }
 
     /// Writes each active lane's value to the cells from `first` on.

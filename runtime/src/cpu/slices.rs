@@ -9,6 +9,7 @@ use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
 use super::part::Part;
 use fearless_simd::prelude::*;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// A part of each element of a whole input.
@@ -65,7 +66,12 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
         match self.run(lanes, first) {
             Some(run) => lanes.load_parts(run, self.1),
-            None => lanes.load(&run_at_edge(first.0, lanes.count(), move |index| self.get(index))),
+            None => load_at_edge(
+                lanes,
+                first,
+                #[inline(always)]
+                move |index| self.get(index),
+            ),
         }
     }
 
@@ -173,7 +179,12 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
     #[inline(always)]
     pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
         let Some(source) = self.vectors::<S, K>(first) else {
-            return lanes.load(&run_at_edge(first.0, lanes.count(), move |index| self.get(index)));
+            return load_at_edge(
+                lanes,
+                first,
+                #[inline(always)]
+                move |index| self.get(index),
+            );
         };
         let mut copy = [zero::<T>(); MOST_LANES];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut copy[..lanes.count()]);
@@ -244,18 +255,24 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
 }
 
 /// A run that starts before the first element, by wrapping, or ends after the last.
-#[cold]
-#[inline(never)]
-pub(super) fn run_at_edge<T: Stored>(
-    first: u32,
-    count: usize,
+///
+/// It is a short scalar loop in place. A call would clobber every vector register, and the loop around it would keep its values
+/// on the stack even though the call is seldom made.
+#[inline(always)]
+pub(super) fn load_at_edge<T: Stored, S: Level, const K: usize>(
+    lanes: Lanes<S, K>,
+    One(first): One<u32>,
     get: impl Fn(One<u32>) -> One<T>,
-) -> [T; MOST_LANES] {
-    let mut run = [zero(); MOST_LANES];
-    for (lane, element) in (0..).zip(&mut run[..count]) {
-        *element = get(One(first.wrapping_add(lane))).0;
+) -> Gang<T, S, K> {
+    super::tiles::rarely();
+    let (mut run, mut lane) = ([const { MaybeUninit::<T>::uninit() }; MOST_LANES], 0);
+    while lane < lanes.count() {
+        run[lane].write(get(One(first.wrapping_add(lane as u32))).0);
+        // SAFETY: it is a local variable. Reading it so keeps the loop from being written out or vectorised.
+        lane = unsafe { (&raw const lane).read_volatile() } + 1;
     }
-    run
+    // SAFETY: the loop has written so many elements.
+    lanes.load(unsafe { std::slice::from_raw_parts(run.as_ptr().cast(), lanes.count()) })
 }
 
 /// Evaluates `$body` with `$atomic` as the atomic type that is as wide as the grain of `$ty`.

@@ -183,6 +183,27 @@ impl Tile {
         Err(Trap { site, item: self.index, detail: detail.0 })
     }
 
+    /// The fault of the first active lane whose index is not below `limit`, if there is one. The indices count up from `first`,
+    /// and wrap. It needs no vectors, so a loop that calls it keeps all its registers.
+    #[inline(always)]
+    pub fn require_below<S: Level, const K: usize>(
+        self,
+        active: Mask<S, K>,
+        site: &'static Site<'static>,
+        One(first): One<u32>,
+        One(limit): One<u32>,
+    ) -> Called<()> {
+        let lowest = |count: u32| !u64::MAX.unbounded_shl(count);
+        let wrapped = lowest(limit).unbounded_shl(first.wrapping_neg());
+        match active.bits() & !(lowest(limit.saturating_sub(first)) | wrapped) {
+            0 => Ok(()),
+            failed => {
+                let lane = failed.trailing_zeros();
+                Err(Trap { site, item: self.index + lane as usize, detail: first.wrapping_add(lane) })
+            }
+        }
+    }
+
     /// The fault of the first lane that failed.
     #[inline(always)]
     pub fn fault_among<T, S: Level, const K: usize>(

@@ -75,7 +75,8 @@ fn backward(device: &Device) -> Result<()> {
         let table = Matrix::filled(device, rows, 64, 0.0f32)?;
         let mut layer = Lookup::new(table, 1..=8, Some(Optimizer::adam(1e-3, 0.9, 0.999)))?;
         // The same number of distinct ids, spread over the whole table.
-        let ids = Vec::from_iter((0..8 * examples).map(|i| (i * 7919 % 4096 * (rows / 4096)) as u32));
+        let ids =
+            Vec::from_iter((0..8 * examples).map(|i| (i * 7919 % 4096 * ((rows / 4096 - 1) | 1)) as u32));
         layer.forward(ids.as_chunks::<8>().0)?;
         let gradient = Matrix::filled(device, ids.len(), 64, 1.0)?;
         Ok(move || assert!(layer.backward(&gradient).is_ok()))

@@ -138,11 +138,11 @@ impl Emitter<'_> {
             let detail = self.held(detail);
             return quote!(if !#held.0 { return __tile.fault(#site, #detail); });
         }
-        let (each, detail) = (self.gang(ok), self.gang(detail));
+        let (each, details) = (self.gang(ok), self.gang(detail));
         let by_lane = quote! {
             let __failed = #mask.and(#each.not());
             if __failed.any() {
-                return __tile.fault_among(__failed, #site, #detail);
+                return __tile.fault_among(__failed, #site, #details);
             }
         };
         match (self.uniformity.value(ok), self.function.applied(ok)) {
@@ -153,8 +153,13 @@ impl Emitter<'_> {
                     && [index, len].map(|operand| self.uniformity.value(operand)) == [Linear, Uniform] =>
             {
                 let hoisted = self.window_proves(index, len).then(|| quote!(const { !__FULL } &&));
-                let (index, len) = (self.held(index), self.held(len));
-                quote!(if #hoisted !__lanes.run_is_below(#index, #len) { #by_lane })
+                let (first, len) = (self.held(index), self.held(len));
+                let closer = if detail == index {
+                    quote!(__tile.require_below(#mask, #site, #first, #len)?;)
+                } else {
+                    by_lane
+                };
+                quote!(if #hoisted !__lanes.run_is_below(#first, #len) { #closer })
             }
             _ => by_lane,
         }
