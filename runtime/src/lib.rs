@@ -108,8 +108,7 @@ pub mod __private {
     pub mod cpu {
         pub use crate::cpu::{
             Batch, Called, Cells, Code, Function, Gang, Integer, Lanes, Level, Number, One, Pair, Program,
-            Progress, SharedCells, Slice, Stored, Tile, Traits, Value, require_room, shared_cells, tile_len,
-            zero,
+            Progress, SharedStorage, Slice, Stored, Tile, Traits, Value, require_room, tile_len, zero,
         };
         pub use crate::fault::Site;
         pub use crate::{AtomicF32, Block, Shared, Thread};

@@ -19,7 +19,7 @@ pub use gang::{Convert, Gang, Integer, Lanes, Number, One, Pair, Stored, zero};
 pub use level::Level;
 pub use part::Value;
 pub use program::{Code, Function, Program, Traits};
-pub use shared::{SharedCells, shared_cells};
+pub use shared::SharedStorage;
 pub use slices::Slice;
 pub use tiles::{Called, Progress, Tile, tile_len};
 

@@ -7,24 +7,47 @@ use super::atomics::Word;
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
 use super::part::Part;
 use super::slices::{Slice, load_at_edge};
+use std::mem::MaybeUninit;
 use striate_compiler::ir::Atomic;
 
-/// The storage of a shared array. A gang's worth more lets any run that starts within it be moved as whole vectors.
-#[inline(always)]
-pub fn shared_cells<T: Stored>(len: usize) -> Vec<T> {
-    vec![zero(); len + MOST_LANES]
+/// The most bytes that a shared array has on the stack. A kernel may have dozens, and a large one would not fit there.
+const ON_STACK: usize = 2048;
+
+/// The storage of a shared array.
+#[repr(C, align(64))]
+pub struct SharedStorage<T> {
+    stack: [MaybeUninit<u8>; ON_STACK],
+    heap: Vec<T>,
+}
+
+impl<T: Stored> SharedStorage<T> {
+    /// One that holds nothing yet.
+    #[inline(always)]
+    pub fn empty() -> Self {
+        Self { stack: [const { MaybeUninit::uninit() }; ON_STACK], heap: Vec::new() }
+    }
+
+    /// An array of zeros. A gang's worth more lets any run that starts within it be moved as whole vectors.
+    #[inline(always)]
+    pub fn cells(&mut self, len: usize) -> SharedCells<'_, T> {
+        let len = len + MOST_LANES;
+        if len * size_of::<T>() > ON_STACK {
+            self.heap = vec![zero(); len];
+            return SharedCells(&mut self.heap[..len]);
+        }
+        // SAFETY: the bytes are enough, and aligned for any element. Zeros are valid elements.
+        SharedCells(unsafe {
+            let first = self.stack.as_mut_ptr().cast::<T>();
+            first.write_bytes(0, len);
+            std::slice::from_raw_parts_mut(first, len)
+        })
+    }
 }
 
 /// A shared array.
 pub struct SharedCells<'a, T>(&'a mut [T]);
 
-impl<'a, T: Stored> SharedCells<'a, T> {
-    /// The array in some storage. Its length is repeated so that the optimiser knows it.
-    #[inline(always)]
-    pub fn new(storage: &'a mut [T], len: usize) -> Self {
-        Self(&mut storage[..len + MOST_LANES])
-    }
-
+impl<T: Stored> SharedCells<'_, T> {
     /// One cell.
     #[inline(always)]
     pub fn get(&self, index: One<u32>) -> One<T> {

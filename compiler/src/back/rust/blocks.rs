@@ -6,14 +6,14 @@ use crate::passes::uniformity::Shape::*;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// Declares a shared array. It is on the heap, since a block's can be far larger than a thread's stack.
+/// Declares a shared array.
 pub(super) fn declare_shared(id: ArrayId, array: &Array) -> TokenStream {
     let (name, ty, lengths) =
         (array_name(id), rust_type(array.ty), array.lengths.iter().map(|&len| types::length(len)));
     let len = quote!(1 #(* #lengths)*);
     quote! {
-        let mut #name = __cpu::shared_cells::<#ty>(#len);
-        let mut #name = __cpu::SharedCells::new(&mut #name, #len);
+        let mut #name = __cpu::SharedStorage::<#ty>::empty();
+        let mut #name = #name.cells(#len);
     }
 }
 

@@ -91,8 +91,8 @@ fn warp_start(b: Block, len: usize) -> (usize, u32, u32) {
     (len, b.thread() as u32 / COLUMNS, b.thread() as u32 % COLUMNS)
 }
 
-#[kernel(block = 32, items = 4)]
-pub fn by_gang<A: Element, T: Element>(
+#[kernel(block = 32, items = ITEMS)]
+pub fn by_gang<const ITEMS: usize, A: Element, T: Element>(
     b: Block,
     map: impl Fn(A) -> T,
     init: T,
@@ -115,8 +115,8 @@ pub fn by_warps<A: Element, T: Element>(
     reduce_tile::<7, A, T>(b, warp_start(b, x.len()), |i| x[i], map, init, f, totals);
 }
 
-#[kernel(block = 32, items = 4)]
-pub fn pairs_by_gang<A: Element, B: Element, T: Element>(
+#[kernel(block = 32, items = ITEMS)]
+pub fn pairs_by_gang<const ITEMS: usize, A: Element, B: Element, T: Element>(
     b: Block,
     map: impl Fn(A, B) -> T,
     init: T,

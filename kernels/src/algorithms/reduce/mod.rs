@@ -11,6 +11,11 @@ fn unchanged<T: Element>() -> impl Op<(T,), T> {
     op!(<T: Element> |x: T| x)
 }
 
+/// Whether the CPU has the registers for four of them to a total, which hides the latency of `f`.
+const fn is_narrow<T>() -> bool {
+    size_of::<T>() <= 4
+}
+
 /// Combines `init` and all of `x` with `f`, which must be associative and commutative. `init` need be no identity.
 pub fn reduce<T: Element>(
     device: &Device,
@@ -55,7 +60,14 @@ pub fn transform_reduce_into<A: Element, T: Element>(
 ) -> Result<()> {
     let x = x.view();
     passes(device, x.len(), out.view_mut(), init, f, |totals| match is_cpu(device) {
-        true => by_gang::blocks(totals.len()).launch(device, map, init, f, &x, totals),
+        true => {
+            let gangs = by_gang::blocks(totals.len());
+            if const { is_narrow::<T>() } {
+                gangs.launch::<4, A, T>(device, map, init, f, &x, totals)
+            } else {
+                gangs.launch::<2, A, T>(device, map, init, f, &x, totals)
+            }
+        }
         false => by_warps::blocks(totals.len()).launch(device, map, init, f, &x, totals),
     })
 }
@@ -86,7 +98,14 @@ pub fn transform2_reduce_into<A: Element, B: Element, T: Element>(
     let (a, b) = (a.view(), b.view());
     require_same_length("transform2_reduce", [("a", a.len()), ("b", b.len())])?;
     passes(device, a.len(), out.view_mut(), init, f, |totals| match is_cpu(device) {
-        true => pairs_by_gang::blocks(totals.len()).launch(device, map, init, f, &a, &b, totals),
+        true => {
+            let gangs = pairs_by_gang::blocks(totals.len());
+            if const { is_narrow::<T>() } {
+                gangs.launch::<4, A, B, T>(device, map, init, f, &a, &b, totals)
+            } else {
+                gangs.launch::<2, A, B, T>(device, map, init, f, &a, &b, totals)
+            }
+        }
         false => pairs_by_warps::blocks(totals.len()).launch(device, map, init, f, &a, &b, totals),
     })
 }
