@@ -106,6 +106,11 @@ pub fn compare(device: &Device) -> Result<Option<Vec<Comparison>>> {
         "-cp",
         &format!("{folder}/SystemDS.jar:{folder}/lib/*"),
     ]);
-    ask(java.args(["org.apache.sysds.api.DMLScript", "-f", "cases.dml"]).current_dir(&scratch), cases, 1e-13)
-        .map(Some)
+    ask(
+        java.args(["org.apache.sysds.api.DMLScript", "-exec", "singlenode", "-f", "cases.dml"])
+            .current_dir(&scratch),
+        cases,
+        1e-13,
+    )
+    .map(Some)
 }
