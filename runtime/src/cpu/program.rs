@@ -238,6 +238,7 @@ trait Instances: Code {
         simd.vectorize(
             #[inline(always)]
             move || {
+                align_frame();
                 if const { FULL && Self::TRAITS.registers::<S>() == 4 } {
                     Self::gang::<S, 4, FULL>(simd, batch, start, end)
                 } else if const { FULL && Self::TRAITS.registers::<S>() == 2 } {
@@ -251,3 +252,12 @@ trait Instances: Code {
 }
 
 impl<C: Code> Instances for C {}
+
+/// Starts the caller's frame on a cache line. Otherwise, depending on who called it, half the registers that it spills would straddle
+/// two lines, which can make a kernel a third slower.
+#[inline(always)]
+fn align_frame() {
+    #[repr(align(64))]
+    struct Line(#[expect(dead_code, reason = "it only takes up room")] std::mem::MaybeUninit<u8>);
+    std::hint::black_box(&mut Line(std::mem::MaybeUninit::uninit()));
+}
