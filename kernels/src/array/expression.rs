@@ -10,8 +10,8 @@ use striate::{Float, Result};
 /// [`eval`](Self::eval) runs them all in one launch, which reads each input from memory once and writes only the result. If shapes
 /// or devices did not conform anywhere in it, `eval` gives that error.
 ///
-/// An expression with more than 8 arrays, more than 256 operations, or 32 operands in a balanced tree, computes a part of
-/// itself as soon as it is made.
+/// An expression with more than 8 arrays, more than 256 operations, or more than 3 values set aside at once, computes
+/// a part of itself as soon as it is made.
 #[derive(Clone)]
 #[must_use = "nothing runs until `eval` is called"]
 pub struct Expr<T: Entry, const N: usize>(pub(super) Result<Formula<T>>);

@@ -74,6 +74,7 @@ impl<'a> Batch<'a> {
     pub fn items_mut<T: Stored>(&self, position: usize) -> ItemsMut<'_, T> {
         let (all, _) = self.elements::<T>(position, ParamKind::ItemMut);
         // SAFETY: there is an element for each item, and only this batch, on this thread, uses these.
+        // They are uninitialised only if the kernel never reads them.
         ItemsMut(
             unsafe { std::slice::from_raw_parts(all.add(self.start).cast::<Cell<T>>(), self.len) },
             Part::WHOLE,

@@ -29,7 +29,7 @@ use std::ptr::NonNull;
 /// ```
 pub struct Uninit<'a, T: Number> {
     elements: NonNull<[T]>,
-    /// Whether the elements may be uninitialised. No reference to them exists while it is set.
+    /// Whether the elements may be uninitialised. No view of them exists while it is set.
     is_blank: Cell<bool>,
     borrow: PhantomData<&'a mut [MaybeUninit<T>]>,
 }
