@@ -83,6 +83,77 @@ export void black_scholes(uniform int len, uniform float rate, uniform float vol
     }
 }
 
+export void curvature(uniform int len, const uniform float input[], uniform float out[]) {
+    foreach (i = 0 ... len) {
+        out[i] = 1.5f * (input[i + 2] + input[i + 4]) - 0.15f * (input[i + 1] + input[i + 5]) +
+                 0.011111111f * (input[i] + input[i + 6]) - 2.7222223f * input[i + 3];
+    }
+}
+
+export void permute(uniform int len, const uniform int indices[], const uniform float x[], uniform float out[]) {
+    foreach (i = 0 ... len) {
+        out[indices[i]] = x[i];
+    }
+}
+
+export void convolve(uniform int len, uniform int count, const uniform float taps[], const uniform float signal[],
+                     uniform float out[]) {
+    foreach (i = 0 ... len) {
+        float sum = 0.0f;
+        for (uniform int delay = 0; delay < count; delay++) {
+            sum += taps[delay] * signal[i + delay];
+        }
+        out[i] = sum;
+    }
+}
+
+// Each ball is four floats, which are transposed and not gathered. They fill whole gangs.
+export void bounce(uniform int len, uniform float step, uniform float before[], uniform float after[]) {
+    for (uniform int first = 0; first < len; first += programCount) {
+        float x, y, across, up;
+        aos_to_soa4(&before[4 * first], &x, &y, &across, &up);
+        up -= 9.81f * step;
+        x += across * step;
+        y += up * step;
+        soa_to_aos4(x, abs(y), across, select(y < 0.0f, -0.8f * up, up), &after[4 * first]);
+    }
+}
+
+export void blend(uniform int len, const uniform uint8 front[], const uniform uint8 back[],
+                  const uniform uint8 opacity[], uniform uint8 out[]) {
+    const uniform uint16 full = 255, half = 127;
+    foreach (i = 0 ... len) {
+        uint16 share = opacity[i];
+        out[i] = (uint8)(((uint16)front[i] * share + (uint16)back[i] * (full - share) + half) / full);
+    }
+}
+
+export void lorenz(uniform int len, uniform int steps, const uniform double start[], uniform double end[]) {
+    foreach (i = 0 ... len) {
+        double x = start[i], y = 1.0d, z = 1.0d;
+        for (uniform int step = 0; step < steps; step++) {
+            double next_x = x + 0.05d * (y - x), next_y = y + 0.005d * (x * (28.0d - z) - y);
+            z = z + 0.005d * (x * y - 8.0d / 3.0d * z);
+            x = next_x;
+            y = next_y;
+        }
+        end[i] = x;
+    }
+}
+
+// On a CPU the bodies are in the cache already, so nothing is staged. They fill whole gangs.
+export void potential(uniform int len, uniform float bodies[], uniform float out[]) {
+    for (uniform int first = 0; first < len; first += programCount) {
+        float x, y, z, mass, sum = 0.0f;
+        aos_to_soa4(&bodies[4 * first], &x, &y, &z, &mass);
+        for (uniform int other = 0; other < 4 * len; other += 4) {
+            float dx = bodies[other] - x, dy = bodies[other + 1] - y, dz = bodies[other + 2] - z;
+            sum -= bodies[other + 3] / sqrt(dx * dx + dy * dy + dz * dz + 0.01f);
+        }
+        out[first + programIndex] = sum;
+    }
+}
+
 // ISPC's own `float<3>` is padded to four elements when uniform, which is not the layout of the Rust.
 struct Vec3 {
     float x, y, z;

@@ -1,5 +1,6 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod bench;
 mod cargo;
 mod fuzz;
 mod generate;
@@ -13,7 +14,7 @@ use clap::Parser;
 use generate::{Format, Selection};
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use striate_compiler::back::ptx::Arch;
 
 #[derive(Parser)]
@@ -83,24 +84,13 @@ enum Task {
     },
 }
 
-/// The command that runs a program of the benchmarks, ready for its arguments.
-fn benchmark(program: &str) -> Command {
-    let mut command = cargo::command("run", &cargo::own_manifest());
-    command.args(["--release", "--package", "striate-benchmarks", "--bin", program]);
-    command.args((program != "cpu").then_some("--features=gpu")).arg("--");
-    command
-}
-
 fn run(task: Task) -> Result<()> {
     match task {
         Task::GenPtx { selection, arch } => generate::run(&selection, Format::Ptx(arch)),
         Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
-        Task::Bench { device, cases } => {
-            let program = if device.trim().to_lowercase().starts_with("cpu") { "cpu" } else { "gpu" };
-            cargo::succeed(benchmark(program).arg(device).args(cases))
-        }
-        Task::Soak { devices } => cargo::succeed(benchmark("soak").args(devices)),
+        Task::Bench { device, cases } => bench::run(&device, &cases),
+        Task::Soak { devices } => cargo::succeed(bench::program("soak").args(devices)),
         Task::Valgrind { arguments } => valgrind::run(&arguments),
         Task::Accuracy { arguments } => {
             let mut command = cargo::command("run", &cargo::own_manifest());

@@ -1,10 +1,11 @@
 //! Each kernel's data, and its three implementations.
 
-use crate::contest::{Aligned, Contest, Row};
+use crate::contest::{Contest, Row};
 use anyhow::Result;
 use std::hint::black_box;
 use std::ops::Range;
 use striate::Thread;
+use striate_benchmarks::aligned::Aligned;
 use striate_benchmarks::kernels::*;
 use striate_benchmarks::ray_tracer::{ray_trace, scene};
 
@@ -16,21 +17,31 @@ const GRID: [usize; 2] = [256, 128];
 const TABLE: usize = 1024;
 const VIEW: [usize; 2] = [256, 256];
 const BOUNCES: u32 = 4;
+const TAPS: usize = 32;
+const EULER_STEPS: u32 = 64;
+const BODIES: usize = 512;
 pub const PICTURE: [usize; 2] = [768, 512];
 pub const LIMIT: u32 = 256;
 
 /// A name, and the function that runs the contest.
 pub type Case = (&'static str, fn(&Contest) -> Result<Row>);
 
-pub const ALL: [Case; 8] = [
+pub const ALL: [Case; 15] = [
     ("saxpy", run_saxpy),
-    ("mandelbrot", run_mandelbrot),
-    ("stencil", run_stencil),
     ("hash", run_hash),
-    ("lookup", run_lookup),
     ("silu", run_silu),
     ("black_scholes", run_black_scholes),
+    ("mandelbrot", run_mandelbrot),
     ("ray_tracer", run_ray_tracer),
+    ("curvature", run_curvature),
+    ("stencil", run_stencil),
+    ("lookup", run_lookup),
+    ("permute", run_permute),
+    ("convolve", run_convolve),
+    ("bounce", run_bounce),
+    ("blend", run_blend),
+    ("lorenz", run_lorenz),
+    ("potential", run_potential),
 ];
 
 fn floats(len: usize) -> Aligned<f32> {
@@ -175,5 +186,114 @@ fn run_ray_tracer(contest: &Contest) -> Result<Row> {
             // SAFETY: there are `count` spheres, with C's layout, and the output has an element for each pixel.
             unsafe { (ispc.ray_trace)(width, height, count, spheres.as_ptr(), bounces, out.as_mut_ptr()) }
         },
+    )
+}
+
+fn run_curvature(contest: &Contest) -> Result<Row> {
+    let input = &*floats(STREAM + 6);
+    contest.run(
+        STREAM,
+        |device, out| curvature::launch(device, input, out),
+        |out| input.windows(7).zip(out).for_each(|(window, out)| curvature(Thread::new(0, 1), window, out)),
+        // SAFETY: the output has `STREAM` elements, and the input six more.
+        |ispc, out| unsafe { (ispc.curvature)(STREAM as i32, input.as_ptr(), out.as_mut_ptr()) },
+    )
+}
+
+fn run_permute(contest: &Contest) -> Result<Row> {
+    const LEN: usize = 2 * STREAM / 3;
+    let (keys, mut indices) = (scattered(LEN, u32::MAX), Vec::from_iter(0..LEN as u32));
+    indices.sort_by_key(|&index| keys[index as usize]);
+    let (indices, x) = (&*Aligned::new(&indices), &*floats(LEN));
+    contest.run(
+        LEN,
+        |device, out| permute::launch(device, indices, x, out),
+        |out| indices.iter().zip(x).for_each(|(index, x)| permute(index, x, out)),
+        // SAFETY: all three slices have `LEN` elements, and each index is below that.
+        |ispc, out| unsafe { (ispc.permute)(LEN as i32, indices.as_ptr(), x.as_ptr(), out.as_mut_ptr()) },
+    )
+}
+
+fn run_convolve(contest: &Contest) -> Result<Row> {
+    let (taps, signal) = (black_box(&*floats(TAPS)).to_vec(), &*floats(STREAM + TAPS - 1));
+    contest.run(
+        STREAM,
+        |device, out| convolve::launch(device, &taps, signal, out),
+        |out| {
+            let windows = signal.windows(taps.len());
+            windows.zip(out).for_each(|(window, out)| convolve(Thread::new(0, 1), &taps, window, out))
+        },
+        // SAFETY: the output has `STREAM` elements, and the signal enough more for the last one's taps.
+        |ispc, out| unsafe {
+            (ispc.convolve)(STREAM as i32, TAPS as i32, taps.as_ptr(), signal.as_ptr(), out.as_mut_ptr())
+        },
+    )
+}
+
+fn run_bounce(contest: &Contest) -> Result<Row> {
+    const LEN: usize = STREAM / 4;
+    let (step, numbers) = (black_box(0.1), spread(4 * LEN, 0, -1.0..4.0));
+    let ball = |&[x, y, across, up]: &[f32; 4]| Ball { position: [x, y], velocity: [across, up] };
+    let before = &*Aligned::new(&Vec::from_iter(numbers.as_chunks().0.iter().map(ball)));
+    contest.run(
+        LEN,
+        |device, after| bounce::launch(device, step, before, after),
+        |after| before.iter().zip(after).for_each(|(before, after)| bounce(step, before, after)),
+        // SAFETY: both slices have `LEN` balls, with C's layout, which fill whole gangs.
+        |ispc, after| unsafe { (ispc.bounce)(LEN as i32, step, before.as_ptr(), after.as_mut_ptr()) },
+    )
+}
+
+fn run_blend(contest: &Contest) -> Result<Row> {
+    const LEN: usize = 2 * STREAM;
+    let words = scattered(LEN, u32::MAX);
+    let [front, back, opacity] =
+        &[0, 1, 2].map(|byte| Aligned::new(&Vec::from_iter(words.iter().map(|word| word.to_le_bytes()[byte]))));
+    contest.run(
+        LEN,
+        |device, out| blend::launch(device, &**front, &**back, &**opacity, out),
+        |out| {
+            for (((front, back), opacity), out) in front.iter().zip(&**back).zip(&**opacity).zip(out) {
+                blend(front, back, opacity, out);
+            }
+        },
+        // SAFETY: all four slices have `LEN` elements.
+        |ispc, out| unsafe {
+            (ispc.blend)(LEN as i32, front.as_ptr(), back.as_ptr(), opacity.as_ptr(), out.as_mut_ptr())
+        },
+    )
+}
+
+fn run_lorenz(contest: &Contest) -> Result<Row> {
+    const LEN: usize = STREAM / 2;
+    let steps = black_box(EULER_STEPS);
+    let start = &*Aligned::new(&Vec::from_iter(spread(LEN, 0, -15.0..15.0).iter().map(|&x| f64::from(x))));
+    contest.run(
+        LEN,
+        |device, end| lorenz::launch(device, steps, start, end),
+        |end| start.iter().zip(end).for_each(|(start, end)| lorenz(steps, start, end)),
+        // SAFETY: both slices have `LEN` elements.
+        |ispc, end| unsafe { (ispc.lorenz)(LEN as i32, steps, start.as_ptr(), end.as_mut_ptr()) },
+    )
+}
+
+fn run_potential(contest: &Contest) -> Result<Row> {
+    let numbers = spread(4 * BODIES, 0, 0.5..2.0);
+    let bodies: &[[f32; 4]] = numbers.as_chunks().0;
+    // A block kernel cannot be called as a plain function.
+    let plain = |out: &mut [f32]| {
+        for ([x, y, z, _], out) in bodies.iter().zip(out) {
+            *out = bodies.iter().fold(0.0, |sum, body| {
+                let (dx, dy, dz) = (body[0] - x, body[1] - y, body[2] - z);
+                sum - body[3] / (dx * dx + dy * dy + dz * dz + 0.01).sqrt()
+            });
+        }
+    };
+    contest.run(
+        BODIES,
+        |device, out| potential::blocks(BODIES / BODIES_A_BLOCK).launch(device, bodies, out),
+        plain,
+        // SAFETY: both slices have an element for each body, and those fill whole gangs.
+        |ispc, out| unsafe { (ispc.potential)(BODIES as i32, bodies.as_ptr(), out.as_mut_ptr()) },
     )
 }

@@ -5,8 +5,8 @@ use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
 use std::fmt::Debug;
 use std::hint::black_box;
-use std::ops::{Deref, DerefMut};
 use striate::Device;
+use striate_benchmarks::aligned::Aligned;
 use striate_benchmarks::timing::race;
 
 pub struct Contest {
@@ -72,36 +72,5 @@ impl Contest {
             race(&mut rivals).into_iter().map(|seconds| seconds * 1e9 / len as f64).collect();
         let by_target = self.targets.iter().map(|target| target.target).zip(times[2..].iter().copied());
         Ok(Row { striate: times[0], plain: times[1], ispc: by_target.min_by(|a, b| a.1.total_cmp(&b.1)) })
-    }
-}
-
-/// Elements that start on a page, so that their place in the cache is the same in every run.
-pub struct Aligned<T> {
-    storage: Vec<T>,
-    start: usize,
-}
-
-impl<T: Copy> Aligned<T> {
-    pub fn new(elements: &[T]) -> Self {
-        const PAGE: usize = 4096;
-        let mut storage: Vec<T> = Vec::with_capacity(elements.len() + PAGE);
-        let start = storage.as_ptr().addr().wrapping_neg() % PAGE / size_of::<T>();
-        storage.resize(start, elements[0]);
-        storage.extend_from_slice(elements);
-        Self { storage, start }
-    }
-}
-
-impl<T> Deref for Aligned<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.storage[self.start..]
-    }
-}
-
-impl<T> DerefMut for Aligned<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.start..]
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use libloading::Library;
 use std::process::Command;
+use striate_benchmarks::kernels::Ball;
 use striate_benchmarks::ray_tracer::Sphere;
 
 const SOURCE: &str = include_str!("../../../peers/kernels.ispc");
@@ -18,6 +19,13 @@ pub struct Ispc {
     pub silu: unsafe extern "C" fn(i32, *const f32, *mut f32),
     pub black_scholes: unsafe extern "C" fn(i32, f32, f32, *const f32, *const f32, *const f32, *mut f32),
     pub ray_trace: unsafe extern "C" fn(i32, i32, i32, *const Sphere, u32, *mut u32),
+    pub curvature: unsafe extern "C" fn(i32, *const f32, *mut f32),
+    pub permute: unsafe extern "C" fn(i32, *const u32, *const f32, *mut f32),
+    pub convolve: unsafe extern "C" fn(i32, i32, *const f32, *const f32, *mut f32),
+    pub bounce: unsafe extern "C" fn(i32, f32, *const Ball, *mut Ball),
+    pub blend: unsafe extern "C" fn(i32, *const u8, *const u8, *const u8, *mut u8),
+    pub lorenz: unsafe extern "C" fn(i32, u32, *const f64, *mut f64),
+    pub potential: unsafe extern "C" fn(i32, *const [f32; 4], *mut f32),
     _library: Library,
 }
 
@@ -31,7 +39,7 @@ pub fn version() -> Option<String> {
 /// Every target that is a match for a Striate device: its own level, and those below.
 pub fn targets(spec: &str) -> Result<Vec<Ispc>> {
     const AVX2: [&str; 4] = ["avx2-i32x8", "avx2-i32x16", "avx2-i16x16", "avx2-i8x32"];
-    const AVX512: [&str; 3] = ["avx512skx-i32x8", "avx512skx-i32x16", "avx512skx-i16x32"];
+    const AVX512: [&str; 4] = ["avx512skx-i32x8", "avx512skx-i32x16", "avx512skx-i16x32", "avx512skx-i8x64"];
     let names = match spec {
         "cpu:avx512" => [&AVX512[..], &AVX2].concat(),
         "cpu:avx2" => AVX2.to_vec(),
@@ -76,6 +84,13 @@ fn build(target: &'static str) -> Result<Ispc> {
             silu: *library.get("silu")?,
             black_scholes: *library.get("black_scholes")?,
             ray_trace: *library.get("ray_trace")?,
+            curvature: *library.get("curvature")?,
+            permute: *library.get("permute")?,
+            convolve: *library.get("convolve")?,
+            bounce: *library.get("bounce")?,
+            blend: *library.get("blend")?,
+            lorenz: *library.get("lorenz")?,
+            potential: *library.get("potential")?,
             _library: library,
         })
     }

@@ -1,15 +1,13 @@
 //! The CPU benchmark: each kernel beside a plain Rust loop and beside ISPC's best target.
 //!
 //! Its first optional argument is a device, such as `cpu:avx2`. ISPC is held to the same level. Any further
-//! arguments name the only cases to run, or are the one word `algorithms` or `library`.
+//! arguments name the only cases to run.
 
-mod algorithms;
 mod cases;
 mod contest;
 mod ispc;
-mod library;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cases::Case;
 use contest::{Contest, Row};
 use rayon::ThreadPoolBuilder;
@@ -19,18 +17,8 @@ use striate_benchmarks::kernels::{mandelbrot, saxpy};
 use striate_benchmarks::timing::race;
 
 fn main() -> Result<()> {
-    let device = Device::open(&std::env::args().nth(1).unwrap_or_else(|| "cpu".into()))?;
-    ensure!(
-        device.spec().starts_with("cpu"),
-        "`{}` is no CPU; `cargo xtask gpu-kit` times GPUs",
-        device.spec()
-    );
+    let device = striate_benchmarks::chosen_cpu()?;
     let names: Vec<_> = std::env::args().skip(2).collect();
-    if names == ["algorithms"] {
-        return algorithms::print(&device);
-    } else if names == ["library"] {
-        return library::print(&device);
-    }
     let chosen = choose(&names)?;
     let version = ispc::version();
     let targets = if version.is_some() { ispc::targets(device.spec())? } else { Vec::new() };
@@ -46,8 +34,6 @@ fn main() -> Result<()> {
         print_scaling(&contest.device)?;
         print_overhead(&contest.device);
         striate_benchmarks::scaling::print(&contest.device)?;
-        algorithms::print(&contest.device)?;
-        library::print(&contest.device)?;
     }
     Ok(())
 }

@@ -3,13 +3,12 @@
 use anyhow::{Result, ensure};
 use std::hint::black_box;
 use striate::prelude::*;
+use striate_benchmarks::aligned::Aligned;
 use striate_benchmarks::kernels::scattered;
 use striate_benchmarks::timing::race;
 use striate_kernels::array::{Matrix, Vector};
 use striate_kernels::embedding::{Lookup, Optimizer};
 use striate_kernels::vecmath;
-
-use crate::contest::Aligned;
 
 /// Whole numbers so small that any order of summing them gives the same.
 fn small<T: Number>(len: usize, shift: u32) -> Aligned<T> {
@@ -91,7 +90,8 @@ fn backward(device: &Device) -> Result<()> {
     Ok(())
 }
 
-pub fn print(device: &Device) -> Result<()> {
+fn main() -> Result<()> {
+    let device = &striate_benchmarks::chosen_cpu()?;
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     one_thread
         .install(|| [beside_cfavml, beside_ndarray, backward].into_iter().try_for_each(|part| part(device)))

@@ -67,7 +67,8 @@ fn scans<T: Number>(name: &str, device: &Device, x: &[T]) -> Result<()> {
     Ok(())
 }
 
-pub fn print(device: &Device) -> Result<()> {
+fn main() -> Result<()> {
+    let device = &striate_benchmarks::chosen_cpu()?;
     let (x, mut out, mut copied) = (scattered(LEN, u32::MAX), vec![0; LEN], vec![0; LEN]);
     println!(
         "\n{:<14}{:>10}{:>10}{:>10}  on {} threads",
