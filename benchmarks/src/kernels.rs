@@ -120,7 +120,7 @@ pub fn lorenz(steps: u32, start: &f64, end: &mut f64) {
 pub const BODIES_A_BLOCK: usize = 64;
 
 /// The gravitational potential at each body, which is a position and a mass. The bodies fill whole blocks.
-#[kernel(block = BODIES_A_BLOCK)]
+#[kernel(block = 64)]
 pub fn potential(b: Block, bodies: &[[f32; 4]], out: &mut [f32]) {
     let mut tile = b.shared::<[f32; 4], BODIES_A_BLOCK>();
     let own = b.index() * BODIES_A_BLOCK + b.thread();

@@ -12,6 +12,10 @@ use striate::Device;
 /// The CPU level that the program's first argument names, or else the widest.
 pub fn chosen_cpu() -> Result<Device> {
     let device = Device::open(&std::env::args().nth(1).unwrap_or_else(|| "cpu".into()))?;
-    ensure!(device.spec().starts_with("cpu"), "`{}` is no CPU; `cargo xtask gpu-kit` times GPUs", device.spec());
+    ensure!(
+        device.spec().starts_with("cpu"),
+        "`{}` is no CPU; `cargo xtask gpu-kit` times GPUs",
+        device.spec()
+    );
     Ok(device)
 }

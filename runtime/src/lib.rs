@@ -107,8 +107,9 @@ pub mod __private {
     /// The gang types, what drives them, and the types that generated code names.
     pub mod cpu {
         pub use crate::cpu::{
-            Batch, Called, Cells, Code, Function, Gang, Integer, Lanes, Level, Number, One, Pair, Program,
-            Progress, SharedStorage, Slice, Stored, Tile, Traits, Value, require_room, tile_len, zero,
+            Batch, Bits8, Bits16, Bits32, Called, Cells, Code, Function, Gang, Integer, Lanes, Level, Number,
+            One, Pair, Program, Progress, SharedStorage, Slice, Stored, Tile, Traits, Value, Width,
+            require_room, tile_len, zero,
         };
         pub use crate::fault::Site;
         pub use crate::{AtomicF32, Block, Shared, Thread};

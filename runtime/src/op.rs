@@ -1,6 +1,6 @@
 //! Function values, which a launch passes for an `impl Fn` parameter.
 
-use crate::cpu::{Called, Function, Gang, Level, One, Stored, Tile, Traits, Value};
+use crate::cpu::{Called, Function, Gang, One, Stored, Tile, Traits, Value, Width};
 use crate::data::Data;
 use crate::kernel::never;
 use crate::source::Source;
@@ -117,7 +117,7 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
     type Arguments = A;
     type Result = R;
     const TRAITS: Traits =
-        Traits { registers: 0, items: 0, threads: 0, size: 0, has_loop: false, by_rows: false };
+        Traits { registers: 0, lane_bits: 8, items: 0, threads: 0, size: 0, has_loop: false, by_rows: false };
     const SOURCE: Source =
         Source { record: &[], constants: &[], generics: &[], functions: &[], shadowed_callee: None };
 
@@ -125,7 +125,7 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
         never()
     }
 
-    fn gang<S: Level, const K: usize>(
+    fn gang<S: Width, const K: usize>(
         _: Value<()>,
         _: Tile,
         _: Gang<bool, S, K>,

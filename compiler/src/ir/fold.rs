@@ -140,7 +140,7 @@ impl Builder {
             Eq if a_max < b_min || b_max < a_min => self.constant(false),
             Lt if a_max < b_min || a_min >= b_max => self.constant(a_max < b_min),
             Le if a_max <= b_min || a_min > b_max => self.constant(a_max <= b_min),
-            MulHigh if a_max * b_max <= u32::MAX.into() => self.int(Scalar::U32, 0),
+            MulHigh if a_max * b_max <= self.ty(a).max() => self.int(self.ty(a), 0),
             _ => return None,
         })
     }

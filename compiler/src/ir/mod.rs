@@ -54,7 +54,7 @@ handles! {
     /// A mutable variable.
     Var => vars: Scalar;
     /// An array.
-ArrayId => arrays: Array;
+    ArrayId => arrays: Array;
     /// A parameter.
     ParamId => params: Param;
     /// A place in the source that can fault.

@@ -54,8 +54,8 @@ prims! {
     /// `a`, though a shader's compiler cannot know that.
     Opaque: "opaque", 1, Float;
     /// `a`, in which all of a block's threads are known to agree.
-Agreed: "agreed", 1, Any;
-/// A GPU's own approximation of 2^`a`.
+    Agreed: "agreed", 1, Any;
+    /// A GPU's own approximation of 2^`a`.
     Exp2: "ex2", 1, Float;
     /// A GPU's own approximation of the logarithm to base 2.
     Log2: "lg2", 1, Float;
@@ -73,7 +73,7 @@ Agreed: "agreed", 1, Any;
     Sub: "sub", 2, Number;
     /// `a * b`.
     Mul: "mul", 2, Number;
-    /// The upper half of the product of two `u32`s.
+    /// The upper half of the product of two `u32`s or, on the CPU, `u16`s.
     MulHigh: "mul_high", 2, Integer;
     /// `a / b`. An earlier check rules out an integer zero divisor and `MIN / -1`.
     Div: "div", 2, Number;
@@ -102,8 +102,8 @@ Agreed: "agreed", 1, Any;
     /// `a <= b`.
     Le: "le", 2, Number;
     /// The `b` of lane `a`, a `u32`, among the neighbouring threads that can shuffle. All of them must ask.
-Shuffle: "shuffle", 2, Any;
-/// `a * b + c`, rounded once.
+    Shuffle: "shuffle", 2, Any;
+    /// `a * b + c`, rounded once.
     MulAdd: "mul_add", 3, Float;
     /// `a * b + c`, rounded once or twice, whichever is quicker.
     Contracted: "contracted", 3, Float;

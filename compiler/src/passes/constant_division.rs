@@ -34,18 +34,20 @@ impl Rewrite for ConstantDivision {
 }
 
 fn quotient(new: &mut Builder, a: Value, by: Const) -> Value {
-    let wide = new.cast(a, by.ty.promoted());
+    // Short integers stay within 16 bits, so that their lanes can.
+    let word = if by.ty.bits() <= 16 { U16 } else { U32 };
+    let (wide, top) = (new.cast(a, word.with_sign(by.ty.is_signed())), word.bits() - 1);
     if by.ty.is_unsigned() {
         let result = unsigned_quotient(new, wide, by.ty.bits(), by.int());
         return new.cast(result, by.ty);
     }
     let magnitude = new.apply(Abs, [wide]);
-    let magnitude = new.cast(magnitude, U32);
-    let result = unsigned_quotient(new, magnitude, 31, by.int().abs());
+    let magnitude = new.cast(magnitude, word);
+    let result = unsigned_quotient(new, magnitude, top, by.int().abs());
     // `sign` is all ones if the quotient is negative, and `(q ^ sign) - sign` then negates it.
-    let sign = new.apply_int(Shr, wide, 31);
+    let sign = new.apply_int(Shr, wide, top.into());
     let sign = if by.int() < 0 { new.apply(Not, [sign]) } else { sign };
-    let result = new.cast(result, I32);
+    let result = new.cast(result, word.with_sign(true));
     let flipped = new.apply(Xor, [result, sign]);
     let result = new.apply(Sub, [flipped, sign]);
     new.cast(result, by.ty)
@@ -57,13 +59,13 @@ fn unsigned_quotient(new: &mut Builder, a: Value, bits: u32, by: i128) -> Value 
     if by.count_ones() == 1 {
         return new.apply_int(Shr, a, shift);
     }
-    let scale = 1 << (32 + shift);
+    let scale = 1 << (i128::from(new.ty(a).bits()) + shift);
     let multiplier = scale / by + 1;
     if (multiplier * by - scale) << bits < scale {
         let high = new.apply_int(MulHigh, a, multiplier);
         return new.apply_int(Shr, high, shift);
     }
-    // The multiplier needs 33 bits. Its top bit stands for adding `a`, halved so as not to overflow.
+    // The multiplier needs one bit more than there is. Its top bit stands for adding `a`, halved so as not to overflow.
     let high = new.apply_int(MulHigh, a, 2 * scale / by + 1);
     let gap = new.apply(Sub, [a, high]);
     let half = new.apply_int(Shr, gap, 1);

@@ -8,9 +8,9 @@ mod dead_code;
 mod float_atomics;
 mod float_remainder;
 mod halves;
+pub mod lane_width;
 mod liveness;
 pub mod lower;
-
 mod narrow_usize;
 pub mod phases;
 pub mod pressure;

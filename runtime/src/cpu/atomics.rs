@@ -1,6 +1,6 @@
 //! Atomic operations on a buffer's elements, one lane at a time.
 
-use super::Level;
+use super::Width;
 use super::gang::{Gang, MOST_LANES, Mask, One, Stored, zero};
 use super::slices::SliceMut;
 use crate::AtomicF32;
@@ -66,7 +66,7 @@ impl<E: Stored> SliceMut<'_, E> {
     }
 }
 
-impl<S: Level, const K: usize> Mask<S, K> {
+impl<S: Width, const K: usize> Mask<S, K> {
     /// What an atomic operation gives for each lane that is set, given the lane's index and operands.
     #[inline(always)]
     pub fn in_turn<T: Word>(

@@ -1,6 +1,6 @@
 //! A kernel's own arrays. Like a slice, one gives some number for an index that is out of bounds.
 
-use super::Level;
+use super::Width;
 use super::gang::{Gang, Lane, MOST_LANES, Mask, One, Stored};
 use super::slices::Slice;
 
@@ -40,7 +40,7 @@ impl<'a, V: Copy> Cells<'a, V> {
 impl<T: Stored> Cells<'_, One<T>> {
     /// Each lane's own cell.
     #[inline(always)]
-    pub fn gather<S: Level, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+    pub fn gather<S: Width, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
         // SAFETY: a `One<T>` is laid out as a `T`.
         Slice::table(unsafe { std::slice::from_raw_parts(self.cells.as_ptr().cast::<T>(), self.cells.len()) })
             .gather(indices)
@@ -60,7 +60,7 @@ macro_rules! for_each_index {
     };
 }
 
-impl<T: Lane, S: Level, const K: usize> Cells<'_, Gang<T, S, K>> {
+impl<T: Lane, S: Width, const K: usize> Cells<'_, Gang<T, S, K>> {
     /// Writes the active lanes of one cell.
     #[inline(always)]
     pub fn blend(&mut self, index: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {

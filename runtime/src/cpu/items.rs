@@ -2,7 +2,7 @@
 //!
 //! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
 
-use super::Level;
+use super::Width;
 use super::gang::{Gang, Lanes, One, Stored};
 use super::part::Part;
 use super::tiles::{Cursor, Tile, rarely};
@@ -33,7 +33,7 @@ impl<'a, E: Stored, T: Stored> Items<'a, E, T> {
 
     /// Each lane's element. Idle lanes get some number.
     #[inline(always)]
-    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
+    pub fn load<S: Width, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
         let elements = &self.0[tile.at..tile.at + tile.len()];
         if tile.len() == lanes.count() {
             return lanes.load_parts(elements, self.1);
@@ -85,14 +85,14 @@ impl<'a, E: Stored, T: Stored> ItemsMut<'a, E, T> {
 
     /// Each lane's element. Idle lanes get some number.
     #[inline(always)]
-    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
+    pub fn load<S: Width, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
         // SAFETY: nothing else uses the cells during this call.
         Items(unsafe { self.elements() }, self.1).load(lanes, tile)
     }
 
     /// Writes the element of each lane that has an item.
     #[inline(always)]
-    pub fn store<S: Level, const K: usize>(self, tile: Tile, values: Gang<T, S, K>) {
+    pub fn store<S: Width, const K: usize>(self, tile: Tile, values: Gang<T, S, K>) {
         // SAFETY: nothing else uses the cells during this call.
         let elements = &mut unsafe { self.elements() }[tile.at..tile.at + tile.len()];
         if tile.len() == Lanes::<S, K>::COUNT {

@@ -15,6 +15,14 @@ pub trait Level: Simd {
         ((low * other_low) >> 32u32).narrow((high * other_high) >> 32u32)
     }
 
+    /// The same for `u16`s.
+    #[inline(always)]
+    fn mul_high_u16(a: Self::u16s, b: Self::u16s) -> Self::u16s {
+        let (low, high) = a.widen();
+        let (other_low, other_high) = b.widen();
+        ((low * other_low) >> 16u32).narrow((high * other_high) >> 16u32)
+    }
+
     /// The word at each index.
     ///
     /// # Safety
@@ -102,6 +110,12 @@ mod x86 {
         }
 
         #[inline(always)]
+        fn mul_high_u16(a: Self::u16s, b: Self::u16s) -> Self::u16s {
+            // SAFETY: the vectors prove AVX2.
+            unsafe { _mm256_mulhi_epu16(a.into(), b.into()) }.simd_into(a.token())
+        }
+
+        #[inline(always)]
         unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
             let base = words.wrapping_add(BIAS as usize).cast();
             // SAFETY: the vector proves AVX2, and the caller vouches for the addresses.
@@ -123,6 +137,12 @@ mod x86 {
                 let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(a), _mm512_srli_epi64::<32>(b));
                 _mm512_mask_blend_epi32(0xaaaa, even, odd).simd_into(simd)
             }
+        }
+
+        #[inline(always)]
+        fn mul_high_u16(a: Self::u16s, b: Self::u16s) -> Self::u16s {
+            // SAFETY: the vectors prove AVX-512.
+            unsafe { _mm512_mulhi_epu16(a.into(), b.into()) }.simd_into(a.token())
         }
 
         #[inline(always)]

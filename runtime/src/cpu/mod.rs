@@ -12,6 +12,7 @@ mod schedule;
 mod shared;
 mod slices;
 mod tiles;
+mod width;
 
 pub use batch::Batch;
 pub use cells::{Cells, require_room};
@@ -22,6 +23,7 @@ pub use program::{Code, Function, Program, Traits};
 pub use shared::SharedStorage;
 pub use slices::Slice;
 pub use tiles::{Called, Progress, Tile, tile_len};
+pub use width::{Bits8, Bits16, Bits32, Width};
 
 /// Whether every level runs on the scalar lane. SIMD code is slower than that if it is not optimised,
 /// and no faster with debug assertions, which check each move of a vector.

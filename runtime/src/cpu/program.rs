@@ -1,6 +1,8 @@
 //! A kernel's generated code, instantiated for each SIMD level.
 
-use super::{Batch, Called, Cpu, Gang, Lanes, Level, One, Outcome, Progress, Stored, Tile, Value};
+use super::gang::MOST_LANES;
+use super::width::{Bits32, Width};
+use super::{Batch, Called, Cpu, Gang, Level, One, Outcome, Progress, Stored, Tile, Value};
 use crate::source::Source;
 use fearless_simd::prelude::*;
 
@@ -9,6 +11,8 @@ use fearless_simd::prelude::*;
 pub struct Traits {
     /// The vector registers that it keeps busy with one register to a value.
     pub registers: usize,
+    /// The narrowest lanes that can hold its values.
+    pub lane_bits: u32,
     /// The items for each lane that its author asked for, or zero.
     pub items: usize,
     /// The threads in a block, or zero if it is no block kernel.
@@ -28,6 +32,12 @@ impl Traits {
         assert!(matches!(items, 1..=32), "there can be 1 to 32 items for each thread");
         self
     }
+
+    /// Makes its lanes wide enough for a generic type.
+    pub const fn holding<T: Stored>(self) -> Self {
+        Self { lane_bits: greater(self.lane_bits, T::LANE_BITS), ..self }
+    }
+
     /// Adds `growth` registers for each word by which the largest of some generic types exceeds one.
     pub const fn widened(mut self, growth: usize, mut sizes: &[usize]) -> Self {
         let mut words = 1;
@@ -43,16 +53,31 @@ impl Traits {
     pub const fn calling(self, function: Self) -> Self {
         Self {
             registers: self.registers + function.registers,
+            lane_bits: greater(self.lane_bits, function.lane_bits),
             size: self.size + function.size,
             has_loop: self.has_loop || function.has_loop,
             ..self
         }
     }
 
-    /// Registers to a value at a level. A gang is no wider than a block.
-    const fn registers<S: Level>(self) -> usize {
-        let mut registers = self.items(S::REGISTERS);
-        while registers > 1 && self.threads != 0 && self.threads < registers * Lanes::<S, 1>::COUNT {
+    /// The most lanes that a gang may have. It is no wider than a block.
+    const fn most_lanes(self) -> usize {
+        if self.threads != 0 && self.threads < MOST_LANES { self.threads } else { MOST_LANES }
+    }
+
+    /// The lanes in one register of a full tile.
+    const fn unit<L: Level>(self) -> usize {
+        let mut lanes = L::u8s::LEN * 8 / self.lane_bits as usize;
+        while lanes > L::u32s::LEN && lanes > self.most_lanes() {
+            lanes /= 2;
+        }
+        lanes
+    }
+
+    /// Registers to a value in a full tile.
+    const fn registers<L: Level>(self) -> usize {
+        let mut registers = self.items(L::REGISTERS);
+        while registers > 1 && registers * self.unit::<L>() > self.most_lanes() {
             registers /= 2;
         }
         registers
@@ -75,10 +100,21 @@ impl Traits {
     }
 }
 
+const fn greater(a: u32, b: u32) -> u32 {
+    if a < b { b } else { a }
+}
+
 /// What the macro implements for each kernel.
 pub trait Code {
     /// What it found out.
     const TRAITS: Traits;
+
+    /// `Bits8`, unless it is known to need wider lanes. rustc looks through every instance that is named, even in an arm
+    /// that is never taken, so this saves it time.
+    type Bytes<L: Level>: Width<Level = L>;
+
+    /// Likewise `Bits16`.
+    type Shorts<L: Level>: Width<Level = L>;
 
     /// Runs items one at a time, from `start` to `end` or to the end of the batch.
     fn lane(batch: &Batch<'_>, start: usize, end: Option<usize>) -> Progress;
@@ -87,7 +123,7 @@ pub trait Code {
     ///
     /// With `FULL` it has no entry mask and no slow path. It stops short at a tile that would need
     /// either: one that is not full, or that reads past the end of a slice in its inactive lanes.
-    fn gang<S: Level, const K: usize, const FULL: bool>(
+    fn gang<S: Width, const K: usize, const FULL: bool>(
         simd: S,
         batch: &Batch<'_>,
         start: usize,
@@ -116,7 +152,7 @@ pub trait Function: 'static {
     ) -> Called<One<Self::Result>>;
 
     /// Calls it for the active lanes, of which there is at least one.
-    fn gang<S: Level, const K: usize>(
+    fn gang<S: Width, const K: usize>(
         captures: Value<Self::Captures>,
         tile: Tile,
         active: Gang<bool, S, K>,
@@ -186,7 +222,7 @@ struct Gangs<S> {
 impl<S: Level> Gangs<S> {
     const fn of<C: Code>() -> Self {
         // Each block is a full tile.
-        let tile = if C::TRAITS.threads > 0 { 1 } else { C::TRAITS.registers::<S>() * Lanes::<S, 1>::COUNT };
+        let tile = if C::TRAITS.threads > 0 { 1 } else { C::TRAITS.registers::<S>() * C::TRAITS.unit::<S>() };
         Self { full: C::instance::<S, true>, guarded: C::instance::<S, false>, tile }
     }
 
@@ -239,15 +275,28 @@ trait Instances: Code {
             #[inline(always)]
             move || {
                 align_frame();
-                if const { FULL && Self::TRAITS.registers::<S>() == 4 } {
-                    Self::gang::<S, 4, FULL>(simd, batch, start, end)
-                } else if const { FULL && Self::TRAITS.registers::<S>() == 2 } {
-                    Self::gang::<S, 2, FULL>(simd, batch, start, end)
+                if const { !FULL } {
+                    Self::gang::<_, 1, false>(Bits32::of(simd), batch, start, end)
+                } else if const { Self::TRAITS.unit::<S>() == S::u8s::LEN } {
+                    Self::full_tiles(Self::Bytes::<S>::of(simd), batch, start)
+                } else if const { Self::TRAITS.unit::<S>() == S::u16s::LEN } {
+                    Self::full_tiles(Self::Shorts::<S>::of(simd), batch, start)
                 } else {
-                    Self::gang::<S, 1, FULL>(simd, batch, start, end)
+                    Self::full_tiles(Bits32::of(simd), batch, start)
                 }
             },
         )
+    }
+
+    #[inline(always)]
+    fn full_tiles<S: Width>(width: S, batch: &Batch<'_>, start: usize) -> Progress {
+        if const { Self::TRAITS.registers::<S::Level>() == 4 } {
+            Self::gang::<S, 4, true>(width, batch, start, None)
+        } else if const { Self::TRAITS.registers::<S::Level>() == 2 } {
+            Self::gang::<S, 2, true>(width, batch, start, None)
+        } else {
+            Self::gang::<S, 1, true>(width, batch, start, None)
+        }
     }
 }
 

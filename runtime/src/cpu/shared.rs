@@ -2,7 +2,7 @@
 //!
 //! As with a slice, a read out of bounds gives some number and a write does nothing.
 
-use super::Level;
+use super::Width;
 use super::atomics::Word;
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
 use super::part::Part;
@@ -69,7 +69,7 @@ impl<T: Stored> SharedCells<'_, T> {
 
     /// The cells from `first` on, one to a lane.
     #[inline(always)]
-    pub fn load<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
+    pub fn load<S: Width, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
         if self.holds_run(first) {
             return lanes.load(&self.0[first.0 as usize..]);
         }
@@ -84,7 +84,7 @@ impl<T: Stored> SharedCells<'_, T> {
 
     /// Writes each active lane's value to the cells from `first` on.
     #[inline(always)]
-    pub fn store<S: Level, const K: usize>(
+    pub fn store<S: Width, const K: usize>(
         &mut self,
         first: One<u32>,
         values: Gang<T, S, K>,
@@ -99,13 +99,13 @@ impl<T: Stored> SharedCells<'_, T> {
 
     /// Each lane's own cell.
     #[inline(always)]
-    pub fn gather<S: Level, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+    pub fn gather<S: Width, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
         Slice::table(self.0).gather(indices)
     }
 
     /// Writes each active lane's value to its own cell.
     #[inline(always)]
-    pub fn scatter<S: Level, const K: usize>(
+    pub fn scatter<S: Width, const K: usize>(
         &mut self,
         indices: Gang<u32, S, K>,
         values: Gang<T, S, K>,

@@ -7,6 +7,7 @@
 use super::Level;
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
 use super::part::Part;
+use super::width::{U8s, Width};
 use fearless_simd::prelude::*;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -45,7 +46,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
 
     /// A window's elements for the tile that starts `at` items into the row.
     #[inline(always)]
-    pub fn load_at<S: Level, const K: usize>(self, lanes: Lanes<S, K>, at: usize) -> Gang<T, S, K> {
+    pub fn load_at<S: Width, const K: usize>(self, lanes: Lanes<S, K>, at: usize) -> Gang<T, S, K> {
         lanes.load_parts(&self.0[at..at + lanes.count()], self.1)
     }
 
@@ -63,7 +64,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
 
     /// The elements from `first` on, one to a lane.
     #[inline(always)]
-    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
+    pub fn load<S: Width, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
         match self.run(lanes, first) {
             Some(run) => lanes.load_parts(run, self.1),
             None => load_at_edge(
@@ -77,7 +78,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
 
     /// The same, but with no slow path: it gives up if the run leaves the slice and any lane is active.
     #[inline(always)]
-    pub fn try_load<S: Level, const K: usize>(
+    pub fn try_load<S: Width, const K: usize>(
         self,
         first: One<u32>,
         active: Mask<S, K>,
@@ -90,7 +91,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
     }
 
     #[inline(always)]
-    fn run<S: Level, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Option<&[E]> {
+    fn run<S: Width, const K: usize>(&self, lanes: Lanes<S, K>, first: One<u32>) -> Option<&[E]> {
         if lanes.run_is_below(first, self.len()) {
             Some(&self.0[first.0 as usize..first.0 as usize + lanes.count()])
         } else {
@@ -100,7 +101,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
 
     /// Each lane's own element.
     #[inline(always)]
-    pub fn gather<S: Level, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+    pub fn gather<S: Width, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
         let lanes = indices.lanes();
         let Some(last) = self.len().0.checked_sub(1) else { return lanes.splat(One(zero())) };
         // SAFETY: no index is past the last element.
@@ -168,16 +169,16 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
 
     /// The address of a gang's worth of elements, if they are all in bounds and fill whole vectors.
     #[inline(always)]
-    fn vectors<S: Level, const K: usize>(self, One(first): One<u32>) -> Option<*mut u8> {
+    fn vectors<S: Width, const K: usize>(self, One(first): One<u32>) -> Option<*mut u8> {
         let count = Lanes::<S, K>::COUNT;
         let fits = self.len.checked_sub(first as usize).is_some_and(|rest| rest >= count);
-        (fits && size_of::<T>() == size_of::<E>() && (count * size_of::<T>()).is_multiple_of(S::u8s::LEN))
+        (fits && size_of::<T>() == size_of::<E>() && (count * size_of::<T>()).is_multiple_of(U8s::<S>::LEN))
             .then(|| self.elements.wrapping_add(first as usize).cast())
     }
 
     /// The elements from `first` on, one to a lane.
     #[inline(always)]
-    pub fn load<S: Level, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
+    pub fn load<S: Width, const K: usize>(self, lanes: Lanes<S, K>, first: One<u32>) -> Gang<T, S, K> {
         let Some(source) = self.vectors::<S, K>(first) else {
             return load_at_edge(
                 lanes,
@@ -188,33 +189,37 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
         };
         let mut copy = [zero::<T>(); MOST_LANES];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut copy[..lanes.count()]);
-        for offset in (0..bytes.len()).step_by(S::u8s::LEN) {
+        for offset in (0..bytes.len()).step_by(U8s::<S>::LEN) {
             // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
             unsafe { lanes.simd().load_shared(source.add(offset)) }
-                .store_slice(&mut bytes[offset..][..S::u8s::LEN]);
+                .store_slice(&mut bytes[offset..][..U8s::<S>::LEN]);
         }
         lanes.load(&copy)
     }
 
     /// Writes each active lane's value to the elements from `first` on.
     #[inline(always)]
-    pub fn store<S: Level, const K: usize>(self, first: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {
+    pub fn store<S: Width, const K: usize>(self, first: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {
         let lanes = active.lanes();
         let Some(target) = self.vectors::<S, K>(first).filter(|_| active.all()) else {
-            return self.scatter(lanes.ramp(first), values, active);
+            let values = values.to_array();
+            return active.each_lane(
+                #[inline(always)]
+                |lane| self.set(first.add(One(lane as u32)), One(values[lane])),
+            );
         };
         let copy = values.to_array();
         let bytes: &[u8] = bytemuck::cast_slice(&copy[..lanes.count()]);
-        for offset in (0..bytes.len()).step_by(S::u8s::LEN) {
-            let vector = S::u8s::from_slice(lanes.simd(), &bytes[offset..][..S::u8s::LEN]);
+        for offset in (0..bytes.len()).step_by(U8s::<S>::LEN) {
+            let vector = U8s::<S>::from_slice(lanes.simd(), &bytes[offset..][..U8s::<S>::LEN]);
             // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
-            unsafe { S::store_shared(target.add(offset), vector) };
+            unsafe { S::Level::store_shared(target.add(offset), vector) };
         }
     }
 
     /// Each lane's own element.
     #[inline(always)]
-    pub fn gather<S: Level, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+    pub fn gather<S: Width, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
         indices.by_lane(
             indices,
             #[inline(always)]
@@ -224,7 +229,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
 
     /// Writes each active lane's value to its own element.
     #[inline(always)]
-    pub fn scatter<S: Level, const K: usize>(
+    pub fn scatter<S: Width, const K: usize>(
         self,
         indices: Gang<u32, S, K>,
         values: Gang<T, S, K>,
@@ -239,7 +244,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
 
     /// The same, where each lane has its own part too.
     #[inline(always)]
-    pub fn scatter_parts<U: Stored, S: Level, const K: usize>(
+    pub fn scatter_parts<U: Stored, S: Width, const K: usize>(
         self,
         indices: Gang<u32, S, K>,
         offsets: Gang<u32, S, K>,
@@ -259,7 +264,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
 /// It is a short scalar loop in place. A call would clobber every vector register, and the loop around it would keep its values
 /// on the stack even though the call is seldom made.
 #[inline(always)]
-pub(super) fn load_at_edge<T: Stored, S: Level, const K: usize>(
+pub(super) fn load_at_edge<T: Stored, S: Width, const K: usize>(
     lanes: Lanes<S, K>,
     One(first): One<u32>,
     get: impl Fn(One<u32>) -> One<T>,

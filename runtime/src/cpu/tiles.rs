@@ -1,7 +1,7 @@
 //! Walks through a batch's items, a tile at a time.
 
-use super::Level;
-use super::gang::{Gang, MOST_LANES, Mask, One};
+use super::Width;
+use super::gang::{Gang, MOST_LANES, Mask, One, bits_below};
 use crate::fault::{Site, Trap};
 use std::ops::Range;
 
@@ -186,16 +186,14 @@ impl Tile {
     /// The fault of the first active lane whose index is not below `limit`, if there is one. The indices count up from `first`,
     /// and wrap. It needs no vectors, so a loop that calls it keeps all its registers.
     #[inline(always)]
-    pub fn require_below<S: Level, const K: usize>(
+    pub fn require_below<S: Width, const K: usize>(
         self,
         active: Mask<S, K>,
         site: &'static Site<'static>,
         One(first): One<u32>,
         One(limit): One<u32>,
     ) -> Called<()> {
-        let lowest = |count: u32| !u64::MAX.unbounded_shl(count);
-        let wrapped = lowest(limit).unbounded_shl(first.wrapping_neg());
-        match active.bits() & !(lowest(limit.saturating_sub(first)) | wrapped) {
+        match active.bits() & !bits_below(first, limit.into()) {
             0 => Ok(()),
             failed => {
                 let lane = failed.trailing_zeros();
@@ -204,9 +202,23 @@ impl Tile {
         }
     }
 
-    /// The fault of the first lane that failed.
+    /// The fault of the first lane that failed, where the detail grows by `step` with each lane.
     #[inline(always)]
-    pub fn fault_among<T, S: Level, const K: usize>(
+    pub fn fault_in_run<T, S: Width, const K: usize>(
+        self,
+        failed: Mask<S, K>,
+        site: &'static Site<'static>,
+        One(first): One<u32>,
+        step: u32,
+    ) -> Called<T> {
+        rarely();
+        let lane = failed.bits().trailing_zeros();
+        Err(Trap { site, item: self.index + lane as usize, detail: first.wrapping_add(step * lane) })
+    }
+
+    /// The same, with any detail.
+    #[inline(always)]
+    pub fn fault_among<T, S: Width, const K: usize>(
         self,
         failed: Mask<S, K>,
         site: &'static Site<'static>,

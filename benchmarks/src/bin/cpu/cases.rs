@@ -247,8 +247,8 @@ fn run_bounce(contest: &Contest) -> Result<Row> {
 fn run_blend(contest: &Contest) -> Result<Row> {
     const LEN: usize = 2 * STREAM;
     let words = scattered(LEN, u32::MAX);
-    let [front, back, opacity] =
-        &[0, 1, 2].map(|byte| Aligned::new(&Vec::from_iter(words.iter().map(|word| word.to_le_bytes()[byte]))));
+    let [front, back, opacity] = &[0, 1, 2]
+        .map(|byte| Aligned::new(&Vec::from_iter(words.iter().map(|word| word.to_le_bytes()[byte]))));
     contest.run(
         LEN,
         |device, out| blend::launch(device, &**front, &**back, &**opacity, out),

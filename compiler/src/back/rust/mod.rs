@@ -18,7 +18,7 @@ pub use types::{from_bits, parts_type, rust_type};
 use crate::Kernel;
 use crate::ir::*;
 use crate::passes::uniformity::Uniformity;
-use crate::passes::{constant_division, counters, lower, phases, pressure};
+use crate::passes::{constant_division, counters, lane_width, lower, phases, pressure};
 use control::Region;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -51,7 +51,7 @@ pub fn sites(kernel: &Kernel) -> TokenStream {
             _ => quote!(None),
         };
         let has_index = fault.is_of_index();
-quote!(__cpu::Site { file: #file, line: #line, cause: #cause, has_index: #has_index, slice: ::core::option::Option::#slice })
+        quote!(__cpu::Site { file: #file, line: #line, cause: #cause, has_index: #has_index, slice: ::core::option::Option::#slice })
     });
     let len = function.sites.len();
     quote!(static __SITES: [__cpu::Site<'static>; #len] = [#(#sites),*];)
@@ -69,13 +69,18 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
     };
     let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
     let tiles = each_tile(function, by_rows, quote!(let __span = __cursor.left();), one_by_one(), tile);
-    let (traits, gang) = match simd && function.threads != Some(Count::Fixed(1)) {
+    let (traits, lane_bits, gang) = match simd && function.threads != Some(Count::Fixed(1)) {
         true => gangs(kernel, &lowered, by_rows),
-        false => (traits(kernel, function, &emitter.uniformity), quote!(Self::lane(__batch, __start, __end))),
+        false => {
+            (traits(kernel, function, &emitter.uniformity), 32, quote!(Self::lane(__batch, __start, __end)))
+        }
     };
     let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
+    let [bytes, shorts] = [8, 16].map(|bits: u32| format_ident!("Bits{}", bits.max(lane_bits)));
     quote! {
         #traits
+        type Bytes<__L: __cpu::Level> = __cpu::#bytes<__L>;
+        type Shorts<__L: __cpu::Level> = __cpu::#shorts<__L>;
 
         #[inline(never)]
         fn lane(#params) -> __cpu::Progress {
@@ -83,7 +88,7 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
         }
 
         #[inline(always)]
-        fn gang<__S: __cpu::Level, const __K: usize, const __FULL: bool>(__simd: __S, #params) -> __cpu::Progress {
+        fn gang<__S: __cpu::Width, const __K: usize, const __FULL: bool>(__simd: __S, #params) -> __cpu::Progress {
             let __lanes = __cpu::Lanes::<__S, __K>::new(__simd);
             #gang
         }
@@ -94,11 +99,12 @@ fn one_by_one() -> TokenStream {
     quote!(tile_len::<true>(__span, __at, 1))
 }
 
-/// The constant `TRAITS`, and the body of the function for SIMD levels.
-fn gangs(kernel: &Kernel, lowered: &Function, by_rows: bool) -> (TokenStream, TokenStream) {
+/// The constant `TRAITS`, the least width of a lane, and the body of the function for SIMD levels.
+fn gangs(kernel: &Kernel, lowered: &Function, by_rows: bool) -> (TokenStream, u32, TokenStream) {
     let phases::Phased { function, phases } = &phases::split(for_gangs(lowered));
     let (uniformity, is_block) = (Uniformity::of(function, &[]), function.threads.is_some());
-    let traits = traits(kernel, function, &uniformity);
+    let (traits, lane_bits) =
+        (traits(kernel, function, &uniformity), lane_width::bits(function, &uniformity));
     let foresight = if is_block { Foresight::default() } else { Foresight::of(function, &uniformity) };
     let mut emitter = Emitter {
         phases: phases.clone(),
@@ -119,7 +125,7 @@ fn gangs(kernel: &Kernel, lowered: &Function, by_rows: bool) -> (TokenStream, To
         if is_block { one_by_one() } else { quote!(tile_len::<__FULL>(__span, __at, __lanes.count())) },
         tile,
     );
-    (traits, quote!(#arrays #gang))
+    (traits, lane_bits, quote!(#arrays #gang))
 }
 
 /// The items of an `impl Function`, for code whose parameters are its captures and its caller.
@@ -145,7 +151,7 @@ pub fn function_value(kernel: &Kernel) -> TokenStream {
         }
 
         #[inline(always)]
-        fn gang<__S: __cpu::Level, const __K: usize>(
+        fn gang<__S: __cpu::Width, const __K: usize>(
             #params,
             __entry: __cpu::Gang<bool, __S, __K>,
             __passed1: __cpu::Gang<Self::Arguments, __S, __K>,
@@ -166,7 +172,8 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
     let generics: BTreeSet<u8> = (function.values.iter())
         .filter_map(|value| if let Scalar::Generic(position, _) = value.ty { Some(position) } else { None })
         .collect();
-    let generics = generics.into_iter().map(generic_name);
+    let generics = Vec::from_iter(generics.into_iter().map(generic_name));
+    let lane_bits = lane_width::bits(function, uniformity);
     // An array has to stay in the cache, which it may not with several registers to each scalar.
     let (registers, growth) = (narrow + kernel.cells() as usize / 8, wide - narrow);
     let [items, threads] = [kernel.tuning().items, function.threads]
@@ -181,8 +188,9 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         .map(|(id, _)| function_name(id));
     quote! {
         const TRAITS: __cpu::Traits =
-            __cpu::Traits { registers: #registers, items: #items, threads: #threads, size: #size, has_loop: #has_loop, by_rows: #by_rows }
+            __cpu::Traits { registers: #registers, lane_bits: #lane_bits, items: #items, threads: #threads, size: #size, has_loop: #has_loop, by_rows: #by_rows }
                 .with_tile(#block, #each)
+                #(.holding::<#generics>())*
                 .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
                 #(.calling(#functions::TRAITS))*;
     }

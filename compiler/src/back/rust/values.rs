@@ -2,6 +2,7 @@
 
 use super::{Emitter, Region, param_name, rust_type, types};
 use crate::ir::*;
+use crate::passes::lane_width::tests_run;
 use crate::passes::uniformity::Shape::{self, *};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -93,6 +94,27 @@ impl Emitter<'_> {
                 quote!(#name)
             }
             Op::Load(_) | Op::Atomic(..) => unreachable!("this access needs a mask"),
+            Op::Apply(prim, ref operands)
+                if shape == Varying && tests_run(self.function, &self.uniformity, value) =>
+            {
+                let (a, b) = (self.held(operands[0]), self.held(operands[1]));
+                match (prim, self.uniformity.value(operands[0])) {
+                    (_, Linear) => {
+                        let method = format_ident!("run_{}", prim.name());
+                        quote!(__lanes.#method(#a, #b))
+                    }
+                    (Prim::Lt, _) => quote!(__lanes.run_gt(#b, #a)),
+                    (Prim::Le, _) => quote!(__lanes.run_ge(#b, #a)),
+                    _ => quote!(__lanes.run_eq(#b, #a)),
+                }
+            }
+            Op::Apply(prim @ (Prim::Shl | Prim::Shr), ref operands)
+                if shape == Varying && self.uniformity.value(operands[1]) == Uniform =>
+            {
+                let (method, lanes, by) =
+                    (format_ident!("{}_all", prim.name()), self.gang(operands[0]), self.held(operands[1]));
+                quote!(#lanes.#method(#by))
+            }
             Op::Apply(prim, ref operands) => {
                 let (method, first) = (format_ident!("{}", prim.name()), self.operand(operands[0], shape));
                 let rest = operands[1..].iter().map(|&operand| self.operand(operand, shape));
@@ -138,11 +160,16 @@ impl Emitter<'_> {
             let detail = self.held(detail);
             return quote!(if !#held.0 { return __tile.fault(#site, #detail); });
         }
-        let (each, details) = (self.gang(ok), self.gang(detail));
+        let (each, details) = (self.gang(ok), self.held(detail));
+        let fault = match self.uniformity.value(detail) {
+            Uniform => quote!(fault_in_run(__failed, #site, #details, 0)),
+            Linear => quote!(fault_in_run(__failed, #site, #details, 1)),
+            Varying => quote!(fault_among(__failed, #site, #details)),
+        };
         let by_lane = quote! {
             let __failed = #mask.and(#each.not());
             if __failed.any() {
-                return __tile.fault_among(__failed, #site, #details);
+                return __tile.#fault;
             }
         };
         match (self.uniformity.value(ok), self.function.applied(ok)) {

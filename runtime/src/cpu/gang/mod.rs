@@ -1,6 +1,6 @@
 //! The values of generated code: a [`Gang`] has one for each lane, and [`One`] is the same in all.
 //!
-//! All types share one lane count and one kind of mask. A *unit* is one register of 32-bit lanes:
+//! All types share one lane count and one kind of mask. A *unit* is one register of lanes, usually of 32 bits:
 //! narrower integers are promoted to those, and a 64-bit type takes two registers. A gang is `K`
 //! units, so item `i` of lane `t` is element `lanes * i + t` of the tile.
 //!
@@ -12,18 +12,23 @@
 mod halves;
 mod one;
 mod packing;
+mod runs;
+mod short;
 mod stored;
 mod units;
 
 pub use one::{Convert, One};
+pub(super) use runs::bits_below;
 pub use stored::{Pair, Stored, zero};
 pub use units::{Bitwise, Float, Integer, Lane, Number};
 
 use super::Level;
 use super::part::Part;
+use super::width::{Width, require_lanes_for};
 use fearless_simd::prelude::*;
+use runs::lowest_bits;
 
-/// The lanes of the largest gang: four AVX-512 registers.
+/// The lanes of the largest gang: four AVX-512 registers of words, or one of bytes.
 pub const MOST_LANES: usize = 64;
 
 /// An array of `K` results, written out so that no loop is left for the optimiser.
@@ -65,8 +70,8 @@ const fn is_far_apart<E, T>() -> bool {
 #[derive(Clone, Copy)]
 pub struct Lanes<S, const K: usize>(S);
 
-impl<S: Level, const K: usize> Lanes<S, K> {
-    const UNIT: usize = S::u32s::LEN;
+impl<S: Width, const K: usize> Lanes<S, K> {
+    const UNIT: usize = S::Unsigned::LEN;
 
     /// The number of lanes.
     pub const COUNT: usize = {
@@ -77,12 +82,13 @@ impl<S: Level, const K: usize> Lanes<S, K> {
     /// The lanes of a level.
     #[inline(always)]
     pub fn new(simd: S) -> Self {
+        assert!(Self::COUNT <= MOST_LANES);
         Self(simd)
     }
 
     #[inline(always)]
-    pub(super) fn simd(self) -> S {
-        self.0
+    pub(super) fn simd(self) -> S::Level {
+        self.0.level()
     }
 
     /// The number of lanes.
@@ -94,7 +100,7 @@ impl<S: Level, const K: usize> Lanes<S, K> {
     /// The value in every lane.
     #[inline(always)]
     pub fn splat<T: Lane>(self, value: One<T>) -> Gang<T, S, K> {
-        Gang(self.0, [T::splat(self.0, value.0); K])
+        Gang(self.0, [T::splat::<S>(self.simd(), value.0); K])
     }
 
     /// `first` in the first lane, and one more in each that follows.
@@ -122,27 +128,17 @@ impl<S: Level, const K: usize> Lanes<S, K> {
     pub fn first(self, count: usize) -> Mask<S, K> {
         if count >= Self::COUNT {
             self.splat(One(true))
+        } else if const { S::BITS < 32 } {
+            self.mask(lowest_bits(count as u64))
         } else {
             self.ramp(One(0)).lt(self.splat(One(count as i32)))
         }
     }
 
-    /// Whether `first` and the numbers after it, one to a lane, are all below `limit`.
+    /// The mask with a lane for each bit.
     #[inline(always)]
-    pub fn run_is_below(self, first: One<u32>, limit: One<u32>) -> bool {
-        let below = u64::from(first.0) + Self::COUNT as u64 <= u64::from(limit.0);
-        if !below {
-            super::tiles::rarely();
-        }
-        below
-    }
-
-    /// Whether `first` and the numbers after it, one to a lane, neither wrap nor include `edge`. They
-    /// then all compare with it alike.
-    #[inline(always)]
-    pub fn run_avoids<T: Into<i64> + TryFrom<i64>>(self, first: One<T>, edge: One<T>) -> bool {
-        let (first, count) = (first.0.into(), Self::COUNT as i64);
-        T::try_from(first + count - 1).is_ok() && !(0..count).contains(&(edge.0.into() - first))
+    fn mask(self, bits: u64) -> Mask<S, K> {
+        Gang(self.0, each!(k => S::Mask::from_bitmask(self.simd(), bits >> (k * Self::UNIT))))
     }
 
     /// The first elements of a slice, one to a lane.
@@ -162,22 +158,23 @@ impl<S: Level, const K: usize> Lanes<S, K> {
 
     #[inline(always)]
     fn load_together<E: Stored, T: Stored>(self, elements: &[E], part: Part<E, T>) -> Gang<T, S, K> {
+        require_lanes_for::<S, T>();
         let first = elements[..Self::COUNT].as_ptr();
         // SAFETY: there is an element for each lane, and a part lies within its element.
         Gang(self.0, unsafe {
-            each!(k => T::load::<S, E>(self.0, part.within(first.add(k * Self::UNIT)).cast()))
+            each!(k => T::load::<S, E>(self.simd(), part.within(first.add(k * Self::UNIT)).cast()))
         })
     }
 }
 
 /// A value for each lane.
 #[derive(Clone, Copy)]
-pub struct Gang<T: Lane, S: Level, const K: usize>(S, [T::Unit<S>; K]);
+pub struct Gang<T: Lane, S: Width, const K: usize>(S, [T::Unit<S>; K]);
 
 /// A `bool` for each lane.
 pub type Mask<S, const K: usize> = Gang<bool, S, K>;
 
-impl<T: Lane, S: Level, const K: usize> Gang<T, S, K> {
+impl<T: Lane, S: Width, const K: usize> Gang<T, S, K> {
     /// Its lanes.
     #[inline(always)]
     pub fn lanes(self) -> Lanes<S, K> {
@@ -188,7 +185,7 @@ impl<T: Lane, S: Level, const K: usize> Gang<T, S, K> {
 /// Methods that apply the unit operation of the same name to each unit.
 macro_rules! lift {
     ($bound:ident: $($name:ident($($operand:ident),*) -> $result:ty;)*) => {
-        impl<T: $bound, S: Level, const K: usize> Gang<T, S, K> {$(
+        impl<T: $bound, S: Width, const K: usize> Gang<T, S, K> {$(
             #[doc = concat!("The primitive `", stringify!($name), "` in each lane.")]
             #[inline(always)]
             pub fn $name(self $(, $operand: Self)*) -> Gang<$result, S, K> {
@@ -205,10 +202,12 @@ lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; r
 lift!(Float: mul_add(b, c) -> T; contracted(b, c) -> T;);
 lift!(Float: ne(b) -> bool; is_nan() -> bool;);
 
-impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
+impl<T: Number, S: Width, const K: usize> Gang<T, S, K> {
     /// `as U` in each lane.
     #[inline(always)]
     pub fn cast<U: Number>(self) -> Gang<U, S, K> {
+        require_lanes_for::<S, T>();
+        require_lanes_for::<S, U>();
         Gang(self.0, each!(k => T::cast::<S, U>(self.1[k])))
     }
 
@@ -219,7 +218,7 @@ impl<T: Number, S: Level, const K: usize> Gang<T, S, K> {
     }
 }
 
-impl<T: Stored, S: Level, const K: usize> Gang<T, S, K> {
+impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
     /// Writes the lanes to a part of each of the first elements of a slice.
     #[inline(always)]
     pub(super) fn store_parts<E: Stored>(self, elements: &mut [E], part: Part<E, T>) {
@@ -231,6 +230,7 @@ impl<T: Stored, S: Level, const K: usize> Gang<T, S, K> {
 
     #[inline(always)]
     fn store_together<E: Stored>(self, elements: &mut [E], part: Part<E, T>) {
+        require_lanes_for::<S, T>();
         let (first, unit) = (elements[..Lanes::<S, K>::COUNT].as_mut_ptr(), Lanes::<S, K>::UNIT);
         // SAFETY: there is an element for each lane, a part lies within its element, and any bytes are valid there.
         let _: [(); K] =
@@ -252,16 +252,41 @@ impl<T: Stored, S: Level, const K: usize> Gang<T, S, K> {
     }
 }
 
-impl<T: Integer, S: Level, const K: usize> Gang<T, S, K> {
+impl<T: Integer, S: Width, const K: usize> Gang<T, S, K> {
     /// One more in each lane that is set.
     #[inline(always)]
     pub fn count(self, lanes: Mask<S, K>) -> Self {
         // With mask registers, this becomes a masked addition. Without, a set lane is already -1.
-        self.sub(Gang::<i32, S, K>(self.0, each!(k => [lanes.1[k].to_vector()])).cast())
+        self.sub(Gang::<i32, S, K>(self.0, each!(k => [S::to_mask32(lanes.1[k]).to_vector()])).cast())
+    }
+
+    /// The primitive `shl`, by the same amount in each lane.
+    #[inline(always)]
+    pub fn shl_all(self, by: One<T>) -> Self {
+        Gang(self.0, each!(k => T::shl_all::<S>(self.1[k], shift_amount(by))))
+    }
+
+    /// The primitive `shr`, likewise.
+    #[inline(always)]
+    pub fn shr_all(self, by: One<T>) -> Self {
+        Gang(self.0, each!(k => T::shr_all::<S>(self.1[k], shift_amount(by))))
     }
 }
 
-impl<S: Level, const K: usize> Gang<u32, S, K> {
+#[inline(always)]
+fn shift_amount<T: Integer>(by: One<T>) -> u32 {
+    by.cast::<u32>().0 % (8 * size_of::<T>() as u32)
+}
+
+impl<S: Width, const K: usize> Gang<u16, S, K> {
+    /// The primitive `mul_high` in each lane.
+    #[inline(always)]
+    pub fn mul_high(self, b: Self) -> Self {
+        Gang(self.0, each!(k => [S::mul_high_u16(self.1[k][0], b.1[k][0])]))
+    }
+}
+
+impl<S: Width, const K: usize> Gang<u32, S, K> {
     /// The primitive `count_ones` in each lane.
     #[inline(always)]
     pub fn count_ones(self) -> Self {
@@ -281,7 +306,7 @@ impl<S: Level, const K: usize> Gang<u32, S, K> {
     /// The primitive `mul_high` in each lane.
     #[inline(always)]
     pub fn mul_high(self, b: Self) -> Self {
-        Gang(self.0, each!(k => [S::mul_high(self.1[k][0], b.1[k][0])]))
+        Gang(self.0, each!(k => [S::Level::mul_high(self.1[k][0], b.1[k][0])]))
     }
 
     /// What a function gives for each lane's pair of numbers, one lane at a time.
@@ -314,7 +339,7 @@ impl<S: Level, const K: usize> Gang<u32, S, K> {
     }
 }
 
-impl<S: Level, const K: usize> Mask<S, K> {
+impl<S: Width, const K: usize> Mask<S, K> {
     /// `a` in the lanes that are set, and `b` in the others.
     #[inline(always)]
     pub fn select<T: Lane>(self, a: Gang<T, S, K>, b: Gang<T, S, K>) -> Gang<T, S, K> {

@@ -190,6 +190,14 @@ impl One<u32> {
     }
 }
 
+impl One<u16> {
+    /// The primitive `mul_high`.
+    #[inline(always)]
+    pub fn mul_high(self, b: Self) -> Self {
+        One(((u32::from(self.0) * u32::from(b.0)) >> 16) as u16)
+    }
+}
+
 impl One<bool> {
     /// `a` if this holds, else `b`.
     #[inline(always)]

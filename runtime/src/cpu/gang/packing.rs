@@ -1,6 +1,6 @@
 //! Puts the arguments and the result of a function value together, and takes them apart.
 
-use super::{Gang, Lane, Level, One, Pair, Stored, each, zero};
+use super::{Gang, Lane, One, Pair, Stored, Width, each, zero};
 
 impl<A: Lane> One<A> {
     /// This as the first field of a record.
@@ -40,7 +40,7 @@ impl<T: Lane, const N: usize> One<[T; N]> {
     }
 }
 
-impl<A: Lane, S: Level, const K: usize> Gang<A, S, K> {
+impl<A: Lane, S: Width, const K: usize> Gang<A, S, K> {
     /// This as the first field of a record.
     #[inline(always)]
     pub fn pair<B: Lane>(self, rest: Gang<B, S, K>) -> Gang<Pair<A, B>, S, K> {
@@ -48,7 +48,7 @@ impl<A: Lane, S: Level, const K: usize> Gang<A, S, K> {
     }
 }
 
-impl<A: Lane, B: Lane, S: Level, const K: usize> Gang<Pair<A, B>, S, K> {
+impl<A: Lane, B: Lane, S: Width, const K: usize> Gang<Pair<A, B>, S, K> {
     /// The first field.
     #[inline(always)]
     pub fn first(self) -> Gang<A, S, K> {
@@ -62,7 +62,7 @@ impl<A: Lane, B: Lane, S: Level, const K: usize> Gang<Pair<A, B>, S, K> {
     }
 }
 
-impl<S: Level, const K: usize> Gang<(), S, K> {
+impl<S: Width, const K: usize> Gang<(), S, K> {
     /// An array of values.
     #[inline(always)]
     pub fn array<T: Stored, const N: usize>(self, elements: [Gang<T, S, K>; N]) -> Gang<[T; N], S, K> {
@@ -74,7 +74,7 @@ impl<S: Level, const K: usize> Gang<(), S, K> {
     }
 }
 
-impl<T: Stored, const N: usize, S: Level, const K: usize> Gang<[T; N], S, K> {
+impl<T: Stored, const N: usize, S: Width, const K: usize> Gang<[T; N], S, K> {
     /// One element.
     #[inline(always)]
     pub fn nth(self, index: usize) -> Gang<T, S, K> {

@@ -3,7 +3,9 @@
 //! Each lane's value is part of an *element* of type `E`, and elements lie side by side. Nothing need be
 //! aligned.
 
-use super::{Lane, Level};
+use super::Lane;
+use crate::cpu::Level;
+use crate::cpu::width::*;
 use fearless_simd::prelude::*;
 use half::{bf16, f16};
 use striate_compiler::ir::{Count, Form, Scalar};
@@ -19,17 +21,17 @@ pub trait Stored: Lane + bytemuck::Pod + Send + Sync {
     /// # Safety
     ///
     /// A `Self` must be readable at `first`, and in each element after it for the lanes of a unit.
-    unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S>;
+    unsafe fn load<S: Width, E>(simd: S::Level, first: *const u8) -> Self::Unit<S>;
 
     /// # Safety
     ///
     /// The same must be writable.
-    unsafe fn store<S: Level, E>(unit: Self::Unit<S>, first: *mut u8);
+    unsafe fn store<S: Width, E>(unit: Self::Unit<S>, first: *mut u8);
 
     /// # Safety
     ///
     /// A `Self` must be readable at each lane's number of elements after `first`.
-    unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S>;
+    unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S>;
 }
 
 /// All zeros.
@@ -38,9 +40,13 @@ pub fn zero<T: bytemuck::Zeroable>() -> T {
     T::zeroed()
 }
 
-/// Numbers, each with its bits' type in memory, and the registers of a unit.
+/// Numbers. Each has its bits' type in memory, the registers of a unit and the type of those, and the functions that put
+/// its bits in a lane and take them out.
 macro_rules! numbers {
-    ($($ty:ty, $scalar:ident, $bits:ty, $vector:ident, [$($register:literal),*];)*) => {$(
+    ($($($ty:ty, $scalar:ident, $bits:ty);* => $registers:tt $vector:ty, $widen:expr, $narrow:expr;)*) => {$($(
+        numbers!(@one $ty, $scalar, $bits, $registers $vector, $widen, $narrow);
+    )*)*};
+    (@one $ty:ty, $scalar:ident, $bits:ty, [$($register:literal),*] $vector:ty, $widen:expr, $narrow:expr) => {
         impl Stored for $ty {
             const GRAIN: usize = align_of::<Self>();
 
@@ -49,60 +55,64 @@ macro_rules! numbers {
             }
 
             #[inline(always)]
-            unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S> {
-                if const { size_of::<E>() == size_of::<Self>() && size_of::<Self>() >= 4 } {
+            unsafe fn load<S: Width, E>(simd: S::Level, first: *const u8) -> Self::Unit<S> {
+                if const { is_dense::<S, E, Self>() } {
                     // SAFETY: the lanes lie side by side, as the caller allows, and `simd` proves the level.
                     return unsafe { first.cast::<Self::Unit<S>>().read_unaligned() };
                 }
-                [$(S::$vector::from_fn(simd, #[inline(always)] |lane| {
-                    let offset = ($register * S::$vector::LEN + lane) * size_of::<E>();
+                [$(<$vector>::from_fn(simd, #[inline(always)] |lane| {
+                    let offset = ($register * <$vector>::LEN + lane) * size_of::<E>();
                     // SAFETY: the caller's promise.
-                    unsafe { first.add(offset).cast::<$bits>().read_unaligned() }.into()
-                })),*]
+                    $widen(unsafe { first.add(offset).cast::<$bits>().read_unaligned() } as _)
+                }).bitcast()),*]
             }
 
             #[inline(always)]
-            unsafe fn store<S: Level, E>(unit: Self::Unit<S>, first: *mut u8) {
-                if const { size_of::<E>() == size_of::<Self>() && size_of::<Self>() >= 4 } {
+            unsafe fn store<S: Width, E>(unit: Self::Unit<S>, first: *mut u8) {
+                if const { is_dense::<S, E, Self>() } {
                     // SAFETY: the lanes lie side by side, as the caller allows.
                     return unsafe { first.cast::<Self::Unit<S>>().write_unaligned(unit) };
                 }
-                $(for lane in 0..S::$vector::LEN {
-                    let offset = ($register * S::$vector::LEN + lane) * size_of::<E>();
+                $(let lanes: $vector = unit[$register].bitcast();
+                for lane in 0..<$vector>::LEN {
+                    let offset = ($register * <$vector>::LEN + lane) * size_of::<E>();
                     // SAFETY: the caller's promise.
-                    unsafe { first.add(offset).cast::<$bits>().write_unaligned(unit[$register][lane] as _) };
+                    unsafe { first.add(offset).cast::<$bits>().write_unaligned($narrow(lanes[lane]) as _) };
                 })*
             }
 
             #[inline(always)]
-            unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S> {
+            unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S> {
                 if const { size_of::<E>() == 4 && size_of::<Self>() == 4 } {
                     // SAFETY: the caller's promise, for elements that are words.
-                    let words = unsafe { S::gather(first.cast(), indices) };
+                    let words = unsafe { S::Level::gather(first.cast(), indices) };
                     return [$({ let _ = $register; words.bitcast() }),*];
                 }
-                [$(S::$vector::from_fn(indices.token(), #[inline(always)] |lane| {
-                    let offset = indices[$register * S::$vector::LEN + lane] as usize * size_of::<E>();
+                [$(<$vector>::from_fn(indices.token(), #[inline(always)] |lane| {
+                    let offset = indices[$register * <$vector>::LEN + lane] as usize * size_of::<E>();
                     // SAFETY: the caller's promise.
-                    unsafe { first.add(offset).cast::<$bits>().read_unaligned() }.into()
-                })),*]
+                    $widen(unsafe { first.add(offset).cast::<$bits>().read_unaligned() } as _)
+                }).bitcast()),*]
             }
         }
-    )*};
+    };
 }
 numbers! {
-    i8, I8, i8, i32s, [0];
-    i16, I16, i16, i32s, [0];
-    i32, I32, i32, i32s, [0];
-    u8, U8, u8, u32s, [0];
-    u16, U16, u16, u32s, [0];
-    u32, U32, u32, u32s, [0];
-    f16, F16, u16, u32s, [0];
-    bf16, BF16, u16, u32s, [0];
-    f32, F32, f32, f32s, [0];
-    i64, I64, i64, i64s, [0, 1];
-    u64, U64, u64, u64s, [0, 1];
-    f64, F64, f64, f64s, [0, 1];
+    i8, I8, i8; i16, I16, i16; u8, U8, u8; u16, U16, u16 => [0] S::Unsigned, S::to_lane, S::from_lane;
+    i32, I32, u32; u32, U32, u32; f16, F16, u16; bf16, BF16, u16 => [0] U32s<S>, same::<u32>, same;
+    f32, F32, f32 => [0] F32s<S>, same::<f32>, same;
+    i64, I64, u64; u64, U64, u64 => [0, 1] U64s<S>, same::<u64>, same;
+    f64, F64, f64 => [0, 1] F64s<S>, same::<f64>, same;
+}
+
+#[inline(always)]
+fn same<T>(value: T) -> T {
+    value
+}
+
+/// Whether memory holds the `T`s of neighbouring elements just as a unit does.
+const fn is_dense<S: Width, E, T>() -> bool {
+    size_of::<E>() == size_of::<T>() && size_of::<T>() * 8 >= S::BITS as usize
 }
 
 /// The first field of a record, and the rest of them. `()` ends the list.
@@ -116,10 +126,12 @@ unsafe impl<A: bytemuck::Zeroable, B: bytemuck::Zeroable> bytemuck::Zeroable for
 unsafe impl<A: bytemuck::Pod, B: bytemuck::Pod> bytemuck::Pod for Pair<A, B> {}
 
 impl Lane for () {
-    type Unit<S: Level> = ();
+    type Unit<S: Width> = ();
 
-    fn splat<S: Level>(_: S, (): ()) {}
-    fn select<S: Level>(_: S::mask32s, (): (), (): ()) {}
+    const LANE_BITS: u32 = 8;
+
+    fn splat<S: Width>(_: S::Level, (): ()) {}
+    fn select<S: Width>(_: S::Mask, (): (), (): ()) {}
 }
 
 impl Stored for () {
@@ -129,21 +141,23 @@ impl Stored for () {
         Form::tuple([])
     }
 
-    unsafe fn load<S: Level, E>(_: S, _: *const u8) {}
-    unsafe fn store<S: Level, E>((): (), _: *mut u8) {}
-    unsafe fn gather<S: Level, E>(_: *const u8, _: S::u32s) {}
+    unsafe fn load<S: Width, E>(_: S::Level, _: *const u8) {}
+    unsafe fn store<S: Width, E>((): (), _: *mut u8) {}
+    unsafe fn gather<S: Width, E>(_: *const u8, _: U32s<S>) {}
 }
 
 impl<A: Lane, B: Lane> Lane for Pair<A, B> {
-    type Unit<S: Level> = (A::Unit<S>, B::Unit<S>);
+    type Unit<S: Width> = (A::Unit<S>, B::Unit<S>);
+
+    const LANE_BITS: u32 = if A::LANE_BITS < B::LANE_BITS { B::LANE_BITS } else { A::LANE_BITS };
 
     #[inline(always)]
-    fn splat<S: Level>(simd: S, Self(a, b): Self) -> Self::Unit<S> {
-        (A::splat(simd, a), B::splat(simd, b))
+    fn splat<S: Width>(simd: S::Level, Self(a, b): Self) -> Self::Unit<S> {
+        (A::splat::<S>(simd, a), B::splat::<S>(simd, b))
     }
 
     #[inline(always)]
-    fn select<S: Level>(mask: S::mask32s, a: Self::Unit<S>, b: Self::Unit<S>) -> Self::Unit<S> {
+    fn select<S: Width>(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) -> Self::Unit<S> {
         (A::select::<S>(mask, a.0, b.0), B::select::<S>(mask, a.1, b.1))
     }
 }
@@ -157,13 +171,13 @@ impl<A: Stored, B: Stored> Stored for Pair<A, B> {
     }
 
     #[inline(always)]
-    unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S> {
+    unsafe fn load<S: Width, E>(simd: S::Level, first: *const u8) -> Self::Unit<S> {
         // SAFETY: each is part of a `Self`.
         unsafe { (A::load::<S, E>(simd, first), B::load::<S, E>(simd, first.add(size_of::<A>()))) }
     }
 
     #[inline(always)]
-    unsafe fn store<S: Level, E>((a, b): Self::Unit<S>, first: *mut u8) {
+    unsafe fn store<S: Width, E>((a, b): Self::Unit<S>, first: *mut u8) {
         // SAFETY: each is part of a `Self`.
         unsafe {
             A::store::<S, E>(a, first);
@@ -172,7 +186,7 @@ impl<A: Stored, B: Stored> Stored for Pair<A, B> {
     }
 
     #[inline(always)]
-    unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S> {
+    unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S> {
         // SAFETY: each is part of a `Self`.
         unsafe { (A::gather::<S, E>(first, indices), B::gather::<S, E>(first.add(size_of::<A>()), indices)) }
     }
@@ -181,7 +195,7 @@ impl<A: Stored, B: Stored> Stored for Pair<A, B> {
 /// An array of units, by a loop. `array::from_fn` might not be inlined, and then lacks the level's instructions.
 macro_rules! units {
     ($simd:expr, $i:ident => $unit:expr) => {{
-        let mut units = [T::splat($simd, zero()); N];
+        let mut units = [T::splat::<S>($simd, zero()); N];
         for $i in 0..N {
             units[$i] = $unit;
         }
@@ -190,15 +204,17 @@ macro_rules! units {
 }
 
 impl<T: Stored, const N: usize> Lane for [T; N] {
-    type Unit<S: Level> = [T::Unit<S>; N];
+    type Unit<S: Width> = [T::Unit<S>; N];
+
+    const LANE_BITS: u32 = T::LANE_BITS;
 
     #[inline(always)]
-    fn splat<S: Level>(simd: S, value: Self) -> Self::Unit<S> {
-        units!(simd, i => T::splat(simd, value[i]))
+    fn splat<S: Width>(simd: S::Level, value: Self) -> Self::Unit<S> {
+        units!(simd, i => T::splat::<S>(simd, value[i]))
     }
 
     #[inline(always)]
-    fn select<S: Level>(mask: S::mask32s, a: Self::Unit<S>, b: Self::Unit<S>) -> Self::Unit<S> {
+    fn select<S: Width>(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) -> Self::Unit<S> {
         units!(mask.token(), i => T::select::<S>(mask, a[i], b[i]))
     }
 }
@@ -211,13 +227,13 @@ impl<T: Stored, const N: usize> Stored for [T; N] {
     }
 
     #[inline(always)]
-    unsafe fn load<S: Level, E>(simd: S, first: *const u8) -> Self::Unit<S> {
+    unsafe fn load<S: Width, E>(simd: S::Level, first: *const u8) -> Self::Unit<S> {
         // SAFETY: each is part of a `Self`.
         unsafe { units!(simd, i => T::load::<S, E>(simd, first.add(i * size_of::<T>()))) }
     }
 
     #[inline(always)]
-    unsafe fn store<S: Level, E>(units: Self::Unit<S>, first: *mut u8) {
+    unsafe fn store<S: Width, E>(units: Self::Unit<S>, first: *mut u8) {
         for (i, unit) in units.into_iter().enumerate() {
             // SAFETY: each is part of a `Self`.
             unsafe { T::store::<S, E>(unit, first.add(i * size_of::<T>())) };
@@ -225,7 +241,7 @@ impl<T: Stored, const N: usize> Stored for [T; N] {
     }
 
     #[inline(always)]
-    unsafe fn gather<S: Level, E>(first: *const u8, indices: S::u32s) -> Self::Unit<S> {
+    unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S> {
         // SAFETY: each is part of a `Self`.
         unsafe { units!(indices.token(), i => T::gather::<S, E>(first.add(i * size_of::<T>()), indices)) }
     }
