@@ -7,6 +7,40 @@ pub trait Level: Simd {
     /// The number of vector registers.
     const REGISTERS: usize;
 
+    /// Whether [`Self::slide`] is quicker than a load that is not aligned.
+    const SLIDES: bool = false;
+
+    /// What a select gives in the lanes that are not set. It is the same bits.
+    #[inline(always)]
+    fn fallback(bytes: Self::u8s) -> Self::u8s {
+        bytes
+    }
+
+    /// 0, 1, 2 and so on.
+    #[inline(always)]
+    fn lane_numbers(self) -> Self::u32s {
+        Self::u32s::from_fn(
+            self,
+            #[inline(always)]
+            |lane| lane as u32,
+        )
+    }
+
+    /// The word at each index, modulo their number.
+    #[inline(always)]
+    fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
+        let bytes =
+            (indices & (Self::u32s::LEN as u32 - 1)) * 0x0404_0404u32 + u32::from_ne_bytes([0, 1, 2, 3]);
+        words.swizzle_dyn(bytes.to_bytes())
+    }
+
+    /// The words from `by` on, of `a` and then `b`.
+    #[inline(always)]
+    fn slide(a: Self::u32s, b: Self::u32s, by: usize) -> Self::u32s {
+        let indices = Self::lane_numbers(a.token()) + by as u32;
+        indices.simd_lt(Self::u32s::LEN as u32).select(Self::permute(a, indices), Self::permute(b, indices))
+    }
+
     /// The upper halves of the products.
     #[inline(always)]
     fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
@@ -99,6 +133,12 @@ mod x86 {
         const REGISTERS: usize = 16;
 
         #[inline(always)]
+        fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
+            // SAFETY: the vectors prove AVX2.
+            unsafe { _mm256_permutevar8x32_epi32(words.into(), indices.into()) }.simd_into(words.token())
+        }
+
+        #[inline(always)]
         fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
             let (simd, a, b) = (a.token(), a.into(), b.into());
             // SAFETY: the vectors prove AVX2.
@@ -127,6 +167,37 @@ mod x86 {
 
     impl Level for Avx512 {
         const REGISTERS: usize = 32;
+        const SLIDES: bool = true;
+
+        /// LLVM 22 and older fuse `select(mask, bitwise(x, constant, y), x)` into a `vpternlog` with the wrong truth
+        /// table (llvm-project bug 157929). Hiding that the two `x`s are the same prevents it, and takes no instruction.
+        #[inline(always)]
+        fn fallback(bytes: Self::u8s) -> Self::u8s {
+            #[inline]
+            #[target_feature(enable = "avx512f")]
+            fn hide(mut vector: __m512i) -> __m512i {
+                // SAFETY: it is only a comment.
+                unsafe {
+                    std::arch::asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags))
+                };
+                vector
+            }
+            // SAFETY: the vector proves AVX-512.
+            unsafe { hide(bytes.into()) }.simd_into(bytes.token())
+        }
+
+        #[inline(always)]
+        fn slide(a: Self::u32s, b: Self::u32s, by: usize) -> Self::u32s {
+            let indices = Self::lane_numbers(a.token()) + by as u32;
+            // SAFETY: the vectors prove AVX-512.
+            unsafe { _mm512_permutex2var_epi32(a.into(), indices.into(), b.into()) }.simd_into(a.token())
+        }
+
+        #[inline(always)]
+        fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
+            // SAFETY: the vectors prove AVX-512.
+            unsafe { _mm512_permutexvar_epi32(indices.into(), words.into()) }.simd_into(words.token())
+        }
 
         #[inline(always)]
         fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {

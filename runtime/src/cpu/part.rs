@@ -20,6 +20,12 @@ impl<E: Stored, T: Stored> Part<E, T> {
         Self((offset as usize).min(size_of::<E>() - size_of::<T>()) & !(E::GRAIN - 1), PhantomData)
     }
 
+    /// Where it starts, in bytes.
+    #[inline(always)]
+    pub fn offset(self) -> usize {
+        self.0
+    }
+
     /// The address of the part, given that of an element.
     #[inline(always)]
     pub fn within(self, element: *const E) -> *mut T {

@@ -50,6 +50,19 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
         lanes.load_parts(&self.0[at..at + lanes.count()], self.1)
     }
 
+    /// The same, where another window starts `by` elements before this one, or after if that is negative.
+    #[inline(always)]
+    pub fn load_beside<S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        at: usize,
+        other: Slice<'a, E>,
+        by: isize,
+    ) -> Gang<T, S, K> {
+        let tile = at..at + lanes.count();
+        lanes.load_beside(&self.0[tile.clone()], self.1, (&other.0[tile], by))
+    }
+
     /// The length.
     #[inline(always)]
     pub fn len(self) -> One<u32> {
@@ -235,6 +248,16 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
         values: Gang<T, S, K>,
         active: Mask<S, K>,
     ) {
+        if indices.all_within(self.len(), active) {
+            return values.with_each(
+                indices,
+                #[inline(always)]
+                // SAFETY: every index is in bounds, and all access to the elements is atomic.
+                |index, value| unsafe {
+                    store_relaxed::<E, T>(self.part.within(self.elements.add(index as usize)), value)
+                },
+            );
+        }
         let (indices, values) = (indices.to_array(), values.to_array());
         active.each_lane(
             #[inline(always)]

@@ -87,7 +87,11 @@ impl Emitter<'_> {
             (Varying, _) => quote!(#name.gather(#at)),
             (Linear, Some(window)) => {
                 let window = self.part(window, slice, part);
-                quote!(if const { __FULL } { #window.load_at(__lanes, __at) } else { #name.load(__lanes, #at) })
+                let load = match self.neighbour(slice, index) {
+                    Some((other, by)) => quote!(load_beside(__lanes, __at, #other, #by)),
+                    None => quote!(load_at(__lanes, __at)),
+                };
+                quote!(if const { __FULL } { #window.#load } else { #name.load(__lanes, #at) })
             }
             (Linear, None) if can_give_up => quote! {
                 if const { __FULL } {
@@ -128,6 +132,9 @@ impl Emitter<'_> {
                 }
             }
             Place::Argument(param, part) => {
+                if let Some(whole) = self.store_whole(stmt, param) {
+                    return whole;
+                }
                 let name = self.part(param_name(param), param, part);
                 if self.wide {
                     quote!(#name.store(__tile, #gang);)

@@ -8,6 +8,7 @@
 mod blocks;
 mod calls;
 mod control;
+mod elements;
 mod memory;
 mod rows;
 mod types;

@@ -77,6 +77,38 @@ impl Emitter<'_> {
         Some(format_ident!("__window{number}"))
     }
 
+    /// Another window, from which a read's elements can be slid, and how many elements it starts before them.
+    ///
+    /// Of those that are a few elements apart, it is the one that is likeliest to be aligned.
+    pub(super) fn neighbour(&self, slice: ParamId, index: Value) -> Option<(Ident, isize)> {
+        /// Fewer than the lanes of a register that slides.
+        const FURTHEST: u32 = 15;
+        let (root, own) = self.root_and_offset(index);
+        let near = self.foresight.windows.iter().filter_map(|&(of, other)| {
+            let (other_root, offset) = self.root_and_offset(other);
+            (of == slice && other_root == root && offset.abs_diff(own) <= FURTHEST).then_some((other, offset))
+        });
+        let (other, offset) =
+            near.min_by_key(|(_, offset)| offset.unsigned_abs()).filter(|(_, offset)| *offset != own)?;
+        Some((self.window(slice, other)?, (own - offset) as isize))
+    }
+
+    /// An index as another plus a constant.
+    fn root_and_offset(&self, index: Value) -> (Value, i32) {
+        let step = match self.function.applied(index) {
+            Some((prim @ (Prim::Add | Prim::Sub), &[root, step])) => {
+                self.function.constant(step).map(|step| {
+                    let step = step.bits as i32;
+                    (root, if prim == Prim::Add { step } else { step.wrapping_neg() })
+                })
+            }
+            _ => None,
+        };
+        let Some((inner, step)) = step else { return (index, 0) };
+        let (root, offset) = self.root_and_offset(inner);
+        (root, offset.wrapping_add(step))
+    }
+
     /// Whether a window shows that `index < len` in every full tile.
     pub(super) fn window_proves(&self, index: Value, len: Value) -> bool {
         matches!(self.function[len].op, Op::Len(slice) if self.window(slice, index).is_some())

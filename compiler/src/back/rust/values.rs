@@ -108,6 +108,13 @@ impl Emitter<'_> {
                     _ => quote!(__lanes.run_eq(#b, #a)),
                 }
             }
+            Op::Apply(Prim::Select, ref operands)
+                if shape == Varying && self.extremum(operands).is_some() =>
+            {
+                let (method, a, b) =
+                    (self.extremum(operands), self.gang(operands[1]), self.gang(operands[2]));
+                quote!(#a.#method(#b))
+            }
             Op::Apply(prim @ (Prim::Shl | Prim::Shr), ref operands)
                 if shape == Varying && self.uniformity.value(operands[1]) == Uniform =>
             {
@@ -125,6 +132,18 @@ impl Emitter<'_> {
         };
         let name = self.held(value);
         quote!(let #name = #expression;)
+    }
+
+    /// The method for a select between the two floats that its condition compares.
+    fn extremum(&self, select: &[Value]) -> Option<TokenStream> {
+        let (&[cond, a, b], Scalar::F32 | Scalar::F64) = (select, self.function[select[1]].ty) else {
+            return None;
+        };
+        match self.function.applied(cond)? {
+            (Prim::Lt, compared) if compared == [a, b] => Some(quote!(if_less)),
+            (Prim::Lt, compared) if compared == [b, a] => Some(quote!(if_greater)),
+            _ => None,
+        }
     }
 
     /// `n += 1` under a mask, as one instruction and not an addition and a blend.

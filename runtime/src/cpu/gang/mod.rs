@@ -15,6 +15,7 @@ mod packing;
 mod runs;
 mod short;
 mod stored;
+mod transposing;
 mod units;
 
 pub use one::{Convert, One};
@@ -24,9 +25,10 @@ pub use units::{Bitwise, Float, Integer, Lane, Number};
 
 use super::Level;
 use super::part::Part;
-use super::width::{Width, require_lanes_for};
+use super::width::{U32s, Width, require_lanes_for};
 use fearless_simd::prelude::*;
 use runs::lowest_bits;
+use transposing::{Rows, is_transposed};
 
 /// The lanes of the largest gang: four AVX-512 registers of words, or one of bytes.
 pub const MOST_LANES: usize = 64;
@@ -35,7 +37,7 @@ pub const MOST_LANES: usize = 64;
 macro_rules! each {
     ($k:ident => $result:expr) => {{
         let mut results = [{
-            let $k = 0;
+            let $k = 0usize;
             $result
         }; K];
         if const { K > 1 } {
@@ -150,10 +152,44 @@ impl<S: Width, const K: usize> Lanes<S, K> {
     /// A part of each of the first elements of a slice.
     #[inline(always)]
     pub(super) fn load_parts<E: Stored, T: Stored>(self, elements: &[E], part: Part<E, T>) -> Gang<T, S, K> {
-        if const { is_far_apart::<E, T>() } {
+        if const { is_transposed::<E, T>() } {
+            require_lanes_for::<S, T>();
+            let (elements, word) = (&elements[..Self::COUNT], part.offset() / 4);
+            return Gang(
+                self.0,
+                each!(k => T::from_rows(&Rows::<S>::load(self.simd(), &elements[k * Self::UNIT..]), word)),
+            );
+        } else if const { is_far_apart::<E, T>() } {
             return self.load_together(&part.collect(&elements[..Self::COUNT]), Part::WHOLE);
         }
         self.load_together(elements, part)
+    }
+
+    /// The same as [`Self::load_parts`], given the gang that starts `by` elements before them, or after if that is negative.
+    ///
+    /// Where nearly every vector that is loaded straddles two cache lines, it is quicker to slide those of a neighbour.
+    #[inline(always)]
+    pub(super) fn load_beside<E: Stored, T: Stored>(
+        self,
+        elements: &[E],
+        part: Part<E, T>,
+        (neighbours, by): (&[E], isize),
+    ) -> Gang<T, S, K> {
+        let loaded = self.load_parts(elements, part);
+        if const { !(S::Level::SLIDES && size_of::<E>() == 4 && T::GRAIN == 4 && K > 1) } {
+            return loaded;
+        }
+        let words = self.load_together::<E, u32>(neighbours, Part::at(One(0))).1;
+        Gang(
+            self.0,
+            each!(k => {
+                let (first, by) = if by < 0 { (k.wrapping_sub(1), Self::UNIT - by.unsigned_abs()) } else { (k, by as usize) };
+                match first < K - 1 {
+                    true => T::from_rows(&Rows::<S>::one(S::Level::slide(words[first][0], words[first + 1][0], by)), 0),
+                    false => loaded.1[k],
+                }
+            }),
+        )
     }
 
     #[inline(always)]
@@ -200,6 +236,8 @@ lift!(Number: eq(b) -> bool; lt(b) -> bool; le(b) -> bool;);
 lift!(Integer: shl(b) -> T; shr(b) -> T;);
 lift!(Float: neg() -> T; sqrt() -> T; floor() -> T; ceil() -> T; trunc() -> T; round_ties_even() -> T;);
 lift!(Float: mul_add(b, c) -> T; contracted(b, c) -> T;);
+// `self` if it is less than `b`, or greater, and otherwise `b`. On x86 each is one instruction.
+lift!(Float: if_less(b) -> T; if_greater(b) -> T;);
 lift!(Float: ne(b) -> bool; is_nan() -> bool;);
 
 impl<T: Number, S: Width, const K: usize> Gang<T, S, K> {
@@ -222,7 +260,16 @@ impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
     /// Writes the lanes to a part of each of the first elements of a slice.
     #[inline(always)]
     pub(super) fn store_parts<E: Stored>(self, elements: &mut [E], part: Part<E, T>) {
-        if const { is_far_apart::<E, T>() } {
+        if const { is_transposed::<E, T>() && size_of::<T>() == size_of::<E>() } {
+            require_lanes_for::<S, T>();
+            let (elements, unit) = (&mut elements[..Lanes::<S, K>::COUNT], Lanes::<S, K>::UNIT);
+            let mut columns = [U32s::<S>::splat(self.0.level(), 0); _];
+            let _: [(); K] = each!(k => {
+                T::to_columns::<S>(self.1[k], &mut columns, 0);
+                Rows::<S>::of_columns(&columns, size_of::<E>() / 4).store(&mut elements[k * unit..])
+            });
+            return;
+        } else if const { is_far_apart::<E, T>() } {
             return part.spread(&self.to_array(), &mut elements[..Lanes::<S, K>::COUNT]);
         }
         self.store_together(elements, part);
@@ -235,6 +282,18 @@ impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
         // SAFETY: there is an element for each lane, a part lies within its element, and any bytes are valid there.
         let _: [(); K] =
             unsafe { each!(k => T::store::<S, E>(self.1[k], part.within(first.add(k * unit)).cast())) };
+    }
+
+    /// Calls `visit` with each lane's index and value, in order.
+    #[inline(always)]
+    pub(super) fn with_each(self, indices: Gang<u32, S, K>, mut visit: impl FnMut(u32, T)) {
+        let (indices, values) = (indices.to_array(), self.to_array());
+        for lane in 0..Lanes::<S, K>::COUNT {
+            // SAFETY: they are local variables. Reading them so is quicker than taking each lane out of a register.
+            unsafe {
+                visit((&raw const indices[lane]).read_volatile(), (&raw const values[lane]).read_volatile())
+            };
+        }
     }
 
     /// The first lane's value.
@@ -307,6 +366,12 @@ impl<S: Width, const K: usize> Gang<u32, S, K> {
     #[inline(always)]
     pub fn mul_high(self, b: Self) -> Self {
         Gang(self.0, each!(k => [S::Level::mul_high(self.1[k][0], b.1[k][0])]))
+    }
+
+    /// Whether every lane is active and holds an index below `len`.
+    #[inline(always)]
+    pub(super) fn all_within(self, len: One<u32>, active: Mask<S, K>) -> bool {
+        active.and(self.lt(self.lanes().splat(len))).all()
     }
 
     /// What a function gives for each lane's pair of numbers, one lane at a time.

@@ -1,6 +1,6 @@
 //! Integers of 8 and 16 bits. In a lane that is wider, the bits above are zeros or copies of the sign.
 
-use super::units::{Bitwise, Integer, Lane, Number, convert, define, registers};
+use super::units::{Bitwise, Integer, Lane, Number, convert, define, fallback, registers};
 use crate::cpu::width::*;
 use fearless_simd::prelude::*;
 use striate_compiler::ir::Scalar;
@@ -34,7 +34,7 @@ macro_rules! short_integers {
 
             convert! {
                 splat(simd: S::Level, value: Self) = [splat::<S>(simd, value as u32).bitcast()];
-                select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = [mask.select(a[0], b[0])];
+                select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = [mask.select(a[0], fallback::<S, _>(b[0]))];
             }
         }
 

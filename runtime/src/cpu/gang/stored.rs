@@ -4,6 +4,7 @@
 //! aligned.
 
 use super::Lane;
+use super::transposing::{Rows, Words};
 use crate::cpu::Level;
 use crate::cpu::width::*;
 use fearless_simd::prelude::*;
@@ -32,6 +33,12 @@ pub trait Stored: Lane + bytemuck::Pod + Send + Sync {
     ///
     /// A `Self` must be readable at each lane's number of elements after `first`.
     unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S>;
+
+    /// The value whose columns start at `word`. Its grain is at least a word.
+    fn from_rows<S: Width>(rows: &Rows<S>, word: usize) -> Self::Unit<S>;
+
+    /// Sets the columns from `word` on, likewise.
+    fn to_columns<S: Width>(unit: Self::Unit<S>, columns: &mut Words<S>, word: usize);
 }
 
 /// All zeros.
@@ -94,6 +101,32 @@ macro_rules! numbers {
                     $widen(unsafe { first.add(offset).cast::<$bits>().read_unaligned() } as _)
                 }).bitcast()),*]
             }
+
+            numbers!(@columns $($register)*);
+        }
+    };
+    (@columns $only:literal) => {
+        #[inline(always)]
+        fn from_rows<S: Width>(rows: &Rows<S>, word: usize) -> Self::Unit<S> {
+            [rows.column(word).bitcast()]
+        }
+
+        #[inline(always)]
+        fn to_columns<S: Width>([lanes]: Self::Unit<S>, columns: &mut Words<S>, word: usize) {
+            columns[word] = lanes.bitcast();
+        }
+    };
+    (@columns $first:literal $second:literal) => {
+        #[inline(always)]
+        fn from_rows<S: Width>(rows: &Rows<S>, word: usize) -> Self::Unit<S> {
+            let (first, second) = (rows.column(word), rows.column(word + 1));
+            [first.zip_low(second).bitcast(), first.zip_high(second).bitcast()]
+        }
+
+        #[inline(always)]
+        fn to_columns<S: Width>([low, high]: Self::Unit<S>, columns: &mut Words<S>, word: usize) {
+            let (low, high): (U32s<S>, U32s<S>) = (low.bitcast(), high.bitcast());
+            (columns[word], columns[word + 1]) = (low.unzip_low(high), low.unzip_high(high));
         }
     };
 }
@@ -144,6 +177,8 @@ impl Stored for () {
     unsafe fn load<S: Width, E>(_: S::Level, _: *const u8) {}
     unsafe fn store<S: Width, E>((): (), _: *mut u8) {}
     unsafe fn gather<S: Width, E>(_: *const u8, _: U32s<S>) {}
+    fn from_rows<S: Width>(_: &Rows<S>, _: usize) {}
+    fn to_columns<S: Width>((): (), _: &mut Words<S>, _: usize) {}
 }
 
 impl<A: Lane, B: Lane> Lane for Pair<A, B> {
@@ -189,6 +224,17 @@ impl<A: Stored, B: Stored> Stored for Pair<A, B> {
     unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S> {
         // SAFETY: each is part of a `Self`.
         unsafe { (A::gather::<S, E>(first, indices), B::gather::<S, E>(first.add(size_of::<A>()), indices)) }
+    }
+
+    #[inline(always)]
+    fn from_rows<S: Width>(rows: &Rows<S>, word: usize) -> Self::Unit<S> {
+        (A::from_rows(rows, word), B::from_rows(rows, word + size_of::<A>() / 4))
+    }
+
+    #[inline(always)]
+    fn to_columns<S: Width>((a, b): Self::Unit<S>, columns: &mut Words<S>, word: usize) {
+        A::to_columns::<S>(a, columns, word);
+        B::to_columns::<S>(b, columns, word + size_of::<A>() / 4);
     }
 }
 
@@ -244,5 +290,17 @@ impl<T: Stored, const N: usize> Stored for [T; N] {
     unsafe fn gather<S: Width, E>(first: *const u8, indices: U32s<S>) -> Self::Unit<S> {
         // SAFETY: each is part of a `Self`.
         unsafe { units!(indices.token(), i => T::gather::<S, E>(first.add(i * size_of::<T>()), indices)) }
+    }
+
+    #[inline(always)]
+    fn from_rows<S: Width>(rows: &Rows<S>, word: usize) -> Self::Unit<S> {
+        units!(rows.level(), i => T::from_rows(rows, word + i * size_of::<T>() / 4))
+    }
+
+    #[inline(always)]
+    fn to_columns<S: Width>(units: Self::Unit<S>, columns: &mut Words<S>, word: usize) {
+        for (i, unit) in units.into_iter().enumerate() {
+            T::to_columns::<S>(unit, columns, word + i * size_of::<T>() / 4);
+        }
     }
 }

@@ -3,6 +3,7 @@
 #![expect(missing_docs, reason = "each function is the primitive of its name")]
 
 use super::{Stored, one};
+use crate::cpu::Level;
 use crate::cpu::width::*;
 use fearless_simd::prelude::*;
 use striate_compiler::ir::Scalar;
@@ -60,6 +61,7 @@ pub trait Integer: Number + Bitwise {
 pub trait Float: Number {
     declare! {
         neg(a) sqrt(a) floor(a) ceil(a) trunc(a) round_ties_even(a) mul_add(a, b, c) contracted(a, b, c) -> Self::Unit<S>;
+        if_less(a, b) if_greater(a, b) -> Self::Unit<S>;
         ne(a, b) is_nan(a) -> S::Mask;
     }
 }
@@ -67,6 +69,12 @@ pub trait Float: Number {
 /// A float and the unsigned integer of its width are each other's twins.
 pub trait Twin<T: Number>: Number {
     fn from_twin<S: Width>(a: T::Unit<S>) -> Self::Unit<S>;
+}
+
+/// The last operand of a select. See [`Level::fallback`].
+#[inline(always)]
+pub(super) fn fallback<S: Width, V: Bytes<Bytes = U8s<S>>>(lanes: V) -> V {
+    if const { S::BITS == 32 } { V::from_bytes(S::Level::fallback(lanes.to_bytes())) } else { lanes }
 }
 
 /// Evaluates an expression on each of the 1 or 2 registers of the named units.
@@ -121,7 +129,7 @@ macro_rules! number {
 
             convert! {
                 splat(simd: S::Level, value: Self) = [$vector::<S>::splat(simd, value)];
-                select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = [S::to_mask32(mask).select(a[0], b[0])];
+                select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = [S::to_mask32(mask).select(a[0], fallback::<S, _>(b[0]))];
             }
         }
 
@@ -140,7 +148,7 @@ macro_rules! number {
                 splat(simd: S::Level, value: Self) = [$vector::<S>::splat(simd, value); 2];
                 select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = {
                     let masks: [Mask64s<S>; 2] = S::to_mask32(mask).widen().into();
-                    registers!(2, masks a b => masks.select(a, b))
+                    registers!(2, masks a b => masks.select(a, fallback::<S, _>(b)))
                 };
             }
         }
@@ -302,6 +310,8 @@ macro_rules! floats {
                 round_ties_even(a) = a.round_ties_even();
                 mul_add(a, b, c) = a.mul_add_precise(b, c);
                 contracted(a, b, c) = a.mul_add(b, c);
+                if_less(a, b) = a.simd_lt(b).select(a, b);
+                if_greater(a, b) = b.simd_lt(a).select(a, b);
             }
             define!(tests $n: ne(a, b) = !a.simd_eq(b); is_nan(a) = a.is_nan(););
         }
