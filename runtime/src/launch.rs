@@ -21,7 +21,7 @@ pub trait KnowsItsLength {}
 /// A launch whose arguments have been checked. Nothing else uses them while it lives.
 pub(crate) struct Launch<'a> {
     pub kernel: &'static Kernel,
-    pub dimensions: [usize; 3],
+    pub dimensions: &'a [usize; 3],
     /// The number of items, which is not zero. Every `&T` and `&mut T` argument has this many elements.
     pub count: usize,
     pub arguments: &'a [Argument<'a>],
@@ -38,6 +38,11 @@ pub fn launch<const N: usize>(
     extent: Option<[usize; 3]>,
     mut arguments: [Argument<'_>; N],
 ) -> Result<()> {
+    // Read before any call, these are constants too.
+    let mut blanks = [None; N];
+    for position in 0..N {
+        blanks[position] = arguments[position].blank;
+    }
     kernel.require_callees()?;
     let first_item = arguments.iter().position(|argument| argument.kind.is_item());
     let dimensions = extent.unwrap_or([first_item.map_or(0, |first| arguments[first].place.len), 1, 1]);
@@ -68,19 +73,16 @@ pub fn launch<const N: usize>(
         return Err(too_many(kernel, count));
     }
 
-    let (is_direct, blanks) = (
-        matches!(device.0, Backend::Cpu(_)) && !tainted && !dump::is_on(),
-        arguments.each_ref().map(|argument| argument.blank),
-    );
-    for (position, argument) in
-        arguments.iter().enumerate().filter(|(position, _)| blanks[*position].is_some())
-    {
-        if !is_direct || !argument.kind.is_item() || kernel.0.parameters[position].is_read {
+    let is_direct = matches!(device.0, Backend::Cpu(_)) && !tainted && !dump::is_on();
+    for (position, argument) in arguments.iter().enumerate() {
+        if blanks[position].is_some()
+            && (!is_direct || !argument.kind.is_item() || kernel.0.parameters[position].is_read)
+        {
             argument.initialise();
         }
     }
 
-    let mut launch = Launch { kernel, dimensions, count, arguments: &arguments };
+    let mut launch = Launch { kernel, dimensions: &dimensions, count, arguments: &arguments };
     match &device.0 {
         Backend::Cpu(cpu) if is_direct => match cpu.run(&mut launch) {
             Ok(()) => {

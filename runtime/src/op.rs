@@ -116,8 +116,16 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
     type Captures = ();
     type Arguments = A;
     type Result = R;
-    const TRAITS: Traits =
-        Traits { registers: 0, lane_bits: 8, items: 0, threads: 0, size: 0, has_loop: false, by_rows: false };
+    const TRAITS: Traits = Traits {
+        registers: 0,
+        lane_bits: 8,
+        items: 0,
+        threads: 0,
+        size: 0,
+        has_loop: false,
+        mostly_gathers: false,
+        by_rows: false,
+    };
     const SOURCE: Source =
         Source { record: &[], constants: &[], generics: &[], functions: &[], shadowed_callee: None };
 

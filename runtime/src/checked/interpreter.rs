@@ -147,7 +147,7 @@ impl Interpreter<'_> {
                     Thread::depth,
                     Thread::count,
                 ];
-                queries[query as usize](Thread::new(self.item, self.launch.dimensions)) as u64
+                queries[query as usize](Thread::new(self.item, *self.launch.dimensions)) as u64
             }
             // All that is left open is whether this is a GPU.
             Op::Const(_) | Op::Known(_) | Op::Passed(..) => 0,

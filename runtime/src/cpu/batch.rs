@@ -29,7 +29,7 @@ impl<'a> Batch<'a> {
     /// elements but other batches, whose items must not overlap these.
     #[inline]
     pub(super) unsafe fn new(launch: &'a Launch<'a>, items: Range<usize>) -> Self {
-        let Launch { ref dimensions, count, .. } = *launch;
+        let Launch { dimensions, count, .. } = *launch;
         Self {
             arguments: launch.arguments,
             dimensions,

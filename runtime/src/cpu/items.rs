@@ -25,10 +25,10 @@ impl<'a, E: Stored, T: Stored> Items<'a, E, T> {
         Self(cursor.row(self.0), self.1)
     }
 
-    /// The first lane's element.
+    /// One element.
     #[inline(always)]
-    pub fn get(self, tile: Tile) -> One<T> {
-        One(self.1.read(&self.0[tile.at]))
+    pub fn get(&self, at: usize) -> One<T> {
+        One(self.1.read(&self.0[at]))
     }
 
     /// Each lane's element. Idle lanes get some number.
@@ -69,18 +69,18 @@ impl<'a, E: Stored, T: Stored> ItemsMut<'a, E, T> {
         unsafe { std::slice::from_raw_parts_mut(self.0.as_ptr().cast::<E>().cast_mut(), self.0.len()) }
     }
 
-    /// The first lane's element.
+    /// One element.
     #[inline(always)]
-    pub fn get(self, tile: Tile) -> One<T> {
-        // SAFETY: nothing else uses the cells during this call.
-        Items(unsafe { self.elements() }, self.1).get(tile)
+    pub fn get(&self, at: usize) -> One<T> {
+        // SAFETY: a `Cell<E>` is laid out as an `E`, and nothing else uses it during this call.
+        One(self.1.read(unsafe { &*(&raw const self.0[at] as *const E) }))
     }
 
-    /// Writes the first lane's element.
+    /// Writes one element.
     #[inline(always)]
-    pub fn set(self, tile: Tile, value: One<T>) {
-        // SAFETY: nothing else uses the cells during this call.
-        self.1.write(&mut unsafe { self.elements() }[tile.at], value.0);
+    pub fn set(&self, at: usize, value: One<T>) {
+        // SAFETY: the same, and a cell may be written through a shared reference.
+        unsafe { self.1.write(self.0[at].as_ptr(), value.0) };
     }
 
     /// Each lane's element. Idle lanes get some number.

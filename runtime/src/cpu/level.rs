@@ -88,6 +88,20 @@ pub trait Level: Simd {
     unsafe fn store_shared(target: *mut u8, vector: Self::u8s);
 }
 
+/// Whether scalar loads outrun a gather. Only Intel's processors have a quick one.
+#[inline]
+pub(super) fn gathers_are_slow() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::sync::LazyLock;
+        static SLOW: LazyLock<bool> =
+            LazyLock::new(|| std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() != *b"Genu");
+        *SLOW
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    true
+}
+
 /// The two shared moves of a level, given its register class and instructions.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! shared_moves {

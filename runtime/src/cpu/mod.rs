@@ -22,7 +22,7 @@ pub use part::Value;
 pub use program::{Code, Function, Program, Traits};
 pub use shared::SharedStorage;
 pub use slices::Slice;
-pub use tiles::{Called, Progress, Tile, tile_len};
+pub use tiles::{Called, Progress, Tile};
 pub use width::{Bits8, Bits16, Bits32, Width};
 
 /// Whether every level runs on the scalar lane. SIMD code is slower than that if it is not optimised,

@@ -7,6 +7,10 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy)]
 pub(super) struct Part<E, T>(usize, PhantomData<(E, T)>);
 
+/// Unlike `read_unaligned`, a field of this costs no calls in an unoptimised build.
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
 impl<E> Part<E, E> {
     pub const WHOLE: Self = Self(0, PhantomData);
 }
@@ -35,13 +39,16 @@ impl<E: Stored, T: Stored> Part<E, T> {
     #[inline(always)]
     pub fn read(self, element: &E) -> T {
         // SAFETY: the part lies within the element, and any bytes are a valid `T`.
-        unsafe { self.within(element).read_unaligned() }
+        unsafe { (*((element as *const E as *const u8).wrapping_add(self.0) as *const Unaligned<T>)).0 }
     }
 
+    /// # Safety
+    ///
+    /// The element must be writable.
     #[inline(always)]
-    pub fn write(self, element: &mut E, value: T) {
+    pub unsafe fn write(self, element: *mut E, value: T) {
         // SAFETY: the part lies within the element, and any bytes are a valid `E`.
-        unsafe { self.within(std::ptr::from_mut(element)).write_unaligned(value) }
+        unsafe { (*((element as *mut u8).wrapping_add(self.0) as *mut Unaligned<T>)).0 = value }
     }
 
     /// The part of each of at least one element. The other lanes repeat the first, so that they hold no
@@ -56,7 +63,8 @@ impl<E: Stored, T: Stored> Part<E, T> {
     /// Writes the part of each element.
     #[inline(never)]
     pub fn spread(self, lanes: &[T; MOST_LANES], elements: &mut [E]) {
-        elements.iter_mut().zip(lanes).for_each(|(element, lane)| self.write(element, *lane));
+        // SAFETY: each is a `&mut`.
+        elements.iter_mut().zip(lanes).for_each(|(element, lane)| unsafe { self.write(element, *lane) });
     }
 }
 

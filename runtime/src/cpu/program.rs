@@ -21,6 +21,8 @@ pub struct Traits {
     pub size: usize,
     /// Whether it has a loop.
     pub has_loop: bool,
+    /// Whether it does little but gather.
+    pub mostly_gathers: bool,
     /// Whether it asks for `x`, `y` or `z`, so that a tile must lie within one row.
     pub by_rows: bool,
 }
@@ -91,7 +93,8 @@ impl Traits {
             // So much code has work enough to overlap, and takes long to compile.
             0 if self.size > 1500 => 1,
             0 if self.size > 400 && self.registers * 2 <= room + room / 2 => 2,
-            0 if self.registers * 4 <= room => 4,
+            // With 32 registers, the few that are spilled matter less than the latency that is hidden.
+            0 if self.registers * 4 <= room + (available - 16) / 2 => 4,
             0 if self.registers * 2 <= room + room / 2 => 2,
             0 | 1 => 1,
             2 | 3 => 2,

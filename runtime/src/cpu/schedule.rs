@@ -1,5 +1,6 @@
 //! Decides which thread runs which items. Nothing here allocates.
 
+use super::level::gathers_are_slow;
 use super::{Batch, Cpu, Outcome, Traits};
 use crate::launch::Launch;
 use rayon::prelude::*;
@@ -45,8 +46,12 @@ impl Cpu {
     #[inline(always)]
     unsafe fn run_batch(self, launch: &Launch<'_>, items: Range<usize>) -> Outcome {
         let program = &launch.kernel.0.cpu;
-        let level =
-            if program.traits.by_rows && launch.dimensions[0] < SHORTEST_ROW { Self::Scalar } else { self };
+        let is_thin = program.traits.by_rows && launch.dimensions[0] < SHORTEST_ROW;
+        let level = if is_thin || (program.traits.mostly_gathers && gathers_are_slow()) {
+            Self::Scalar
+        } else {
+            self
+        };
         // SAFETY: the caller's promise.
         program.run(level, &unsafe { Batch::new(launch, items) })
     }

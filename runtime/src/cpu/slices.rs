@@ -72,7 +72,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
     /// One element.
     #[inline(always)]
     pub fn get(self, index: One<u32>) -> One<T> {
-        One(self.0.get(index.0 as usize).map_or(zero(), |element| self.1.read(element)))
+        One(if (index.0 as usize) < self.0.len() { self.1.read(&self.0[index.0 as usize]) } else { zero() })
     }
 
     /// The elements from `first` on, one to a lane.

@@ -55,13 +55,13 @@ impl Cursor {
     /// The tile of `len` items that starts `at` items further on.
     #[inline(always)]
     pub fn tile(&self, at: usize, len: usize) -> Tile {
-        let (offset, [x, y, z]) = (self.offset + at, self.position);
+        let offset = self.offset + at;
         Tile {
             at,
             offset,
             len,
             index: self.batch_start + offset,
-            position: [x.wrapping_add(at as u32), y, z],
+            position: [(self.position[0] as usize + at) as u32, self.position[1], self.position[2]],
         }
     }
 
@@ -109,12 +109,6 @@ impl Cursor {
     }
 }
 
-/// The length of the tile that starts `at` items into a span: a `FULL` one, or else any with an item.
-#[inline(always)]
-pub fn tile_len<const FULL: bool>(span: usize, at: usize, lanes: usize) -> Option<usize> {
-    if FULL { (at + lanes <= span).then_some(lanes) } else { (at < span).then(|| lanes.min(span - at)) }
-}
-
 /// Neighbouring items that run together, one to a lane.
 #[derive(Clone, Copy)]
 pub struct Tile {
@@ -131,54 +125,54 @@ pub struct Tile {
 impl Tile {
     /// The number of lanes that have an item.
     #[inline(always)]
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         self.len
     }
 
     /// The first lane's index.
     #[inline(always)]
-    pub fn index(self) -> One<u32> {
+    pub fn index(&self) -> One<u32> {
         One(self.index as u32)
     }
 
     /// The first lane's column.
     #[inline(always)]
-    pub fn x(self) -> One<u32> {
+    pub fn x(&self) -> One<u32> {
         One(self.position[0])
     }
 
     /// The row.
     #[inline(always)]
-    pub fn y(self) -> One<u32> {
+    pub fn y(&self) -> One<u32> {
         One(self.position[1])
     }
 
     /// The plane.
     #[inline(always)]
-    pub fn z(self) -> One<u32> {
+    pub fn z(&self) -> One<u32> {
         One(self.position[2])
     }
 
     /// Up to `width` threads from `first` on, of a block of `threads` that is this tile's one item.
     #[inline(always)]
-    pub fn threads(self, first: usize, width: usize, threads: usize) -> Self {
+    pub fn threads(&self, first: usize, width: usize, threads: usize) -> Self {
         Self {
             len: width.min(threads - first),
             index: self.index * threads + first,
             position: [first as u32, 0, 0],
-            ..self
+            ..*self
         }
     }
 
     /// Stops before this tile.
     #[inline(always)]
-    pub fn stop(self) -> Progress {
+    pub fn stop(&self) -> Progress {
         Ok(self.offset)
     }
 
     /// The fault of the first lane.
     #[inline(always)]
-    pub fn fault<T>(self, site: &'static Site<'static>, detail: One<u32>) -> Called<T> {
+    pub fn fault<T>(&self, site: &'static Site<'static>, detail: One<u32>) -> Called<T> {
         rarely();
         Err(Trap { site, item: self.index, detail: detail.0 })
     }
@@ -187,7 +181,7 @@ impl Tile {
     /// and wrap. It needs no vectors, so a loop that calls it keeps all its registers.
     #[inline(always)]
     pub fn require_below<S: Width, const K: usize>(
-        self,
+        &self,
         active: Mask<S, K>,
         site: &'static Site<'static>,
         One(first): One<u32>,
@@ -205,7 +199,7 @@ impl Tile {
     /// The fault of the first lane that failed, where the detail grows by `step` with each lane.
     #[inline(always)]
     pub fn fault_in_run<T, S: Width, const K: usize>(
-        self,
+        &self,
         failed: Mask<S, K>,
         site: &'static Site<'static>,
         One(first): One<u32>,
@@ -219,7 +213,7 @@ impl Tile {
     /// The same, with any detail.
     #[inline(always)]
     pub fn fault_among<T, S: Width, const K: usize>(
-        self,
+        &self,
         failed: Mask<S, K>,
         site: &'static Site<'static>,
         detail: Gang<u32, S, K>,

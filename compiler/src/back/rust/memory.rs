@@ -50,7 +50,7 @@ impl Emitter<'_> {
         match (self.function[param].kind.is_item(), self.wide) {
             (false, _) => quote!(#source.get()),
             (true, true) => quote!(#source.load(__lanes, __tile)),
-            (true, false) => quote!(#source.get(__tile)),
+            (true, false) => quote!(#source.get(__at)),
         }
     }
 
@@ -136,11 +136,7 @@ impl Emitter<'_> {
                     return whole;
                 }
                 let name = self.part(param_name(param), param, part);
-                if self.wide {
-                    quote!(#name.store(__tile, #gang);)
-                } else {
-                    quote!(#name.set(__tile, #held);)
-                }
+                if self.wide { quote!(#name.store(__tile, #gang);) } else { quote!(#name.set(__at, #held);) }
             }
             Place::Element(slice, index, part) => {
                 let (whole, at, each) = (param_name(slice), self.held(index), self.gang(index));

@@ -10,6 +10,7 @@ mod calls;
 mod control;
 mod elements;
 mod memory;
+mod operators;
 mod rows;
 mod types;
 mod values;
@@ -18,8 +19,9 @@ pub use types::{from_bits, parts_type, rust_type};
 
 use crate::Kernel;
 use crate::ir::*;
+use crate::passes::serial::{Work, main_work};
 use crate::passes::uniformity::Uniformity;
-use crate::passes::{constant_division, counters, lane_width, lower, phases, pressure};
+use crate::passes::{constant_division, counters, lane_width, lower, phases, planes, pressure};
 use control::Region;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -69,8 +71,26 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
         ..Emitter::new(function, Uniformity::one_lane(function), &none, false)
     };
     let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
-    let tiles = each_tile(function, by_rows, quote!(let __span = __cursor.left();), one_by_one(), tile);
-    let (traits, lane_bits, gang) = match simd && function.threads != Some(Count::Fixed(1)) {
+    let work = main_work(&lowered, &Uniformity::of(&lowered, &[]));
+    // So short a loop would otherwise wait on its own branch.
+    let unrolled = (work != Work::Parallel).then(|| {
+        quote! {
+            while __span - __at >= 8 {
+                let __end = __at + 8;
+                while __at != __end {
+                    let __tile = __cursor.tile(__at, 1);
+                    #tile
+                    __at += 1;
+                }
+            }
+        }
+    });
+    let open_row = quote!(let __span = __cursor.left(); #unrolled);
+    let tiles = each_tile(function, by_rows, open_row, one_by_one(), tile);
+    let (traits, lane_bits, gang) = match simd
+        && function.threads != Some(Count::Fixed(1))
+        && work != Work::Serial
+    {
         true => gangs(kernel, &lowered, by_rows),
         false => {
             (traits(kernel, function, &emitter.uniformity), 32, quote!(Self::lane(__batch, __start, __end)))
@@ -96,8 +116,21 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
     }
 }
 
-fn one_by_one() -> TokenStream {
-    quote!(tile_len::<true>(__span, __at, 1))
+/// Whether there is a tile at `__at`, and its length.
+fn one_by_one() -> [TokenStream; 2] {
+    [quote!(__at < __span), quote!(1)]
+}
+
+/// The same for gangs: a full tile, or else any with an item.
+fn by_gangs() -> [TokenStream; 2] {
+    [
+        quote!(if const { __FULL } { __at + __lanes.count() <= __span } else { __at < __span }),
+        quote!(if const { __FULL } {
+            __lanes.count()
+        } else {
+            ::core::cmp::min(__lanes.count(), __span - __at)
+        }),
+    ]
 }
 
 /// The constant `TRAITS`, the least width of a lane, and the body of the function for SIMD levels.
@@ -123,7 +156,7 @@ fn gangs(kernel: &Kernel, lowered: &Function, by_rows: bool) -> (TokenStream, u3
         function,
         by_rows,
         emitter.open_windows(),
-        if is_block { one_by_one() } else { quote!(tile_len::<__FULL>(__span, __at, __lanes.count())) },
+        if is_block { one_by_one() } else { by_gangs() },
         tile,
     );
     (traits, lane_bits, quote!(#arrays #gang))
@@ -164,7 +197,7 @@ pub fn function_value(kernel: &Kernel) -> TokenStream {
 }
 
 fn for_gangs(function: &Function) -> Function {
-    counters::keep_uniform(constant_division::expand(function))
+    counters::keep_uniform(planes::separate(constant_division::expand(function)))
 }
 
 /// The constant `TRAITS`, which takes in the generic types and the function values.
@@ -181,6 +214,7 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         .map(|count| types::length(count.unwrap_or(Count::Fixed(0))));
     let [block, each] = [kernel.tuning().block, kernel.tuning().items]
         .map(|count| types::length(count.unwrap_or(Count::Fixed(1))));
+    let mostly_gathers = main_work(function, uniformity) == Work::Gathers;
     let (size, has_loop) = (kernel.size(), kernel.has_loop());
     let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
     let functions = function
@@ -189,7 +223,7 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         .map(|(id, _)| function_name(id));
     quote! {
         const TRAITS: __cpu::Traits =
-            __cpu::Traits { registers: #registers, lane_bits: #lane_bits, items: #items, threads: #threads, size: #size, has_loop: #has_loop, by_rows: #by_rows }
+            __cpu::Traits { registers: #registers, lane_bits: #lane_bits, items: #items, threads: #threads, size: #size, has_loop: #has_loop, mostly_gathers: #mostly_gathers, by_rows: #by_rows }
                 .with_tile(#block, #each)
                 #(.holding::<#generics>())*
                 .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
@@ -197,12 +231,12 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
     }
 }
 
-/// The loops over rows and tiles. `open_row` sets `__span`, and `tile_len` cuts that into tiles.
+/// The loops over rows and tiles. `open_row` sets `__span`, and the two expressions cut that into tiles.
 fn each_tile(
     function: &Function,
     by_rows: bool,
     open_row: TokenStream,
-    tile_len: TokenStream,
+    [has_tile, len]: [TokenStream; 2],
     tile: TokenStream,
 ) -> TokenStream {
     let params = function.params().map(|(id, param)| {
@@ -227,9 +261,10 @@ fn each_tile(
         let mut __cursor = __batch.cursor(__start, __end, #by_rows);
         loop {
             #(let #items = #items.row(&__cursor);)*
-            #open_row
             let mut __at = 0;
-            while let ::core::option::Option::Some(__len) = __cpu::#tile_len {
+            #open_row
+            while #has_tile {
+                let __len = #len;
                 let __tile = __cursor.tile(__at, __len);
                 #tile
                 __at += __len;

@@ -1,8 +1,7 @@
 //! Values and checks, each in the cheapest form that its shape allows.
 
-use super::{Emitter, Region, param_name, rust_type, types};
+use super::{Emitter, Region, param_name, types};
 use crate::ir::*;
-use crate::passes::lane_width::tests_run;
 use crate::passes::uniformity::Shape::{self, *};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -70,7 +69,7 @@ impl Emitter<'_> {
 
     /// A value that comes from no slice and no array.
     pub(super) fn define_unmasked(&self, value: Value) -> TokenStream {
-        let (Definition { op, ty, .. }, shape) = (&self.function[value], self.uniformity.value(value));
+        let Definition { op, ty, .. } = &self.function[value];
         let expression = match *op {
             Op::Const(_) | Op::Known(_) => one(op, *ty),
             Op::Passed(param, position) => self.passed(param, position),
@@ -94,56 +93,10 @@ impl Emitter<'_> {
                 quote!(#name)
             }
             Op::Load(_) | Op::Atomic(..) => unreachable!("this access needs a mask"),
-            Op::Apply(prim, ref operands)
-                if shape == Varying && tests_run(self.function, &self.uniformity, value) =>
-            {
-                let (a, b) = (self.held(operands[0]), self.held(operands[1]));
-                match (prim, self.uniformity.value(operands[0])) {
-                    (_, Linear) => {
-                        let method = format_ident!("run_{}", prim.name());
-                        quote!(__lanes.#method(#a, #b))
-                    }
-                    (Prim::Lt, _) => quote!(__lanes.run_gt(#b, #a)),
-                    (Prim::Le, _) => quote!(__lanes.run_ge(#b, #a)),
-                    _ => quote!(__lanes.run_eq(#b, #a)),
-                }
-            }
-            Op::Apply(Prim::Select, ref operands)
-                if shape == Varying && self.extremum(operands).is_some() =>
-            {
-                let (method, a, b) =
-                    (self.extremum(operands), self.gang(operands[1]), self.gang(operands[2]));
-                quote!(#a.#method(#b))
-            }
-            Op::Apply(prim @ (Prim::Shl | Prim::Shr), ref operands)
-                if shape == Varying && self.uniformity.value(operands[1]) == Uniform =>
-            {
-                let (method, lanes, by) =
-                    (format_ident!("{}_all", prim.name()), self.gang(operands[0]), self.held(operands[1]));
-                quote!(#lanes.#method(#by))
-            }
-            Op::Apply(prim, ref operands) => {
-                let (method, first) = (format_ident!("{}", prim.name()), self.operand(operands[0], shape));
-                let rest = operands[1..].iter().map(|&operand| self.operand(operand, shape));
-                let ty = rust_type(*ty);
-                let target = matches!(prim, Prim::Cast | Prim::Bitcast).then(|| quote!(::<#ty>));
-                quote!(#first.#method #target(#(#rest),*))
-            }
+            Op::Apply(prim, ref operands) => self.apply(value, prim, operands),
         };
         let name = self.held(value);
         quote!(let #name = #expression;)
-    }
-
-    /// The method for a select between the two floats that its condition compares.
-    fn extremum(&self, select: &[Value]) -> Option<TokenStream> {
-        let (&[cond, a, b], Scalar::F32 | Scalar::F64) = (select, self.function[select[1]].ty) else {
-            return None;
-        };
-        match self.function.applied(cond)? {
-            (Prim::Lt, compared) if compared == [a, b] => Some(quote!(if_less)),
-            (Prim::Lt, compared) if compared == [b, a] => Some(quote!(if_greater)),
-            _ => None,
-        }
     }
 
     /// `n += 1` under a mask, as one instruction and not an addition and a blend.

@@ -1,0 +1,112 @@
+//! Primitives. Each is the method of its name, unless its operands allow something cheaper.
+
+use super::{Emitter, rust_type, types};
+use crate::ir::{Prim::*, *};
+use crate::passes::{lane_width::tests_run, uniformity::Shape::*};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+impl Emitter<'_> {
+    /// The expression for a value that is a primitive.
+    pub(super) fn apply(&self, value: Value, prim: Prim, operands: &[Value]) -> TokenStream {
+        let (ty, shape) = (self.function[value].ty, self.uniformity.value(value));
+        let cheaper = if shape == Varying {
+            self.special_method(value, prim, operands)
+        } else {
+            self.operator(prim, operands, ty)
+        };
+        cheaper.unwrap_or_else(|| {
+            let (method, first, ty) =
+                (format_ident!("{}", prim.name()), self.operand(operands[0], shape), rust_type(ty));
+            let rest = operands[1..].iter().map(|&operand| self.operand(operand, shape));
+            let target = matches!(prim, Cast | Bitcast).then(|| quote!(::<#ty>));
+            quote!(#first.#method #target(#(#rest),*))
+        })
+    }
+
+    fn special_method(&self, value: Value, prim: Prim, operands: &[Value]) -> Option<TokenStream> {
+        match (prim, operands) {
+            (_, &[a, b]) if tests_run(self.function, &self.uniformity, value) => {
+                let (test, [run, edge]) = match (self.uniformity.value(a), prim) {
+                    (Linear, _) => (prim.name(), [a, b]),
+                    (_, Lt) => ("gt", [b, a]),
+                    (_, Le) => ("ge", [b, a]),
+                    _ => ("eq", [b, a]),
+                };
+                let (method, run, edge) = (format_ident!("run_{test}"), self.held(run), self.held(edge));
+                Some(quote!(__lanes.#method(#run, #edge)))
+            }
+            (Shl | Shr, &[a, by]) if self.uniformity.value(by) == Uniform => {
+                let (method, lanes, by) = (format_ident!("{}_all", prim.name()), self.gang(a), self.held(by));
+                Some(quote!(#lanes.#method(#by)))
+            }
+            (Select, &[cond, a, b]) if matches!(self.function[value].ty, Scalar::F32 | Scalar::F64) => {
+                let method = match self.function.applied(cond)? {
+                    (Lt, compared) if compared == [a, b] => quote!(if_less),
+                    (Lt, compared) if compared == [b, a] => quote!(if_greater),
+                    _ => return None,
+                };
+                let (a, b) = (self.gang(a), self.gang(b));
+                Some(quote!(#a.#method(#b)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A value that is not varying, without its `One`.
+    fn bare(&self, value: Value) -> TokenStream {
+        let Definition { op, ty, .. } = &self.function[value];
+        if matches!(op, Op::Const(_)) {
+            let constant = types::settled(op, *ty);
+            return quote!((#constant));
+        }
+        let held = self.held(value);
+        quote!(#held.0)
+    }
+
+    /// Rust's own operator, if it has one for these types. An unoptimised build pays for each method, even one that is
+    /// inlined, and an optimised one takes time to remove it.
+    fn operator(&self, prim: Prim, operands: &[Value], result: Scalar) -> Option<TokenStream> {
+        let from = self.function[*operands.last()?].ty;
+        if [from, result].iter().any(|ty| ty.is_generic() || ty.is_half()) {
+            return None;
+        }
+        let (ty, to) = (rust_type(from), rust_type(result));
+        let bare: Vec<TokenStream> = operands.iter().map(|&operand| self.bare(operand)).collect();
+        let expression = match (prim, &bare[..]) {
+            (Add | Sub | Mul, [a, b]) if from.is_integer() => {
+                let method = format_ident!("wrapping_{}", prim.name());
+                quote!(#ty::#method(#a, #b))
+            }
+            (Shl | Shr, [a, b])
+                if self.function.constant(operands[1]).is_some_and(|by| by.bits < from.bits().into()) =>
+            {
+                if prim == Shl {
+                    quote!(#a << #b)
+                } else {
+                    quote!(#a >> #b)
+                }
+            }
+            (Add, [a, b]) => quote!(#a + #b),
+            (Sub, [a, b]) => quote!(#a - #b),
+            (Mul, [a, b]) => quote!(#a * #b),
+            (Div, [a, b]) if from.is_float() => quote!(#a / #b),
+            (And, [a, b]) => quote!(#a & #b),
+            (Or, [a, b]) => quote!(#a | #b),
+            (Xor, [a, b]) => quote!(#a ^ #b),
+            (Eq, [a, b]) => quote!(#a == #b),
+            (Ne, [a, b]) => quote!(#a != #b),
+            (Lt, [a, b]) => quote!(#a < #b),
+            (Le, [a, b]) => quote!(#a <= #b),
+            (Neg, [a]) => quote!(-#a),
+            (Not, [a]) => quote!(!#a),
+            (Cast, [a]) => quote!(#a as #to),
+            (Bitcast, [a]) if from.is_float() => quote!(#ty::to_bits(#a)),
+            (Bitcast, [a]) => quote!(#to::from_bits(#a)),
+            (MulAdd, [a, b, c]) => quote!(#ty::mul_add(#a, #b, #c)),
+            (Select, [cond, a, b]) => quote!(if #cond { #a } else { #b }),
+            _ => return None,
+        };
+        Some(quote!(__cpu::One(#expression)))
+    }
+}
