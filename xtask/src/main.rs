@@ -6,8 +6,10 @@ mod fuzz;
 mod generate;
 mod gpu_kit;
 mod neon;
+mod outside;
 mod simulate;
 mod valgrind;
+mod weight;
 
 use anyhow::Result;
 use clap::Parser;
@@ -40,6 +42,10 @@ enum Task {
         /// The only CPU cases to run, such as `silu`, or `algorithms` or `library` [default: all]
         cases: Vec<String>,
     },
+    /// Measure the crates, CPU seconds and bytes that Striate adds to a build
+    Weight,
+    /// Run the README's program in a new crate: from a git URL, from `cargo package`, and with no default features
+    Outside,
     /// Check that a million launches, and 200,000 allocations, leave memory flat
     Soak {
         /// The devices [default: all that are present]
@@ -90,6 +96,8 @@ fn run(task: Task) -> Result<()> {
         Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
         Task::Bench { device, cases } => bench::run(&device, &cases),
+        Task::Weight => weight::run(),
+        Task::Outside => outside::run(),
         Task::Soak { devices } => cargo::succeed(bench::program("soak").args(devices)),
         Task::Valgrind { arguments } => valgrind::run(&arguments),
         Task::Accuracy { arguments } => {
