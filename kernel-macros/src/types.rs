@@ -33,6 +33,7 @@ pub fn expand(item: &syn::Item, meaning: &Item, library: &Library, runtime: &syn
                     }
                 }
 
+                #[doc(hidden)]
                 impl #runtime::__private::Data for #name {
                     type Parts = ::core::primitive::i32;
 
@@ -92,6 +93,7 @@ fn structure(
     let element = is_element(&ty.substitute(&Vec::from_iter(as_elements)), library).then(|| {
         // The `unsafe` is sound since the struct is `repr(C)`, and the bounds make every field an element.
         quote! {
+            #[doc(hidden)]
             unsafe impl #params #runtime::__private::Element for #name #arguments #as_element {}
             impl #params #runtime::Element for #name #arguments #as_element {}
         }

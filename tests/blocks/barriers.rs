@@ -203,3 +203,27 @@ fn striped_tiles_stop_at_the_end_of_a_slice() {
         Ok(())
     });
 }
+
+#[test]
+fn a_shared_array_of_arrays_holds_each_cell_apart() {
+    /// `fixed` has constant inner indices, so the CPU keeps it in planes. `picked` has not.
+    #[kernel(block = 32)]
+    fn exchange(b: Block, out: &mut [[u32; 3]]) {
+        let (t, mut fixed, mut picked) = (b.thread(), b.shared::<[u32; 3], 32>(), b.shared::<[u32; 3], 32>());
+        let own = [t as u32, 100 + t as u32, 200 + t as u32];
+        (fixed[t], picked[t]) = (own, own);
+        b.sync();
+        let mut total = fixed[5][2];
+        for other in 0..32 {
+            total += fixed[other][1];
+        }
+        out[t] = [fixed[31 - t][2] + fixed[(t + 1) % 32][0], picked[31 - t][t % 3], total];
+    }
+    on_devices_and_checked(&[], |device| {
+        let mut out = [[0; 3]; 32];
+        exchange::blocks(1).launch(device, &mut out)?;
+        let expected = (0..32).map(|t| [231 - t + (t + 1) % 32, t % 3 * 100 + 31 - t, 205 + 3200 + 496]);
+        assert!(out.into_iter().eq(expected), "{out:?}");
+        Ok(())
+    });
+}

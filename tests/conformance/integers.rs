@@ -136,3 +136,16 @@ fn constants_fold_as_they_compute() {
     }
     check!(folded, [0] => [-1_073_739_543]);
 }
+
+/// LLVM can fuse each of these into a masked `vpternlog` with the wrong truth table.
+#[test]
+fn bits_are_merged_only_in_the_lanes_that_ask() {
+    #[kernel]
+    fn merge(x: &u32, out: &mut u32) {
+        let (a, b) = (x.wrapping_mul(0x9e37_79b9), x.rotate_left(13) ^ 0xdead_beef);
+        let signed = if x & 1 == 0 { (a & 0x7fff_ffff) | (b & 0x8000_0000) } else { a };
+        let toggled = if x & 2 == 0 { (b & 0x00ff_00ff) ^ signed } else { b };
+        *out = if x & 4 == 0 { (toggled | 0x0f0f_0f0f) & a } else { toggled };
+    }
+    agree!(merge);
+}

@@ -1,5 +1,6 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod api;
 mod bench;
 mod cargo;
 mod fuzz;
@@ -46,6 +47,12 @@ enum Task {
     Weight,
     /// Run the README's program in a new crate: from a git URL, from `cargo package`, and with no default features
     Outside,
+    /// Write the listings of the public API
+    Api {
+        /// Fail if they are out of date, and write nothing
+        #[arg(long)]
+        check: bool,
+    },
     /// Check that a million launches, and 200,000 allocations, leave memory flat
     Soak {
         /// The devices [default: all that are present]
@@ -96,6 +103,7 @@ fn run(task: Task) -> Result<()> {
         Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
         Task::Bench { device, cases } => bench::run(&device, &cases),
+        Task::Api { check } => api::run(check),
         Task::Weight => weight::run(),
         Task::Outside => outside::run(),
         Task::Soak { devices } => cargo::succeed(bench::program("soak").args(devices)),

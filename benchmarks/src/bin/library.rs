@@ -1,6 +1,7 @@
 //! The library on one thread: `vecmath` beside cfavml, an expression beside ndarray, and `backward` on two sizes of table.
 
 use anyhow::{Result, ensure};
+use std::cell::RefCell;
 use std::hint::black_box;
 use striate::prelude::*;
 use striate_benchmarks::aligned::Aligned;
@@ -17,24 +18,35 @@ fn small<T: Number>(len: usize, shift: u32) -> Aligned<T> {
     ))
 }
 
+type Ours<'a, T> = dyn Fn(&mut [T]) -> striate::Result<()> + 'a;
+
+/// Checks that both sides fill `out` alike, and gives our speed over theirs.
+fn contest<T: Number>(
+    name: &str,
+    out: &RefCell<Aligned<T>>,
+    ours: &Ours<'_, T>,
+    theirs: &dyn Fn(&mut [T]),
+) -> Result<f64> {
+    let (mut found, mut expected) = (out.borrow().to_vec(), out.borrow().to_vec());
+    ours(&mut found)?;
+    theirs(&mut expected);
+    ensure!(found == expected, "{name}: the results differ");
+    let mut own = || assert!(ours(black_box(&mut out.borrow_mut())).is_ok());
+    let times = race(&mut [&mut own, &mut || theirs(black_box(&mut out.borrow_mut()))]);
+    let ratio = times[1] / times[0];
+    println!("{name:<24}{:>10.0}{:>10.0}{ratio:>9.2}x", times[0] * 1e9, times[1] * 1e9);
+    Ok(ratio)
+}
+
 fn beside_cfavml(device: &Device) -> Result<()> {
     const LEN: usize = 16_384;
     let mut ratios = Vec::new();
     println!("\n{:<24}{:>10}{:>10}{:>10}", "ns for 16,384", "Striate", "cfavml", "speed");
     macro_rules! contests {
         ($($ty:ident)*) => {$(
-            let (a, b, out) = (&*small::<$ty>(LEN, 7), &*small::<$ty>(LEN, 19), &std::cell::RefCell::new(small::<$ty>(LEN, 0)));
-            let mut contest = |name: &str, ours: &dyn Fn(&mut [$ty]) -> striate::Result<()>, theirs: &dyn Fn(&mut [$ty])| {
-                let (mut found, mut expected) = (a.to_vec(), a.to_vec());
-                ours(&mut found)?;
-                theirs(&mut expected);
-                ensure!(found == expected, "{name}: the results differ");
-                let mut own = || assert!(ours(black_box(&mut out.borrow_mut())).is_ok());
-                let times = race(&mut [&mut own, &mut || theirs(black_box(&mut out.borrow_mut()))]);
-                let (name, ratio) = (format!("{name} of {}", stringify!($ty)), times[1] / times[0]);
-                println!("{name:<24}{:>10.0}{:>10.0}{ratio:>9.2}x", times[0] * 1e9, times[1] * 1e9);
-                ratios.push(ratio);
-                Ok(())
+            let (a, b, out) = (&*small::<$ty>(LEN, 7), &*small::<$ty>(LEN, 19), &RefCell::new(small::<$ty>(LEN, 0)));
+            let mut contest = |name: &str, ours: &Ours<'_, $ty>, theirs: &dyn Fn(&mut [$ty])| {
+                contest(&format!("{name} of {}", stringify!($ty)), out, ours, theirs).map(|ratio| ratios.push(ratio))
             };
             contest("max_horizontal", &|out| vecmath::max_horizontal(device, a).map(|x| out[0] = x), &|out| out[0] = cfavml::max(a))?;
             contest("max_vector", &|out| vecmath::max_vector(device, a, b, out), &|out| cfavml::max_vector(a, b, out))?;
@@ -53,7 +65,10 @@ fn beside_cfavml(device: &Device) -> Result<()> {
         ratios.into_iter().fold(f64::MAX, f64::min),
     );
     println!("against cfavml: geometric mean {mean:.2}x, least {least:.2}x");
-    Ok(())
+
+    let (a, b, out) = (&*small::<u8>(LEN, 7), &*small::<u8>(LEN, 19), RefCell::new(small::<u8>(LEN, 0)));
+    let ours = |out: &mut [u8]| vecmath::max_vector(device, a, b, out);
+    contest("max_vector of u8", &out, &ours, &|out| cfavml::max_vector(a, b, out)).map(drop)
 }
 
 fn beside_ndarray(device: &Device) -> Result<()> {

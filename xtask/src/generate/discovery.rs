@@ -34,7 +34,11 @@ pub(super) fn kernels(selection: &Selection) -> Result<Vec<Found>> {
     let mut build = cargo::command("build", &manifest);
     // With link-time optimisation a library would hold bitcode, in which a record's bytes are not aligned.
     build.env("CARGO_PROFILE_DEV_LTO", "false");
-    build.args(packages.iter().flat_map(|package| ["--package", package.name.as_str()]));
+    // Naming fewer packages than `cargo test` takes would change their dependencies' features, and build it all again.
+    let is_tested = |package: &&Package| metadata.workspace_default_members.contains(&package.id);
+    if selection.manifest_path.is_some() || !selection.tests || !packages.iter().all(is_tested) {
+        build.args(packages.iter().flat_map(|package| ["--package", package.name.as_str()]));
+    }
     build.args(selection.features.iter().flat_map(|features| ["--features", features]));
     let has = |test: fn(&TargetKind) -> bool| {
         packages.iter().flat_map(|p| &p.targets).flat_map(|target| &target.kind).any(test)
@@ -52,10 +56,16 @@ pub(super) fn kernels(selection: &Selection) -> Result<Vec<Found>> {
     let targets = [
         ("--lib", has(is_library)),
         ("--bins", has(|kind| *kind == TargetKind::Bin)),
-        ("--examples", has(|kind| *kind == TargetKind::Example)),
         ("--tests", selection.tests),
     ];
     build.args(targets.into_iter().filter(|(_, wanted)| *wanted).map(|(flag, _)| flag));
+    // `--tests` takes in the examples that are tested. One that needs features cannot be named if they are off.
+    let examples = packages.iter().flat_map(|package| &package.targets).filter(|target| target.is_example());
+    if selection.tests && examples.clone().all(|example| example.required_features.is_empty()) {
+        build.args(examples.filter(|example| !example.test).flat_map(|example| ["--example", &example.name]));
+    } else if has(|kind| *kind == TargetKind::Example) {
+        build.arg("--examples");
+    }
 
     let (mut records, mut generic) = (Vec::new(), BTreeSet::new());
     for artifact in cargo::artifacts(&mut build)? {

@@ -31,7 +31,7 @@ impl Emitter<'_> {
         if fields.len() != everywhere
             || fields.len() < 2
             || 2 * written < form.bytes()
-            || form.bytes() % 4 != 0
+            || !form.bytes().is_multiple_of(4)
         {
             return None;
         } else if last != Some(store) {

@@ -93,11 +93,11 @@ impl<S: Width> Rows<S> {
         let (mut rows, len) = (*columns, words / streams);
         // Stream `s` has the columns that leave `s` when divided by `streams`, and is `len` rows from `s * len` on.
         if len > 1 {
-            for column in 0..words {
+            for (column, &vector) in columns[..words].iter().enumerate() {
                 let (stream, word) = (column % streams, column / streams);
                 // The cube of an odd number is its inverse, modulo up to 16 lanes.
                 let elements = (S::Level::lane_numbers(simd) - word as u32) * (len * len * len) as u32;
-                let placed = S::Level::permute(columns[column], elements);
+                let placed = S::Level::permute(vector, elements);
                 for number in 0..len {
                     let row = &mut rows[stream * len + number];
                     *row = if word == 0 {
