@@ -106,6 +106,7 @@ fn structure(
             #borrowed
         }
 
+        #[doc(hidden)]
         impl #params #data for #name #arguments #as_data {
             type Parts = #parts;
 

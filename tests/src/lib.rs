@@ -13,6 +13,10 @@ use striate::{Device, Error};
 struct Readme;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+struct Tutorial;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/language.md")]
 struct Language;
 
