@@ -21,7 +21,11 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
         let (ty, bits) = (rust_type(constant.ty), Literal::u64_unsuffixed(constant.bits));
         quote_spanned!(path.span()=> const _: () = ::core::assert!(#ty::to_bits(#path) == #bits, "this is not the standard constant");)
     });
-    let orderings = orderings.iter().map(|path| quote_spanned!(path.span()=> const _: () = ::core::assert!(::core::matches!(#path, ::core::sync::atomic::Ordering::Relaxed));));
+    let orderings = orderings.iter().map(|path| {
+        quote_spanned! {path.span()=>
+            const _: () = ::core::assert!(::core::matches!(#path, ::core::sync::atomic::Ordering::Relaxed));
+        }
+    });
     let bounds = bounds.iter().map(|(path, bound)| {
         let meant = format_ident!("{}", format!("{bound:?}"));
         quote_spanned!(path.span()=> { fn meant<__T: #runtime::#meant>() {} fn written<__T: #path>() { meant::<__T>() } })

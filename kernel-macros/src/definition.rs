@@ -72,7 +72,11 @@ pub fn kernel(
                     constants: &__CONSTANTS,
                     generics: #source_generics,
                     functions: &[#(#functions::SOURCE),*],
-                    shadowed_callee: if #has_imports { ::core::option::Option::Some(__shadowed_callee) } else { ::core::option::Option::None },
+                    shadowed_callee: if #has_imports {
+                        ::core::option::Option::Some(__shadowed_callee)
+                    } else {
+                        ::core::option::Option::None
+                    },
                 },
                 shaders: #shaders,
                 cpu: __cpu::Program::of::<Self>(),
@@ -106,8 +110,13 @@ pub fn function_value(template: Template, runtime: &syn::Path) -> Result<TokenSt
         struct __Code<#(#params),*>(::core::marker::PhantomData<(#(#types,)*)>);
 
         impl<#(#params),*> __cpu::Function for __Code<#(#names),*> {
-            const SOURCE: #runtime::__private::Source =
-                #runtime::__private::Source { record: #record, constants: &__CONSTANTS, generics: #source_generics, functions: &[], shadowed_callee: ::core::option::Option::Some(__shadowed_callee) };
+            const SOURCE: #runtime::__private::Source = #runtime::__private::Source {
+                record: #record,
+                constants: &__CONSTANTS,
+                generics: #source_generics,
+                functions: &[],
+                shadowed_callee: ::core::option::Option::Some(__shadowed_callee),
+            };
             #code
         }
     })

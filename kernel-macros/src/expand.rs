@@ -184,7 +184,9 @@ impl Expansion<'_> {
             if is_launched {
                 require_launchable(signature, &function.sig, &unit.library)?;
                 if signature.params.contains(&Ty::Block) && options.tile[0].is_none() {
-                    let problem = "a kernel that takes a `Block` must say how many threads that has\nhelp: write `#[kernel(block = 256)]`, or `#[kernel(helper)]` if only other kernels call this function";
+                    let problem = "a kernel that takes a `Block` must say how many threads that has\n\
+                        help: write `#[kernel(block = 256)]`, or `#[kernel(helper)]` \
+                        if only other kernels call this function";
                     return Err(syn::Error::new_spanned(&function.sig.ident, problem).into());
                 }
                 let kernel = definition::kernel(

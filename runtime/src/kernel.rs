@@ -153,21 +153,16 @@ impl Kernel {
     }
 
     /// Stable Rust cannot compare two functions at compile time, so it is done here.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn require_callees(&self) -> Result<()> {
-        let Source { shadowed_callee, functions, .. } = &self.0.source;
-        if shadowed_callee.is_none() && functions.is_empty() { Ok(()) } else { self.compare_callees() }
-    }
-
-    #[inline(never)]
-    fn compare_callees(&self) -> Result<()> {
-        self.0.source.shadowed_callee().map_or(Ok(()), |callee| {
-            Err(error!(
+        #[cold]
+        fn hidden(kernel: &str, callee: &str) -> crate::Error {
+            error!(
                 Unsupported,
-                "kernel `{}` calls `{callee}`, where a function without `#[kernel]` hides one with it; mark it or rename it",
-                self.name()
-            ))
-        })
+                "kernel `{kernel}` calls `{callee}`, where a function without `#[kernel]` hides one with it; mark it or rename it"
+            )
+        }
+        self.0.source.shadowed_callee().map_or(Ok(()), |callee| Err(hidden(self.name(), callee)))
     }
 }
 

@@ -5,7 +5,6 @@ use crate::device::Backend;
 use crate::error::error;
 use crate::fault::{Outlook, Ticket, join, settle};
 use crate::gpu::{Gpu, Job, Operands};
-use crate::view::Place;
 use crate::{Device, Error, Kernel, Result, checked, dump};
 use striate_compiler::ir::ParamKind;
 
@@ -38,17 +37,18 @@ pub fn launch<const N: usize>(
     extent: Option<[usize; 3]>,
     mut arguments: [Argument<'_>; N],
 ) -> Result<()> {
-    // Read before any call, these are constants too.
-    let mut blanks = [None; N];
+    // Read before any call, these stay constants. The optimiser loses sight of `arguments`, whose address is passed on.
+    let mut known = [(ParamKind::Value, 0, None, None); N];
     for position in 0..N {
-        blanks[position] = arguments[position].blank;
+        let Argument { kind, place, blank, .. } = &arguments[position];
+        known[position] = (*kind, place.len, place.storage, *blank);
     }
     kernel.require_callees()?;
-    let first_item = arguments.iter().position(|argument| argument.kind.is_item());
-    let dimensions = extent.unwrap_or([first_item.map_or(0, |first| arguments[first].place.len), 1, 1]);
+    let first_item = known.iter().position(|(kind, ..)| kind.is_item());
+    let dimensions = extent.unwrap_or([first_item.map_or(0, |first| known[first].1), 1, 1]);
     let count = count(kernel, dimensions)?;
     let (mut counted, mut tainted) = (kernel.0.takes_thread, false);
-    for (position, Argument { kind, place: Place { len, storage, .. }, .. }) in arguments.iter().enumerate() {
+    for (position, (kind, len, storage, _)) in known.iter().enumerate() {
         if kind.is_item() && *len != count {
             return Err(length_mismatch(
                 kernel,
@@ -74,11 +74,9 @@ pub fn launch<const N: usize>(
     }
 
     let is_direct = matches!(device.0, Backend::Cpu(_)) && !tainted && !dump::is_on();
-    for (position, argument) in arguments.iter().enumerate() {
-        if blanks[position].is_some()
-            && (!is_direct || !argument.kind.is_item() || kernel.0.parameters[position].is_read)
-        {
-            argument.initialise();
+    for (position, (kind, .., blank)) in known.iter().enumerate() {
+        if blank.is_some() && (!is_direct || !kind.is_item() || kernel.0.parameters[position].is_read) {
+            arguments[position].initialise();
         }
     }
 
@@ -87,7 +85,7 @@ pub fn launch<const N: usize>(
         Backend::Cpu(cpu) if is_direct => match cpu.run(&mut launch) {
             Ok(()) => {
                 // Each item has written its element of those that were still blank.
-                blanks.into_iter().flatten().for_each(|is_blank| is_blank.set(false));
+                known.iter().filter_map(|(.., blank)| *blank).for_each(|is_blank| is_blank.set(false));
                 Ok(())
             }
             Err(trap) => launch.fail(device, trap.error(&launch)),

@@ -123,6 +123,7 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
         threads: 0,
         size: 0,
         has_loop: false,
+        diverges: false,
         mostly_gathers: false,
         by_rows: false,
     };

@@ -28,8 +28,10 @@ pub enum Generic {
 
 impl Source {
     /// A callee, of this or of a function value, that an unmarked function hides.
+    #[inline(always)]
     pub(crate) fn shadowed_callee(&self) -> Option<&'static str> {
-        std::iter::once(self).chain(self.functions).find_map(|source| source.shadowed_callee?())
+        let own = |source: &Self| source.shadowed_callee?();
+        own(self).or_else(|| self.functions.iter().find_map(own))
     }
 
     /// Decodes it, unless another version of the compiler wrote it.

@@ -136,7 +136,8 @@ fn build(seeds: Vec<u64>, unbuilt: &mut Vec<u64>, built: &mut impl FnMut(Batch))
 /// The test program for these seeds, or the compiler's errors.
 fn compile(seeds: &[u64]) -> Result<Result<PathBuf, String>> {
     let output = cargo::command("rustc", &cargo::own_manifest())
-        .args(["--quiet", "--package", "striate-fuzz", "--test", "fuzz", "--features", "host-levels"])
+        .args(["--quiet", "--package", "striate-fuzz", "--test", "fuzz"])
+        .env("__STRIATE_HOST_LEVELS", "1")
         .args(["--message-format=json-render-diagnostics", "--"])
         .args(QUICK_RUSTC)
         .env("STRIATE_FUZZ_SEEDS", listed(seeds))

@@ -3,6 +3,7 @@
 mod api;
 mod bench;
 mod cargo;
+mod chart;
 mod fuzz;
 mod generate;
 mod gpu_kit;
@@ -43,6 +44,8 @@ enum Task {
         /// The only CPU cases to run, such as `silu`, or `algorithms` or `library` [default: all]
         cases: Vec<String>,
     },
+    /// Draw the chart of docs/performance.md from its table
+    Chart,
     /// Measure the crates, CPU seconds and bytes that Striate adds to a build
     Weight,
     /// Run the README's program in a new crate: from a git URL, from `cargo package`, and with no default features
@@ -104,6 +107,7 @@ fn run(task: Task) -> Result<()> {
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
         Task::Bench { device, cases } => bench::run(&device, &cases),
         Task::Api { check } => api::run(check),
+        Task::Chart => chart::run(),
         Task::Weight => weight::run(),
         Task::Outside => outside::run(),
         Task::Soak { devices } => cargo::succeed(bench::program("soak").args(devices)),

@@ -91,6 +91,7 @@ fn every_kernel_of_another_crate_is_written_and_launches_by_its_manifest() -> Re
         "code": "lookup.ptx",
         "entry": "lookup",
         "tile": { "block": 64, "items": 2 },
+        "counts": "items",
         "parameters": [
             { "name": "bias", "role": "value", "type": "i32", "offset": 0 },
             buffer("table", "slice", "f32", false, 8),

@@ -21,6 +21,8 @@ pub struct Traits {
     pub size: usize,
     /// Whether it has a loop.
     pub has_loop: bool,
+    /// Whether lanes can leave one of its loops at different times.
+    pub diverges: bool,
     /// Whether it does little but gather.
     pub mostly_gathers: bool,
     /// Whether it asks for `x`, `y` or `z`, so that a tile must lie within one row.
@@ -58,6 +60,7 @@ impl Traits {
             lane_bits: greater(self.lane_bits, function.lane_bits),
             size: self.size + function.size,
             has_loop: self.has_loop || function.has_loop,
+            diverges: self.diverges || function.diverges,
             ..self
         }
     }
@@ -89,12 +92,21 @@ impl Traits {
     const fn items(self, available: usize) -> usize {
         // Outside a loop a spill costs little, since nothing waits for it.
         let room = if self.has_loop { available } else { 2 * available };
+        let spills_in_pairs = self.registers * 2 > available - 4;
         match self.items {
             // So much code has work enough to overlap, and takes long to compile.
             0 if self.size > 1500 => 1,
             0 if self.size > 400 && self.registers * 2 <= room + room / 2 => 2,
             // With 32 registers, the few that are spilled matter less than the latency that is hidden.
             0 if self.registers * 4 <= room + (available - 16) / 2 => 4,
+            // Where even two would spill from a loop, more chains of work hide the wait, unless they leave lanes idle.
+            0 if self.has_loop
+                && !self.diverges
+                && spills_in_pairs
+                && self.registers * 4 <= 3 * available =>
+            {
+                4
+            }
             0 if self.registers * 2 <= room + room / 2 => 2,
             0 | 1 => 1,
             2 | 3 => 2,

@@ -138,6 +138,7 @@ impl<E> SliceMut<'_, E> {
     pub(super) fn element(&self, One(index): One<u32>) -> Option<*mut E> {
         ((index as usize) < self.len).then(|| self.elements.wrapping_add(index as usize))
     }
+
     /// # Safety
     ///
     /// The elements must be aligned to their grain, writable for the slice's lifetime, and reached by

@@ -43,7 +43,8 @@ impl Cursor {
     /// The number of items to the end of the row.
     #[inline(always)]
     pub fn left(&self) -> usize {
-        self.row_end - self.offset
+        // No launch has more. Knowing that a tile's end cannot overflow, the optimiser drops a test from each.
+        (self.row_end - self.offset) & isize::MAX as usize
     }
 
     /// The rest of this row's part of a batch's elements.

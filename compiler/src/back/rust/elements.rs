@@ -9,13 +9,26 @@ use std::collections::BTreeMap;
 /// The most bytes in an element that the runtime transposes.
 const LARGEST: u32 = 32;
 
+fn is_transposed(form: &Form) -> bool {
+    !matches!(form, Form::Scalar(_))
+        && !form.is_generic()
+        && form.bytes() <= LARGEST
+        && form.bytes().is_multiple_of(4)
+}
+
+/// The registers that transposing the items' elements keeps busy: two for each word, before a shuffle and after it.
+pub(super) fn registers(function: &Function) -> usize {
+    let items = function.params().filter(|(_, param)| param.kind.is_item() && is_transposed(&param.form));
+    items.map(|(_, param)| param.form.bytes() as usize / 4).filter(|&words| words > 1).sum::<usize>() * 2
+}
+
 impl Emitter<'_> {
     /// The code for a store to a `&mut T` that is written whole: nothing, but for the last of them.
     ///
     /// Words that the kernel leaves alone are written back as they were, if they are at most half.
     pub(super) fn store_whole(&self, store: &Stmt, param: ParamId) -> Option<TokenStream> {
         let form = &self.function[param].form;
-        if !self.wide || matches!(form, Form::Scalar(_)) || form.is_generic() || form.bytes() > LARGEST {
+        if !self.wide || !is_transposed(form) {
             return None;
         }
         let (mut fields, mut last, mut everywhere) = (BTreeMap::new(), None, 0);
@@ -28,11 +41,7 @@ impl Emitter<'_> {
             last = Some(stmt);
         }
         let written: u32 = fields.values().map(|(ty, _)| ty.bytes()).sum();
-        if fields.len() != everywhere
-            || fields.len() < 2
-            || 2 * written < form.bytes()
-            || !form.bytes().is_multiple_of(4)
-        {
+        if fields.len() != everywhere || fields.len() < 2 || 2 * written < form.bytes() {
             return None;
         } else if last != Some(store) {
             return Some(TokenStream::new());

@@ -208,14 +208,19 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         .collect();
     let generics = Vec::from_iter(generics.into_iter().map(generic_name));
     let lane_bits = lane_width::bits(function, uniformity);
+    // Beside a loop, the shuffles before and after it do not matter.
+    let shuffling = if kernel.has_loop() { 0 } else { elements::registers(function) };
     // An array has to stay in the cache, which it may not with several registers to each scalar.
-    let (registers, growth) = (narrow + kernel.cells() as usize / 8, wide - narrow);
+    let (registers, growth) = (narrow + shuffling + kernel.cells() as usize / 8, wide - narrow);
     let [items, threads] = [kernel.tuning().items, function.threads]
         .map(|count| types::length(count.unwrap_or(Count::Fixed(0))));
     let [block, each] = [kernel.tuning().block, kernel.tuning().items]
         .map(|count| types::length(count.unwrap_or(Count::Fixed(1))));
     let mostly_gathers = main_work(function, uniformity) == Work::Gathers;
     let (size, has_loop) = (kernel.size(), kernel.has_loop());
+    let parts = |stmt: &Stmt| matches!(stmt, Stmt::Break(label) if uniformity.diverges(*label));
+    let diverges =
+        contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(_, body) if contains(body, &parts)));
     let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
     let functions = function
         .params()
@@ -223,7 +228,17 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         .map(|(id, _)| function_name(id));
     quote! {
         const TRAITS: __cpu::Traits =
-            __cpu::Traits { registers: #registers, lane_bits: #lane_bits, items: #items, threads: #threads, size: #size, has_loop: #has_loop, mostly_gathers: #mostly_gathers, by_rows: #by_rows }
+            __cpu::Traits {
+                registers: #registers,
+                lane_bits: #lane_bits,
+                items: #items,
+                threads: #threads,
+                size: #size,
+                has_loop: #has_loop,
+                diverges: #diverges,
+                mostly_gathers: #mostly_gathers,
+                by_rows: #by_rows,
+            }
                 .with_tile(#block, #each)
                 #(.holding::<#generics>())*
                 .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])

@@ -134,7 +134,10 @@ impl Shader {
             _ => (format!("{}_and_others", first.name), shared_unit(function, params[0])),
         };
         // Whoever writes a narrow number shares its word with the neighbours.
-        let writes_narrow = |stmt: &Stmt| matches!(stmt, Stmt::Store(place, _) if place.in_param().is_some_and(|(to, part)| params.contains(&to) && part.ty.bits() < 32));
+        let writes_narrow = |stmt: &Stmt| {
+            let Stmt::Store(place, _) = stmt else { return false };
+            place.in_param().is_some_and(|(to, part)| params.contains(&to) && part.ty.bits() < 32)
+        };
         let element = match contains(&function.body, &writes_narrow)
             || params.iter().any(|&param| is_atomic(function, param))
         {

@@ -95,10 +95,18 @@ impl Checker<'_, '_> {
                     _ => return Err(Stop::Invalid(Span::of(&param.ty))),
                 },
                 GenericParam::Type(param) => {
-                    let clauses = written.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| match predicate {
-                        WherePredicate::Type(predicate) if matches!(&predicate.bounded_ty, syn::Type::Path(ty) if ty.path.is_ident(&param.ident)) => Some(&predicate.bounds),
-                        _ => None,
-                    });
+                    let clauses =
+                        written.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
+                            |predicate| match predicate {
+                                WherePredicate::Type(predicate) => match &predicate.bounded_ty {
+                                    syn::Type::Path(ty) if ty.path.is_ident(&param.ident) => {
+                                        Some(&predicate.bounds)
+                                    }
+                                    _ => None,
+                                },
+                                _ => None,
+                            },
+                        );
                     let bounds: Vec<&TypeParamBound> = param.bounds.iter().chain(clauses.flatten()).collect();
                     functions.extend(
                         types::function_bound(bounds.iter().copied())

@@ -68,7 +68,15 @@ impl<S: Width> Rows<S> {
     #[inline(always)]
     pub fn column(&self, mut word: usize) -> U32s<S> {
         let (mut rows, mut words) = (self.rows, self.words);
-        for _ in 0..self.words.trailing_zeros() {
+        if words.is_multiple_of(4) {
+            words /= 4;
+            for row in 0..words {
+                let four = [rows[4 * row], rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3]];
+                rows[row] = S::Level::unzip4(four, word % 4);
+            }
+            word /= 4;
+        }
+        if words.is_multiple_of(2) {
             words /= 2;
             for row in 0..words {
                 let (a, b) = (rows[2 * row], rows[2 * row + 1]);
@@ -108,11 +116,19 @@ impl<S: Width> Rows<S> {
                 }
             }
         }
-        for _ in 0..words.trailing_zeros() {
+        if streams == 2 || streams == 8 {
             let apart = rows;
             for row in 0..words / 2 {
                 let (a, b) = (apart[row], apart[row + words / 2]);
                 (rows[2 * row], rows[2 * row + 1]) = (a.zip_low(b), a.zip_high(b));
+            }
+        }
+        if streams >= 4 {
+            let (apart, step) = (rows, words / 4);
+            for row in 0..step {
+                let four = [apart[row], apart[row + step], apart[row + 2 * step], apart[row + 3 * step]];
+                [rows[4 * row], rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3]] =
+                    S::Level::zip4(four);
             }
         }
         Self { rows, words }

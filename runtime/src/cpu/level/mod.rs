@@ -41,6 +41,23 @@ pub trait Level: Simd {
         indices.simd_lt(Self::u32s::LEN as u32).select(Self::permute(a, indices), Self::permute(b, indices))
     }
 
+    /// Every fourth word of four registers, from word `first` on.
+    #[inline(always)]
+    fn unzip4([a, b, c, d]: [Self::u32s; 4], first: usize) -> Self::u32s {
+        let (front, back) = match first % 2 {
+            0 => (a.unzip_low(b), c.unzip_low(d)),
+            _ => (a.unzip_high(b), c.unzip_high(d)),
+        };
+        if first < 2 { front.unzip_low(back) } else { front.unzip_high(back) }
+    }
+
+    /// The reverse: a word of each register in turn.
+    #[inline(always)]
+    fn zip4([a, b, c, d]: [Self::u32s; 4]) -> [Self::u32s; 4] {
+        let (even, odd) = ([a.zip_low(c), a.zip_high(c)], [b.zip_low(d), b.zip_high(d)]);
+        [even[0].zip_low(odd[0]), even[0].zip_high(odd[0]), even[1].zip_low(odd[1]), even[1].zip_high(odd[1])]
+    }
+
     /// The upper halves of the products.
     #[inline(always)]
     fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
@@ -135,111 +152,7 @@ macro_rules! shared_moves {
 }
 
 #[cfg(target_arch = "x86_64")]
-mod x86 {
-    use super::*;
-    use fearless_simd::{Avx2, Avx512};
-    use std::arch::x86_64::*;
-
-    /// A gather takes signed indices. Flipping their top bit and moving the base to match makes them unsigned.
-    const BIAS: u32 = 1 << 31;
-
-    impl Level for Avx2 {
-        const REGISTERS: usize = 16;
-
-        #[inline(always)]
-        fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
-            // SAFETY: the vectors prove AVX2.
-            unsafe { _mm256_permutevar8x32_epi32(words.into(), indices.into()) }.simd_into(words.token())
-        }
-
-        #[inline(always)]
-        fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
-            let (simd, a, b) = (a.token(), a.into(), b.into());
-            // SAFETY: the vectors prove AVX2.
-            unsafe {
-                let even = _mm256_srli_epi64::<32>(_mm256_mul_epu32(a, b));
-                let odd = _mm256_mul_epu32(_mm256_srli_epi64::<32>(a), _mm256_srli_epi64::<32>(b));
-                _mm256_blend_epi32::<0b1010_1010>(even, odd).simd_into(simd)
-            }
-        }
-
-        #[inline(always)]
-        fn mul_high_u16(a: Self::u16s, b: Self::u16s) -> Self::u16s {
-            // SAFETY: the vectors prove AVX2.
-            unsafe { _mm256_mulhi_epu16(a.into(), b.into()) }.simd_into(a.token())
-        }
-
-        #[inline(always)]
-        unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
-            let base = words.wrapping_add(BIAS as usize).cast();
-            // SAFETY: the vector proves AVX2, and the caller vouches for the addresses.
-            unsafe { _mm256_i32gather_epi32::<4>(base, (indices ^ BIAS).into()) }.simd_into(indices.token())
-        }
-
-        shared_moves!("avx2", __m256i, ymm_reg, "vmovdqu {0}, [{1}]", "vmovdqu [{1}], {0}");
-    }
-
-    impl Level for Avx512 {
-        const REGISTERS: usize = 32;
-        const SLIDES: bool = true;
-
-        /// LLVM 22 and older fuse `select(mask, bitwise(x, constant, y), x)` into a `vpternlog` with the wrong truth
-        /// table (llvm-project bug 157929). Hiding that the two `x`s are the same prevents it, and takes no instruction.
-        #[inline(always)]
-        fn fallback(bytes: Self::u8s) -> Self::u8s {
-            #[inline]
-            #[target_feature(enable = "avx512f")]
-            fn hide(mut vector: __m512i) -> __m512i {
-                // SAFETY: it is only a comment.
-                unsafe {
-                    std::arch::asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags))
-                };
-                vector
-            }
-            // SAFETY: the vector proves AVX-512.
-            unsafe { hide(bytes.into()) }.simd_into(bytes.token())
-        }
-
-        #[inline(always)]
-        fn slide(a: Self::u32s, b: Self::u32s, by: usize) -> Self::u32s {
-            let indices = Self::lane_numbers(a.token()) + by as u32;
-            // SAFETY: the vectors prove AVX-512.
-            unsafe { _mm512_permutex2var_epi32(a.into(), indices.into(), b.into()) }.simd_into(a.token())
-        }
-
-        #[inline(always)]
-        fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
-            // SAFETY: the vectors prove AVX-512.
-            unsafe { _mm512_permutexvar_epi32(indices.into(), words.into()) }.simd_into(words.token())
-        }
-
-        #[inline(always)]
-        fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
-            let (simd, a, b) = (a.token(), a.into(), b.into());
-            // SAFETY: the vectors prove AVX-512.
-            unsafe {
-                let even = _mm512_srli_epi64::<32>(_mm512_mul_epu32(a, b));
-                let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(a), _mm512_srli_epi64::<32>(b));
-                _mm512_mask_blend_epi32(0xaaaa, even, odd).simd_into(simd)
-            }
-        }
-
-        #[inline(always)]
-        fn mul_high_u16(a: Self::u16s, b: Self::u16s) -> Self::u16s {
-            // SAFETY: the vectors prove AVX-512.
-            unsafe { _mm512_mulhi_epu16(a.into(), b.into()) }.simd_into(a.token())
-        }
-
-        #[inline(always)]
-        unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
-            let base = words.wrapping_add(BIAS as usize).cast();
-            // SAFETY: the vector proves AVX-512, and the caller vouches for the addresses.
-            unsafe { _mm512_i32gather_epi32::<4>((indices ^ BIAS).into(), base) }.simd_into(indices.token())
-        }
-
-        shared_moves!("avx512f", __m512i, zmm_reg, "vmovdqu64 {0}, [{1}]", "vmovdqu64 [{1}], {0}");
-    }
-}
+mod x86;
 
 #[cfg(target_arch = "aarch64")]
 impl Level for fearless_simd::Neon {
