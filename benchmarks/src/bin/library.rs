@@ -21,7 +21,7 @@ fn small<T: Number>(len: usize, shift: u32) -> Aligned<T> {
 type Ours<'a, T> = dyn Fn(&mut [T]) -> striate::Result<()> + 'a;
 
 /// Checks that both sides fill `out` alike, and gives our speed over theirs.
-fn contest<T: Number>(
+fn compare<T: Number>(
     name: &str,
     out: &RefCell<Aligned<T>>,
     ours: &Ours<'_, T>,
@@ -46,7 +46,7 @@ fn beside_cfavml(device: &Device) -> Result<()> {
         ($($ty:ident)*) => {$(
             let (a, b, out) = (&*small::<$ty>(LEN, 7), &*small::<$ty>(LEN, 19), &RefCell::new(small::<$ty>(LEN, 0)));
             let mut contest = |name: &str, ours: &Ours<'_, $ty>, theirs: &dyn Fn(&mut [$ty])| {
-                contest(&format!("{name} of {}", stringify!($ty)), out, ours, theirs).map(|ratio| ratios.push(ratio))
+                compare(&format!("{name} of {}", stringify!($ty)), out, ours, theirs).map(|ratio| ratios.push(ratio))
             };
             contest("max_horizontal", &|out| vecmath::max_horizontal(device, a).map(|x| out[0] = x), &|out| out[0] = cfavml::max(a))?;
             contest("max_vector", &|out| vecmath::max_vector(device, a, b, out), &|out| cfavml::max_vector(a, b, out))?;
@@ -68,7 +68,7 @@ fn beside_cfavml(device: &Device) -> Result<()> {
 
     let (a, b, out) = (&*small::<u8>(LEN, 7), &*small::<u8>(LEN, 19), RefCell::new(small::<u8>(LEN, 0)));
     let ours = |out: &mut [u8]| vecmath::max_vector(device, a, b, out);
-    contest("max_vector of u8", &out, &ours, &|out| cfavml::max_vector(a, b, out)).map(drop)
+    compare("max_vector of u8", &out, &ours, &|out| cfavml::max_vector(a, b, out)).map(drop)
 }
 
 fn beside_ndarray(device: &Device) -> Result<()> {
