@@ -1,6 +1,7 @@
 //! A function that is ready for the back ends, and what a launch needs to know about it.
 
 use crate::ir::*;
+#[cfg(feature = "generate")]
 use crate::passes;
 use nanoserde::{DeBin, SerBin};
 
@@ -31,6 +32,7 @@ pub struct Kernel {
 
 impl Kernel {
     /// Closes a function from the front end. An error is a bug in the compiler.
+    #[cfg(feature = "generate")]
     pub fn new(function: Function, tuning: Tuning) -> Result<Self, String> {
         function.verify()?;
         let function = passes::close(function);

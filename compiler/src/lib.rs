@@ -6,10 +6,13 @@
 //! [`Kernel`], and each of the [`back`] ends writes that in its own language.
 
 pub mod back;
+#[cfg(feature = "generate")]
 pub mod front;
 pub mod ir;
 mod kernel;
+#[cfg(feature = "generate")]
 pub mod passes;
+#[cfg(feature = "generate")]
 pub mod record;
 
 pub use kernel::{Kernel, Needs, Tuning};

@@ -43,6 +43,7 @@ impl Size {
         (self.0 >> 4) as usize
     }
 
+    #[cfg(feature = "compiler")]
     pub fn grain(self) -> usize {
         self.0 as usize & 15
     }
@@ -105,6 +106,7 @@ impl<'a> Argument<'a> {
     /// # Safety
     ///
     /// Nothing else may use them while the result lives, and only an output's may be written.
+    #[cfg(feature = "compiler")]
     pub(crate) unsafe fn cells(&self) -> &[Cell<u8>] {
         // SAFETY: by the invariant of `host`, and the caller's promise.
         self.host

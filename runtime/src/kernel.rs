@@ -5,6 +5,7 @@ use crate::source::Source;
 use crate::{Result, cpu};
 use std::any::TypeId;
 use std::fmt;
+#[cfg(feature = "compiler")]
 use striate_compiler::back::ptx;
 #[cfg(feature = "wgpu")]
 use striate_compiler::back::{bindings::Bindings, shader};
@@ -79,11 +80,17 @@ impl Kernel {
         self.shaders(None).map(|(_, spirv)| spirv)
     }
 
-    /// The PTX for an architecture such as `"sm_80"`. It also runs on every later one.
+    /// The PTX for an architecture such as `"sm_80"`. It also runs on every later one. It needs the `compiler` feature.
     pub fn ptx(&self, arch: &str) -> Result<String> {
         self.ptx_of(&self.compiled(false)?, arch)
     }
 
+    #[cfg(not(feature = "compiler"))]
+    fn ptx_of(&self, _: &striate_compiler::Kernel, _: &str) -> Result<String> {
+        Err(self.needs_compiler())
+    }
+
+    #[cfg(feature = "compiler")]
     pub(crate) fn ptx_of(&self, compiled: &striate_compiler::Kernel, arch: &str) -> Result<String> {
         let arch = arch.parse().map_err(|reason| error!(Unsupported, "{reason}"))?;
         self.with_room(|| ptx::module(compiled, arch))
@@ -121,7 +128,22 @@ impl Kernel {
         Err(error!(Unsupported, "kernel `{}` has no shaders without Striate's `wgpu` feature", self.name()))
     }
 
+    #[cfg(not(feature = "compiler"))]
+    fn needs_compiler(&self) -> crate::Error {
+        error!(
+            Unsupported,
+            "kernel `{}`: writing out its code needs Striate's `compiler` feature",
+            self.name()
+        )
+    }
+
+    #[cfg(not(feature = "compiler"))]
+    pub(crate) fn compiled(&self, _: bool) -> Result<striate_compiler::Kernel> {
+        Err(self.needs_compiler())
+    }
+
     /// Its IR; if that is `watched`, for the `checked` device.
+    #[cfg(feature = "compiler")]
     pub(crate) fn compiled(&self, watched: bool) -> Result<striate_compiler::Kernel> {
         self.require_callees()?;
         let name = self.name();
@@ -135,6 +157,7 @@ impl Kernel {
     }
 
     /// Runs part of the compiler. It recurses as deeply as the kernel nests, for which the caller's stack may be too small.
+    #[cfg(feature = "compiler")]
     pub(crate) fn with_room<T: Send>(&self, compile: impl Fn() -> T + Sync) -> Result<T> {
         std::thread::scope(|scope| {
             match std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, &compile) {

@@ -5,7 +5,7 @@ use crate::device::Backend;
 use crate::error::error;
 use crate::fault::{Outlook, Ticket, join, settle};
 use crate::gpu::{Gpu, Job, Operands};
-use crate::{Device, Error, Kernel, Result, checked, dump};
+use crate::{Device, Error, Kernel, Result, dump};
 use striate_compiler::ir::ParamKind;
 
 /// A bound that no type meets. It is put on the `launch` of a kernel that has to be told its extent.
@@ -209,7 +209,10 @@ impl Launch<'_> {
             Backend::Cpu(cpu) => {
                 dump::write_for_cpu(self.kernel).and_then(|()| cpu.run(self).map_err(|trap| trap.error(self)))
             }
-            _ => checked::run(self),
+            #[cfg(feature = "compiler")]
+            _ => crate::checked::run(self),
+            #[cfg(not(feature = "compiler"))]
+            _ => unreachable!("`checked` cannot be opened"),
         };
         outcome.or_else(|error| {
             if matches!(error, Error::Fault { .. }) { self.fail(device, error) } else { Err(error) }

@@ -29,12 +29,14 @@
 //! # Features
 //!
 //! `wgpu` (Vulkan, Metal and Direct3D 12) and `cuda` are on by default. Neither needs a toolkit to
-//! build. Without them the crate is a small CPU-only build.
+//! build. Without them the crate is a small CPU-only build. Each turns on `compiler`, which a CPU-only build
+//! needs only for the `checked` device, [`Kernel::ptx`] and `STRIATE_DUMP`.
 
 mod argument;
 mod atomic;
 mod block;
 mod buffer;
+#[cfg(feature = "compiler")]
 mod checked;
 mod cpu;
 #[cfg(feature = "cuda")]

@@ -1,8 +1,8 @@
 //! What a kernel is compiled from at run time: its typed tree, and all that fills that in.
 
-use striate_compiler::front::{Argument, Instance};
-use striate_compiler::ir::{Count, Form};
-use striate_compiler::record::Record;
+use striate_compiler::ir::Form;
+#[cfg(feature = "compiler")]
+use striate_compiler::{front::Argument, front::Instance, ir::Count, record::Record};
 
 /// A kernel or a function value, with its generic parameters filled in.
 pub struct Source {
@@ -35,6 +35,7 @@ impl Source {
     }
 
     /// Decodes it, unless another version of the compiler wrote it.
+    #[cfg(feature = "compiler")]
     pub(crate) fn instance(&self) -> Option<Instance> {
         let generics = self.generics.iter().map(|generic| match generic {
             Generic::Type(form) => Argument::Type(form()),

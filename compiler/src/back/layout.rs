@@ -114,12 +114,14 @@ impl Layout {
     }
 
     /// The field that holds part of a by-value argument.
+    #[cfg(feature = "generate")]
     pub(super) fn value_field(function: &Function, param: ParamId, part: Part) -> Field {
         let offset = function.constant(part.offset).expect("a by-value argument is read at constant offsets");
         Field::Value(param, offset.bits as u32, part.ty)
     }
 
     /// The position of a field among the slots.
+    #[cfg(feature = "generate")]
     pub(super) fn position(&self, field: Field) -> usize {
         self.slots
             .iter()

@@ -2,6 +2,7 @@
 
 pub mod bindings;
 pub mod layout;
+#[cfg(feature = "generate")]
 pub mod ptx;
 #[cfg(feature = "syntax")]
 pub mod rust;

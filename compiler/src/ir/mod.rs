@@ -5,21 +5,29 @@
 //! [`Var`]. Nothing faults but a [`Stmt::Check`].
 
 mod atomic;
+#[cfg(feature = "generate")]
 mod builder;
 mod fault;
+#[cfg(feature = "generate")]
 mod fold;
+mod halves;
 mod param;
 mod prim;
 mod print;
+#[cfg(feature = "generate")]
 mod rebuild;
 mod scalar;
+#[cfg(feature = "generate")]
 mod verify;
 
 pub use atomic::Atomic;
+#[cfg(feature = "generate")]
 pub use builder::Builder;
 pub use fault::{Fault, Site};
+pub use halves::HalfFormat;
 pub use param::{Count, Form, Leaf, Param, ParamKind};
 pub use prim::Prim;
+#[cfg(feature = "generate")]
 pub use rebuild::{Rebuild, Rewrite};
 pub use scalar::{Bound, Const, Scalar};
 

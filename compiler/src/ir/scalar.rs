@@ -1,5 +1,6 @@
 //! The types of IR values, and constants of those types.
 
+use super::HalfFormat;
 use nanoserde::{DeBin, SerBin};
 use std::fmt;
 
@@ -227,8 +228,7 @@ impl Const {
     /// `value as ty`, saturating.
     pub fn from_float(ty: Scalar, value: f64) -> Self {
         match ty {
-            F16 => Self { ty, bits: half::f16::from_f32(value as f32).to_bits().into() },
-            BF16 => Self { ty, bits: half::bf16::from_f32(value as f32).to_bits().into() },
+            F16 | BF16 => Self { ty, bits: HalfFormat::of(ty).encode(value as f32) },
             F32 => Self { ty, bits: (value as f32).to_bits().into() },
             F64 => Self { ty, bits: value.to_bits() },
             _ => Self::from_int(ty, (value as i128).clamp(ty.min(), ty.max())),
@@ -244,8 +244,7 @@ impl Const {
     /// The value of a float.
     pub fn float(self) -> f64 {
         match self.ty {
-            F16 => half::f16::from_bits(self.bits as u16).into(),
-            BF16 => half::bf16::from_bits(self.bits as u16).into(),
+            F16 | BF16 => HalfFormat::of(self.ty).decode(self.bits),
             F32 => f32::from_bits(self.bits as u32).into(),
             _ => f64::from_bits(self.bits),
         }

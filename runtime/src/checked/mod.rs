@@ -1,7 +1,7 @@
 //! The `checked` device: an interpreter of the IR that also finds races, overflows and new NaNs.
 //!
-//! Items run one at a time, in order; so do blocks, and their threads from barrier to barrier. A finding stops nothing, so the results are those of any other
-//! device; the first one is reported at the end, unless a fault came before it.
+//! Items run one at a time, in order; so do blocks, and their threads from barrier to barrier. A finding stops nothing, so
+//! the results are those of any other device; the first one is reported at the end, unless a fault came before it.
 
 mod interpreter;
 mod races;
@@ -12,8 +12,6 @@ use crate::{Result, dump};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use striate_compiler::passes::{lower, phases};
-
-pub(crate) const NAME: &str = "checked (an interpreter that finds races, overflows and NaNs)";
 
 pub(crate) fn run(launch: &Launch<'_>) -> Result<()> {
     static COMPILED: Mutex<BTreeMap<usize, Arc<phases::Phased>>> = Mutex::new(BTreeMap::new());

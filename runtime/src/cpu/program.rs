@@ -223,9 +223,9 @@ impl Program {
 }
 
 /// The two copies of a kernel at one level: a wide one for full tiles, and a small one for the rest.
-struct Gangs<S> {
+struct Gangs<S: Level> {
     full: fn(S, &Batch<'_>, usize, usize) -> Progress,
-    guarded: fn(S, &Batch<'_>, usize, usize) -> Progress,
+    guarded: fn(S::Guarded, &Batch<'_>, usize, usize) -> Progress,
     /// The items in a full tile.
     tile: usize,
 }
@@ -238,14 +238,14 @@ impl<S: Level> Gangs<S> {
     const fn of<C: Code>() -> Self {
         // Each block is a full tile.
         let tile = if C::TRAITS.threads > 0 { 1 } else { C::TRAITS.registers::<S>() * C::TRAITS.unit::<S>() };
-        Self { full: C::instance::<S, true>, guarded: C::instance::<S, false>, tile }
+        Self { full: C::instance::<S, true>, guarded: C::instance::<S::Guarded, false>, tile }
     }
 
     #[inline(always)]
     fn run(&self, simd: S, batch: &Batch<'_>, by_rows: bool) -> Outcome {
         let len = batch.len();
         if len < self.tile || (by_rows && batch.width() < self.tile) {
-            return (self.guarded)(simd, batch, 0, len).map(drop);
+            return (self.guarded)(simd.guarded(), batch, 0, len).map(drop);
         }
         let done = (self.full)(simd, batch, 0, len)?;
         if done == len { Ok(()) } else { self.finish(simd, batch, by_rows, done) }
@@ -257,7 +257,7 @@ impl<S: Level> Gangs<S> {
         let (len, mut detour) = (batch.len(), self.tile);
         while done < len {
             let stretch = if by_rows { detour.min(batch.rest_of_row(done)) } else { detour };
-            let resumed = (self.guarded)(simd, batch, done, len.min(done + stretch))?;
+            let resumed = (self.guarded)(simd.guarded(), batch, done, len.min(done + stretch))?;
             done = if resumed < len { (self.full)(simd, batch, resumed, len)? } else { len };
             // Where full tiles keep being turned down, the guarded body gets longer and longer stretches.
             detour = if done == resumed { len.min(4 * detour) } else { self.tile };

@@ -91,7 +91,10 @@ impl Device {
         let unknown = || error!(NoDevice, "`{spec}` names no device; the choices are {CHOICES}");
         match spec.split_once(':').unwrap_or((&spec, "0")) {
             _ if spec == "cpu" => Ok(Self::cpu()),
+            #[cfg(feature = "compiler")]
             _ if spec == "checked" => Ok(Self(Backend::Checked)),
+            #[cfg(not(feature = "compiler"))]
+            _ if spec == "checked" => Err(error!(NoDevice, "`checked` needs Striate's `compiler` feature")),
             ("cpu", "avx512" | "avx2" | "neon" | "scalar") => {
                 match Cpu::levels().find(|level| level.spec() == spec) {
                     Some(level) => Ok(Self(Backend::Cpu(level))),

@@ -24,6 +24,7 @@ pub struct Device(pub(crate) Backend);
 #[derive(Clone)]
 pub(crate) enum Backend {
     Cpu(Cpu),
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "it cannot be opened"))]
     Checked,
     Gpu(Arc<Gpu>),
 }
@@ -33,7 +34,7 @@ impl Device {
     pub fn name(&self) -> &str {
         match &self.0 {
             Backend::Cpu(cpu) => cpu.name(),
-            Backend::Checked => crate::checked::NAME,
+            Backend::Checked => "checked (an interpreter that finds races, overflows and NaNs)",
             Backend::Gpu(gpu) => &gpu.name,
         }
     }

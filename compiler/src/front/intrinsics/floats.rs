@@ -16,16 +16,9 @@ macro_rules! lookup {
 
 /// A constant such as `f32::MAX`.
 pub(super) fn associated(ty: Scalar, name: &str) -> Option<Const> {
-    macro_rules! halves {
-($($constant:ident)*) => {
-match (ty, name) {
-$((Scalar::F16, stringify!($constant)) => return Some(Const { ty, bits: half::f16::$constant.to_bits().into() }),)*
-$((Scalar::BF16, stringify!($constant)) => return Some(Const { ty, bits: half::bf16::$constant.to_bits().into() }),)*
-_ => {}
-}
-};
-}
-    halves!(MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN NEG_ZERO NEG_ONE PI E);
+    if ty.is_half() {
+        return HalfFormat::of(ty).constant(name).map(|bits| Const { ty, bits });
+    }
     lookup!(ty, name, std::primitive::f32, std::primitive::f64: MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN)
 }
 

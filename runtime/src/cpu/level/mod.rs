@@ -4,11 +4,17 @@ use fearless_simd::prelude::*;
 
 /// A SIMD level. A value of the type proves that the processor has it.
 pub trait Level: Simd {
+    /// The level that runs guarded tiles. They are few, so AVX-512 leaves them to AVX2's code, which shortens every build.
+    type Guarded: Level;
+
     /// The number of vector registers.
     const REGISTERS: usize;
 
     /// Whether [`Self::slide`] is quicker than a load that is not aligned.
     const SLIDES: bool = false;
+
+    /// The proof of [`Self::Guarded`].
+    fn guarded(self) -> Self::Guarded;
 
     /// What a select gives in the lanes that are not set. It is the same bits.
     #[inline(always)]
@@ -156,7 +162,14 @@ mod x86;
 
 #[cfg(target_arch = "aarch64")]
 impl Level for fearless_simd::Neon {
+    type Guarded = Self;
+
     const REGISTERS: usize = 32;
+
+    #[inline(always)]
+    fn guarded(self) -> Self {
+        self
+    }
 
     shared_moves!("neon", std::arch::aarch64::uint8x16_t, vreg, "ldr {0:q}, [{1}]", "str {0:q}, [{1}]");
 }

@@ -9,7 +9,14 @@ use std::arch::x86_64::*;
 const BIAS: u32 = 1 << 31;
 
 impl Level for Avx2 {
+    type Guarded = Self;
+
     const REGISTERS: usize = 16;
+
+    #[inline(always)]
+    fn guarded(self) -> Self {
+        self
+    }
 
     #[inline(always)]
     fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
@@ -83,8 +90,15 @@ fn join_halves(a: Words512, b: Words512) -> [Words512; 2] {
 }
 
 impl Level for Avx512 {
+    type Guarded = Avx2;
+
     const REGISTERS: usize = 32;
     const SLIDES: bool = true;
+
+    #[inline(always)]
+    fn guarded(self) -> Avx2 {
+        self.level().as_avx2().expect("AVX-512 includes AVX2")
+    }
 
     /// LLVM 22 and older fuse `select(mask, bitwise(x, constant, y), x)` into a `vpternlog` with the wrong truth
     /// table (llvm-project bug 157929). Hiding that the two `x`s are the same prevents it.
