@@ -115,7 +115,7 @@ pub fn lorenz(steps: u32, start: &f64, end: &mut f64) {
     *end = x;
 }
 
-/// The bodies that a block of [`potential`] holds at once.
+/// The bodies that a block of [`potential()`] holds at once.
 #[kernel]
 pub const BODIES_A_BLOCK: usize = 64;
 
