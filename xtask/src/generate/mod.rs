@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use discovery::Found;
 use std::path::PathBuf;
 use striate_compiler::Kernel;
-use striate_compiler::back::{ptx, shader};
+use striate_compiler::back::{layout::Layout, ptx, shader};
 use validators::Validator;
 
 /// Which kernels to write, and where.
@@ -72,7 +72,8 @@ pub fn run(selection: &Selection, format: Format) -> Result<()> {
     }
     let out = selection.out.clone().map_or_else(|| crate::cargo::in_target(format.name()), Ok)?;
     std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
-    let (records, mut refused) = (discovery::kernels(selection)?, 0);
+    let (mut records, mut refused) = (discovery::kernels(selection)?, 0);
+    records.retain(|record| !matches!(format, Format::Ptx(_)) || fits_cuda(&record.kernel));
     for (record, name) in records.iter().zip(file_names(&records)) {
         let (file, write) = (format!("{name}.{}", format.extension()), |file: &str, bytes: Vec<u8>| {
             std::fs::write(out.join(file), bytes)
@@ -92,6 +93,16 @@ pub fn run(selection: &Selection, format: Format) -> Result<()> {
     println!("wrote {} kernels to {}", records.len(), out.display());
     ensure!(refused == 0, "{refused} of them did not pass");
     Ok(())
+}
+
+/// Whether CUDA can pass a kernel's arguments. If not, it says so: such a kernel is for other devices.
+fn fits_cuda(kernel: &Kernel) -> bool {
+    const MOST_BYTES: u32 = 4096;
+    let (name, bytes) = (&kernel.function().name, Layout::ptx(kernel).bytes());
+    if bytes > MOST_BYTES {
+        println!("skipped: `{name}`, which needs {bytes} bytes of arguments, where CUDA allows {MOST_BYTES}");
+    }
+    bytes <= MOST_BYTES
 }
 
 /// Each kernel's own name; or, where names clash, with its source file, line and a number as needed.
