@@ -108,7 +108,13 @@ fn difference(subject: &Subject, mut found: Outputs, mut expected: Outputs) -> O
     )
 }
 
+/// This crate is not optimised, so each temporary of its SIMD code has a place of its own on the stack.
 fn compare(subject: &Subject) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(64 << 20).build();
+    pool.expect("two threads can be started").install(|| compare_here(subject));
+}
+
+fn compare_here(subject: &Subject) {
     let mut mistakes = Vec::new();
     for u in [3, 70] {
         let b = varied(COUNT, 1).into_iter().map(|x| x as i32).collect();
