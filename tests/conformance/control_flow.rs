@@ -36,7 +36,7 @@ fn labelled_jumps_cross_nested_loops() {
     fn advance(trail: &mut u32, depth: u32) {
         *trail = *trail * 5 + depth;
     }
-    agree!(search);
+    agree!(search, finds "`*` overflows");
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn side_effects_happen_in_rusts_order() {
         let skipped = (*x & 1 == 0 && next(&mut state) & 2 == 0) || (*x & 4 == 0 && next(&mut state) > 50);
         *out = difference ^ (pair.0 * 3 + pair.1 * 5 + pair.2 * 7) ^ (state + skipped as u32);
     }
-    agree!(order);
+    agree!(order, finds "`-` overflows");
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn a_jump_can_stand_where_a_value_is_expected() {
             *out += if pick(*x + i) == 2 { continue } else { pick(*x >> i) };
         }
     }
-    agree!(caller);
+    agree!(caller, finds "`+` overflows");
 }
 
 #[test]
@@ -259,7 +259,7 @@ fn a_counter_is_read_inside_its_loop_and_after_it() {
         }
         *out ^= from_zero << 8 | from_x << 16 | (down as u32) << 24;
     }
-    agree!(counters);
+    agree!(counters, finds "`+` overflows");
 }
 
 #[test]

@@ -71,8 +71,8 @@ fn a_kernel_can_call_one_that_has_launchers_or_comes_later() {
     fn accumulate(x: &u32, out: &mut u32) {
         *out += *x;
     }
-    agree!(twice);
-    agree!(accumulate);
+    agree!(twice, finds "`+` overflows");
+    agree!(accumulate, finds "`+` overflows");
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn a_hundred_calls_fetch_their_helper_once() {
         };
     }
     calls!(0 1 2 3 4 5 6 7 8 9);
-    agree!(stirred);
+    agree!(stirred, finds "`*` overflows");
 }
 
 #[test]

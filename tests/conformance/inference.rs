@@ -13,7 +13,7 @@ fn a_later_use_decides_a_literals_type() {
         let single: f32 = third;
         *out = (byte as u32 + big / (*x + 1)) ^ single.to_bits();
     }
-    check!(later, [0] => [4_000_000_044u32 ^ 0x3eaa_aaab]);
+    check!(later, [0] => [4_000_000_044u32 ^ 0x3eaa_aaab], finds "`+` overflows");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn patterns_take_tuples_and_references_apart() {
         let x = if flag { kept } else { last };
         *out = x ^ changed;
     }
-    agree!(unpack);
+    agree!(unpack, finds "`+` overflows");
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn references_work_as_operands_and_as_locals() {
         let target = &mut *out;
         *target = local ^ *x.min(&other) ^ (!x).wrapping_mul(3) ^ (x < chosen) as u32;
     }
-    agree!(indirect);
+    agree!(indirect, finds "`+` overflows");
 }
 
 #[test]

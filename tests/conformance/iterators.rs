@@ -21,7 +21,7 @@ fn closures_capture_by_reference_or_by_move_and_return_early() {
         let twice_over = |k| before(before(k));
         *out = total ^ twice_over(steps);
     }
-    agree!(capture);
+    agree!(capture, finds "`+` overflows");
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn adapters_on_ranges_give_rusts_items_in_rusts_order() {
         }
         (0..n).map(|i| i * i).filter(|square| square % 3 != 1).rev().for_each(&mut note);
     }
-    agree!(walk);
+    agree!(walk, finds "`+` overflows");
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn any_and_all_stop_at_the_deciding_item() {
             + numbers.clone().product::<u32>()
             + numbers.count() as u32;
     }
-    agree!(decide);
+    agree!(decide, finds "`*` overflows");
 }
 
 #[test]

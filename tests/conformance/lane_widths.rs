@@ -5,14 +5,15 @@ use striate_tests::*;
 
 /// Launches a `fn(&T, &T, &mut T)` kernel on pairs of edge values and of random ones, and compares with the plain function.
 macro_rules! on_pairs {
-    ($kernel:ident $(::<$generic:ty>)? ($($argument:expr),*), $ty:ty) => {{
+    ($kernel:ident $(::<$generic:ty>)? ($($argument:expr),*), $ty:ty $(, finds $finding:expr)?) => {{
         let edges = [0, 1, 2, 7, <$ty>::MAX / 2, <$ty>::MAX - 1, <$ty>::MAX, <$ty>::MIN, <$ty>::MIN + 1, !0];
         let noise = random(4099, 11).into_iter().map(|bits| (bits as $ty, (bits >> 16) as $ty));
         let (a, b): (Vec<$ty>, Vec<$ty>) =
             edges.iter().flat_map(|&a| edges.map(|b| (a, b))).chain(noise).unzip();
         on_devices_and_checked(&[], |device| {
             let mut found = vec![3; a.len()];
-            despite_findings($kernel::launch $(::<$generic>)? (device, $($argument,)* &a, &b, &mut found))?;
+            let launch = $kernel::launch $(::<$generic>)? (device, $($argument,)* &a, &b, &mut found);
+            require_finding(device, None$(.or(Some($finding)))?, launch)?;
             for i in 0..a.len() {
                 let mut expected = 3;
                 $kernel($($argument,)* &a[i], &b[i], &mut expected);
@@ -102,7 +103,7 @@ fn generic_kernels_and_function_values_get_lanes_for_their_types() {
         *out = (*a).max(*b) - (*a).min(*b);
     }
     on_pairs!(spread::<u8>(), u8);
-    on_pairs!(spread::<i16>(), i16);
+    on_pairs!(spread::<i16>(), i16, finds "`-` overflows");
 
     #[kernel]
     fn apply(f: impl Fn(u8) -> u8, x: &u8, out: &mut u8) {

@@ -5,42 +5,31 @@ use striate_tests::*;
 
 const NAN: f32 = f32::NAN;
 
-/// As `check!`, but a finding of `checked` is a failure.
-macro_rules! expect {
-    ($kernel:ident, $inputs:expr => $expected:expr $(, needs $feature:literal)?) => {
-        let mut plain = $expected;
-        plain.fill(Default::default());
-        $inputs.iter().zip(&mut plain).for_each(|(input, out)| $kernel(input, out));
-        assert_eq!(format!("{plain:?}"), format!("{:?}", $expected), "plain Rust");
-        as_plain!($kernel(), $inputs.repeat(301) $(, needs $feature)?);
-    };
-}
-
 #[test]
 fn integers_wrap_shift_and_divide_as_in_rust() {
     #[kernel]
     fn remainder(x: &i32, out: &mut [i32; 2]) {
         *out = [*x % 768, x.rem_euclid(768)];
     }
-    expect!(remainder, [-1, 769] => [[-1, 767], [1, 1]]);
+    check!(remainder, [-1, 769] => [[-1, 767], [1, 1]]);
 
     #[kernel]
     fn rotate(x: &u64, out: &mut u64) {
         *out = x.rotate_right(28);
     }
-    expect!(rotate, [1, 1 << 28] => [1u64 << 36, 1], needs "64-bit integers");
+    check!(rotate, [1, 1 << 28] => [1u64 << 36, 1], needs "64-bit integers");
 
     #[kernel]
     fn shift(by: &u32, out: &mut u32) {
         *out = 1u32.wrapping_shl(*by);
     }
-    expect!(shift, [31, 32, 33] => [1u32 << 31, 1, 2]);
+    check!(shift, [31, 32, 33] => [1u32 << 31, 1, 2]);
 
     #[kernel]
     fn narrow(x: &u8, out: &mut i16) {
         *out = (x.wrapping_add(100) as i8) as i16 + x.saturating_mul(2) as i16;
     }
-    expect!(narrow, [0, 30, 200] => [100, -66, 299]);
+    check!(narrow, [0, 30, 200] => [100, -66, 299]);
 }
 
 #[test]
@@ -49,7 +38,7 @@ fn casts_saturate() {
     fn to_integers(x: &f32, out: &mut [i64; 3]) {
         *out = [*x as i32 as i64, *x as u32 as i64, *x as u8 as i64];
     }
-    expect!(to_integers,
+    check!(to_integers,
         [1e20, -1.5, NAN] => [[2147483647i64, 4294967295, 255], [-1, 0, 0], [0, 0, 0]],
         needs "64-bit integers");
 }
@@ -60,14 +49,14 @@ fn rounding_and_limits_keep_rusts_rules_for_ties_and_nan() {
     fn rounding(x: &f32, out: &mut [f32; 3]) {
         *out = [x.round(), x.fract(), x.signum()];
     }
-    expect!(rounding, [2.5, -1.25, 0.0] => [[3.0, 0.5, 1.0], [-1.0, -0.25, -1.0], [0.0, 0.0, 1.0]]);
+    check!(rounding, [2.5, -1.25, 0.0] => [[3.0, 0.5, 1.0], [-1.0, -0.25, -1.0], [0.0, 0.0, 1.0]]);
 
     #[kernel]
     fn limits(x: &f32, out: &mut [f32; 4]) {
         let differs = if *x != 1.0 { f32::NEG_INFINITY } else { 0.0 };
         *out = [x.clamp(0.0, 2.0), x.max(0.5), 0.5f32.min(*x), differs];
     }
-    expect!(limits, [NAN, 1.0] => [[NAN, 0.5, 0.5, f32::NEG_INFINITY], [1.0, 1.0, 0.5, 0.0]]);
+    check!(limits, [NAN, 1.0] => [[NAN, 0.5, 0.5, f32::NEG_INFINITY], [1.0, 1.0, 0.5, 0.0]]);
 }
 
 #[test]
@@ -76,7 +65,7 @@ fn math_functions_reach_their_limits() {
     fn edges(x: &f32, out: &mut [f32; 2]) {
         *out = [x.tanh(), (-x.abs()).exp()];
     }
-    expect!(edges, [440.0, -440.0, 0.0] => [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0]]);
+    check!(edges, [440.0, -440.0, 0.0] => [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0]]);
 
     #[kernel]
     fn natural_log(x: &mut f64) {
@@ -152,7 +141,7 @@ fn patterns_match_an_option_from_a_labelled_break() {
             _ => 100,
         };
     }
-    expect!(classify, [1, 7, 8, 35, 97] => [0, 1, 100, 5, 100]);
+    check!(classify, [1, 7, 8, 35, 97] => [0, 1, 100, 5, 100]);
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn every_kind_of_pattern_in_a_long_match() {
         *out ^= guards_run << 20 | (matches!(*x as u8, b'a'..=b'z' | b'_') as u32) << 30;
         *out += matches!(x.checked_sub(9), Some(rest) if rest % 4 == 1) as u32;
     }
-    agree!(sort_out);
+    agree!(sort_out, finds "`+` overflows");
 }
 
 #[test]

@@ -6,14 +6,18 @@ use striate::Device;
 
 /// Launches a `fn(&A, &mut B)` kernel on every device and compares with the expected values. The
 /// inputs are repeated, so that each falls in full tiles and in the guarded last one. Values are
-/// compared as printed, which tells zeros apart and takes NaN as equal to NaN.
+/// compared as printed, which tells zeros apart and takes NaN as equal to NaN. `checked` must find what
+/// follows `finds`, or else nothing.
 #[macro_export]
 macro_rules! check {
-    ($kernel:ident, $inputs:expr => $expected:expr $(, needs $($feature:literal),*)?) => {
+    (
+        $kernel:ident, $inputs:expr => $expected:expr
+        $(, finds $finding:literal)? $(, needs $($feature:literal),*)?
+    ) => {
         $crate::on_devices_and_checked(&[$($($feature),*)?], |device| {
             let (inputs, expected) = ($inputs.repeat(301), $expected.repeat(301));
             let mut found = vec![Default::default(); inputs.len()];
-            $crate::despite_findings($kernel::launch(device, &inputs, &mut found))?;
+            $crate::require_finding(device, None$(.or(Some($finding)))?, $kernel::launch(device, &inputs, &mut found))?;
             let mut plain = found.clone();
             inputs.iter().zip(&mut plain).for_each(|(input, out)| $kernel(input, out));
             for i in 0..inputs.len() {
@@ -28,9 +32,10 @@ macro_rules! check {
 
 /// Launches a `fn(&u32, &mut u32)` kernel on every device and compares with the plain function: on
 /// counting numbers, on runs of equal ones and on random ones, so that lanes both agree and part.
+/// `checked` must find what follows `finds`, or else nothing.
 #[macro_export]
 macro_rules! agree {
-    ($kernel:ident) => {{
+    ($kernel:ident $(, finds $finding:literal)?) => {{
         let runs = (0..1200).map(|i| i / 70);
         let inputs: Vec<u32> =
             (0..300).chain(runs).chain($crate::random(1501, 3)).chain([u32::MAX]).collect();
@@ -38,7 +43,7 @@ macro_rules! agree {
         inputs.iter().zip(&mut expected).for_each(|(input, out)| $kernel(input, out));
         $crate::on_devices_and_checked(&[], |device| {
             let mut found = vec![7; inputs.len()];
-            $crate::despite_findings($kernel::launch(device, &inputs, &mut found))?;
+            $crate::require_finding(device, None$(.or(Some($finding)))?, $kernel::launch(device, &inputs, &mut found))?;
             (0..inputs.len()).for_each(|i| assert_eq!(found[i], expected[i], "item {i}, {}", inputs[i]));
             Ok(())
         })

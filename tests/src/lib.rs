@@ -99,9 +99,15 @@ pub fn is_finding(error: &Error) -> bool {
     matches!(error, Error::Fault { cause, .. } if is_finding(cause) && !cause.contains("MIN / -1"))
 }
 
-/// Takes a finding as a success, for a kernel that is meant to wrap or to make a NaN.
-pub fn despite_findings(result: striate::Result<()>) -> striate::Result<()> {
-    result.or_else(|error| if is_finding(&error) { Ok(()) } else { Err(error) })
+/// Judges a launch of a kernel that may be meant to wrap or to make a NaN. On `checked` it must end with
+/// exactly this finding, if one is given. Otherwise it must succeed.
+pub fn require_finding(device: &Device, finding: Option<&str>, launch: striate::Result<()>) -> Outcome {
+    match (finding.filter(|_| device.spec() == "checked"), launch) {
+        (None, launch) => Ok(launch?),
+        (Some(finding), Err(Error::Fault { cause, .. })) if cause == finding => Ok(()),
+        (Some(finding), Err(error)) => Err(format!("expected that {finding}, but: {error}").into()),
+        (Some(finding), Ok(())) => Err(format!("expected that {finding}, but nothing was found").into()),
+    }
 }
 
 /// Runs a case as [`on_devices_with`] does, and then on `checked`.
