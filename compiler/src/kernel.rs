@@ -27,6 +27,7 @@ pub struct Needs {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     function: Function,
+    precondition: Option<Function>,
     tuning: Tuning,
 }
 
@@ -35,19 +36,35 @@ impl Kernel {
     #[cfg(feature = "generate")]
     pub fn new(function: Function, tuning: Tuning) -> Result<Self, String> {
         function.verify()?;
-        let function = passes::close(function);
+        let (function, precondition) = passes::close(function);
         function.verify()?;
         if function.threads.is_some_and(|threads| threads != Count::Fixed(1))
             && passes::convergence::Convergence::of(&function).stray.is_some()
         {
             return Err(format!("a barrier has moved under a condition in\n{function}"));
         }
-        Ok(Self { function, tuning })
+        Ok(Self { function, precondition, tuning })
     }
 
     /// The closed function.
     pub fn function(&self) -> &Function {
         &self.function
+    }
+
+    /// A function of the launch's extent, lengths and by-value arguments. If its one result is true, no `WideIndex` check fails.
+    pub fn precondition(&self) -> Option<&Function> {
+        self.precondition.as_ref()
+    }
+
+    /// The kernel for launches that meet the precondition.
+    #[cfg(feature = "generate")]
+    pub fn assuming_precondition(&self) -> Self {
+        match self.precondition {
+            Some(_) => {
+                Self { function: passes::assume_precondition(&self.function), precondition: None, ..*self }
+            }
+            None => self.clone(),
+        }
     }
 
     /// The tile shape that its author asked for.

@@ -10,6 +10,7 @@ pub mod back;
 pub mod front;
 pub mod ir;
 mod kernel;
+pub mod limits;
 #[cfg(feature = "generate")]
 pub mod passes;
 #[cfg(feature = "generate")]

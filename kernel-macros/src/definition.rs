@@ -2,7 +2,7 @@
 
 use crate::carrier::Failure;
 use crate::options::Options;
-use crate::{constants, generics, launcher};
+use crate::{constants, generics, launcher, limits};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 use striate_compiler::Kernel;
@@ -48,6 +48,7 @@ pub fn kernel(
         generics::for_source(&signature.generics, runtime),
     );
     let launchers = launcher::expand(function, signature, &kernel, runtime);
+    let limits = limits::assertions(&kernel);
     Ok(quote! {
         #sites
         #constants
@@ -79,7 +80,7 @@ pub fn kernel(
                     },
                 },
                 shaders: #shaders,
-                cpu: __cpu::Program::of::<Self>(),
+                cpu: { #limits __cpu::Program::of::<Self>() },
             });
         }
 

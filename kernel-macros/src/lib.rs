@@ -8,6 +8,7 @@ mod expand;
 mod function_value;
 mod generics;
 mod launcher;
+mod limits;
 mod nesting;
 mod options;
 mod types;

@@ -111,7 +111,7 @@ pub mod __private {
         pub use crate::cpu::{
             Batch, Bits8, Bits16, Bits32, Called, Cells, Code, Function, Gang, Integer, Lanes, Level, Number,
             One, Pair, Program, Progress, SharedStorage, Slice, Stored, Tile, Traits, Value, Width,
-            require_room, zero,
+            fit_the_stack, on_the_heap, zero,
         };
         pub use crate::fault::Site;
         pub use crate::{AtomicF32, Block, Shared, Thread};

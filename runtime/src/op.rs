@@ -118,6 +118,8 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
     type Result = R;
     const TRAITS: Traits = Traits {
         registers: 0,
+        cells: 0,
+        has_large_values: false,
         lane_bits: 8,
         items: 0,
         threads: 0,

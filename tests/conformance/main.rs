@@ -27,3 +27,4 @@ mod slices;
 mod structs;
 mod targets;
 mod usize_width;
+mod wide_indices;

@@ -12,4 +12,5 @@ mod model;
 #[cfg(target_os = "linux")]
 mod simulated;
 mod taint;
+mod threads;
 mod views;

@@ -2,6 +2,7 @@
 
 use super::{GenericKind, Id, Library, Signature, Span, Ty, emit};
 use crate::ir::{Count, Form, Scalar};
+use crate::limits::MOST_CELLS;
 use crate::{Kernel, Tuning};
 use nanoserde::{DeBin, SerBin};
 
@@ -117,8 +118,6 @@ impl Instance {
     }
 
     fn close(&self, function: crate::ir::Function) -> Result<Kernel, Refusal> {
-        /// With a copy for each lane, more might not fit a thread's stack.
-        const MOST_CELLS: u64 = 8192;
         let span = self.template.library.functions[&self.template.entry].span;
         let refusal = |message: String| Refusal { span, message: Some(message) };
         let kernel = Kernel::new(super::narrow_isize::narrow(function), self.tuning())

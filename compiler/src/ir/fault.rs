@@ -25,6 +25,8 @@ pub enum Fault {
     DivisionOverflow,
     /// A `usize` needs more than 32 bits.
     WideUsize,
+    /// The same, of an index. It cannot happen in a launch that meets the kernel's precondition.
+    WideIndex,
     /// An `isize` needs more than 32 bits.
     WideIsize,
     /// Watched: this integer operation overflows.
@@ -58,7 +60,9 @@ impl Fault {
             Self::WideIsize => "an `isize` overflows the 32 bits that it has in a kernel".into(),
             Self::ZeroDivisor => "division by zero".into(),
             Self::DivisionOverflow => "the division `MIN / -1` overflows".into(),
-            Self::WideUsize => "a `usize` overflows the 32 bits that it has in a kernel".into(),
+            Self::WideUsize | Self::WideIndex => {
+                "a `usize` overflows the 32 bits that it has in a kernel".into()
+            }
         }
     }
 }

@@ -122,6 +122,9 @@ impl Builder {
             }
             (Div, _) if power_of_two.is_some() => self.apply_int(Shr, a, power_of_two?.ilog2().into()),
             (Rem, _) if power_of_two.is_some() => self.apply_int(And, a, power_of_two? - 1),
+            (MulHigh, _) if power_of_two.is_some() && self.maximum(a) * power_of_two? > ty.max() => {
+                self.apply_int(Shr, a, (ty.bits() - power_of_two?.ilog2()).into())
+            }
             (Eq | Lt | Le | MulHigh, _) if ty.is_unsigned() => return self.decided_by_range(prim, a, b),
             _ => return None,
         })

@@ -8,6 +8,7 @@ mod dead_code;
 mod float_atomics;
 mod float_remainder;
 mod halves;
+mod index_ranges;
 pub mod lane_width;
 mod liveness;
 pub mod lower;
@@ -24,7 +25,7 @@ pub mod uniformity;
 mod unroll;
 mod words;
 
-use crate::ir::{Function, Rewrite};
+use crate::ir::{Fault, Function, Rebuild, Rewrite, Stmt};
 
 /// Runs the clean-up passes until they find nothing more to do.
 pub fn optimize(mut function: Function) -> Function {
@@ -44,12 +45,13 @@ pub fn optimize(mut function: Function) -> Function {
 
 /// Puts a function in the form that back ends take.
 ///
-/// No value is a `usize` or an `isize`, and only the fault sites that can be reached remain.
-pub fn close(function: Function) -> Function {
+/// No value is a `usize` or an `isize`, and only the fault sites that can be reached remain. The second function is
+/// its precondition, if it has one: see [`Kernel::precondition`](crate::Kernel::precondition).
+pub fn close(function: Function) -> (Function, Option<Function>) {
     /// An array of up to this many scalars is quicker in registers, even with a select for each.
     const SMALL_ARRAY: u64 = 8;
-    let function = optimize(function);
-    let mut function = optimize(narrow_usize::narrow(&function));
+    let (function, precondition) = narrow_usize::narrow(&optimize(function));
+    let mut function = optimize(function);
     if !function.arrays.is_empty() {
         function = optimize(arrays::split(function, SMALL_ARRAY));
         // Sharing storage could make threads seem to disagree on an array that they agree on.
@@ -60,5 +62,19 @@ pub fn close(function: Function) -> Function {
     function = words::merge(function);
     dead_code::remove_idle_stores(&mut function);
     dead_code::remove_unused_sites(&mut function);
-    function
+    let is_needed = function.sites.iter().any(|site| site.fault == Fault::WideIndex);
+    (function, precondition.filter(|_| is_needed))
+}
+
+/// A closed function without the checks that its precondition stands for. Its sites keep their numbers.
+pub fn assume_precondition(function: &Function) -> Function {
+    struct Assume;
+    impl Rewrite for Assume {
+        fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+            if !matches!(stmt, Stmt::Check { site, .. } if rebuild.old[*site].fault == Fault::WideIndex) {
+                rebuild.copy(self, stmt);
+            }
+        }
+    }
+    optimize(Assume.rewrite(function))
 }

@@ -3,21 +3,31 @@
 //! Each `usize` is split into a low and a high word. The high word is nearly always the constant
 //! zero, or unused, and then costs nothing. Sums, differences, bit operations and comparisons are
 //! exact, so `i.wrapping_sub(1) < n` means what it does on the host. Other operations fault if an
-//! operand or their result has a high word. An index is its low word alone, so arithmetic that
-//! only leads to an index is not checked.
+//! operand or their result has a high word.
+//!
+//! Products and left shifts that only lead to an index are exact too, since the index may never be used. Its bounds
+//! check tests the low word, and then the high one unless `index_ranges` shows that there is none.
 
+use super::index_ranges::{Fit, IndexRanges};
 use crate::ir::{Prim::*, Scalar::*, *};
 use std::collections::{HashMap, HashSet};
 
-pub(super) fn narrow(function: &Function) -> Function {
-    let mut pass = Narrow { observed: observed(function), ..Narrow::default() };
+/// Gives the new function, and the precondition under which its `WideIndex` checks cannot fail.
+pub(super) fn narrow(function: &Function) -> (Function, Option<Function>) {
+    let mut pass = Narrow {
+        observed: observed(function),
+        ranges: IndexRanges::of(function),
+        wide_vars: HashSet::new(),
+        high_vars: HashMap::new(),
+        high_words: HashMap::new(),
+    };
     // Variables are taken to have no high word until a store shows otherwise.
     loop {
         let assumed = pass.wide_vars.len();
         pass.high_vars.clear();
         let narrowed = pass.rewrite(function);
         if pass.wide_vars.len() == assumed {
-            return narrowed;
+            return (narrowed, pass.ranges.into_precondition());
         }
     }
 }
@@ -70,15 +80,15 @@ struct Words {
     high: Value,
 }
 
-#[derive(Default)]
-struct Narrow {
+struct Narrow<'a> {
     observed: HashSet<Value>,
+    ranges: IndexRanges<'a>,
     wide_vars: HashSet<Var>,
     high_vars: HashMap<Var, Var>,
     high_words: HashMap<Value, Value>,
 }
 
-impl Rewrite for Narrow {
+impl Rewrite for Narrow<'_> {
     fn retype(ty: Scalar) -> Scalar {
         if ty == Usize { U32 } else { ty }
     }
@@ -124,12 +134,33 @@ impl Rewrite for Narrow {
                 require_zero(rebuild.new, high);
                 rebuild.copy(self, stmt);
             }
+            Stmt::Check { ok, site, .. } if old[site].fault.is_of_index() => {
+                rebuild.copy(self, stmt);
+                if !self.observed.contains(&ok) {
+                    rebuild.move_to(old[site].span);
+                    self.check_high_word(rebuild, stmt, ok);
+                }
+            }
             _ => rebuild.copy(self, stmt),
         }
     }
 }
 
-impl Narrow {
+impl Narrow<'_> {
+    /// Completes a bounds check, which has compared only the low words. A length has no other.
+    fn check_high_word(&mut self, rebuild: &mut Rebuild<'_>, check: &Stmt, ok: Value) {
+        let Some((test, &[index, len])) = rebuild.old.applied(ok) else { return };
+        let high = self.words(rebuild, index).high;
+        let fits = rebuild.new.apply_int(Eq, high, 0);
+        if rebuild.new.truth(fits) != Some(true) {
+            match self.ranges.judge(check, test, index, len) {
+                Fit::Always => {}
+                Fit::Hoisted => rebuild.new.require(fits, Fault::WideIndex),
+                Fit::Unknown => rebuild.new.require(fits, Fault::WideUsize),
+            }
+        }
+    }
+
     fn high_place(&mut self, builder: &mut Builder, var: Var) -> Place {
         Place::Var(*self.high_vars.entry(var).or_insert_with(|| builder.var(U32)))
     }
@@ -145,13 +176,13 @@ impl Narrow {
     fn arithmetic(&self, rebuild: &mut Rebuild<'_>, prim: Prim, operands: &[Value], observed: bool) -> Words {
         if prim == Cast {
             let source = rebuild.value(operands[0]);
-            return cast_to_usize(rebuild.new, source, observed);
+            return cast_to_usize(rebuild.new, source);
         }
         let [a, b] = [2, 1].map(|back| self.words(rebuild, operands[operands.len().saturating_sub(back)]));
         let cond = rebuild.value(operands[0]);
         let new = &mut *rebuild.new;
         let zero = new.int(U32, 0);
-        let words = match prim {
+        match prim {
             Not => Words { low: new.apply(Not, [b.low]), high: new.apply(Not, [b.high]) },
             And | Or | Xor => {
                 Words { low: new.apply(prim, [a.low, b.low]), high: new.apply(prim, [a.high, b.high]) }
@@ -163,23 +194,22 @@ impl Narrow {
                 let less = compare(new, Lt, a, b);
                 if prim == Min { select(new, less, a, b) } else { select(new, less, b, a) }
             }
+            Mul if !observed => product(new, a, b),
+            Shl if !observed => shift_left(new, a, b.low),
             _ => {
-                if observed {
-                    let high = new.apply(Or, [a.high, b.high]);
-                    require_zero(new, high);
-                }
+                let high = new.apply(Or, [a.high, b.high]);
+                require_zero(new, high);
                 let low = match prim {
-                    Shl | Shr => shift(new, prim, a.low, b.low, observed),
+                    Shl | Shr => shift(new, prim, a.low, b.low),
                     _ => new.apply(prim, [a.low, b.low]),
                 };
-                if prim == Mul && observed {
+                if prim == Mul {
                     let high = new.apply(MulHigh, [a.low, b.low]);
                     require_zero(new, high);
                 }
                 Words { low, high: zero }
             }
-        };
-        if observed { words } else { Words { high: zero, ..words } }
+        }
     }
 }
 
@@ -203,12 +233,30 @@ fn sum(new: &mut Builder, prim: Prim, a: Words, b: Words) -> Words {
     Words { low, high: new.apply(prim, [high, carry]) }
 }
 
-/// A shift by up to 63 places.
-fn shift(new: &mut Builder, prim: Prim, a: Value, by: Value, observed: bool) -> Value {
+fn product(new: &mut Builder, a: Words, b: Words) -> Words {
+    let carried = new.apply(MulHigh, [a.low, b.low]);
+    let crossed = [new.apply(Mul, [a.low, b.high]), new.apply(Mul, [a.high, b.low])];
+    let crossed = new.apply(Add, crossed);
+    Words { low: new.apply(Mul, [a.low, b.low]), high: new.apply(Add, [carried, crossed]) }
+}
+
+/// `a << by`, for up to 63 places.
+fn shift_left(new: &mut Builder, a: Words, by: Value) -> Words {
+    let (near, by) = (new.apply_int(Lt, by, 32), new.apply_int(And, by, 31));
+    // The bits that cross move by `32 - by`, which may be too far for one shift.
+    let crossing = [new.apply_int(Shr, a.low, 1), new.apply_int(Xor, by, 31)];
+    let high = [new.apply(Shl, [a.high, by]), new.apply(Shr, crossing)];
+    let shifted = Words { low: new.apply(Shl, [a.low, by]), high: new.apply(Or, high) };
+    let far = Words { low: new.int(U32, 0), high: shifted.low };
+    select(new, near, shifted, far)
+}
+
+/// A shift of one word by up to 63 places. To the left, it faults if a bit is lost.
+fn shift(new: &mut Builder, prim: Prim, a: Value, by: Value) -> Value {
     let (near, masked, zero) = (new.apply_int(Lt, by, 32), new.apply_int(And, by, 31), new.int(U32, 0));
     let shifted = new.apply(prim, [a, masked]);
     let result = new.apply(Select, [near, shifted, zero]);
-    if prim == Shl && observed {
+    if prim == Shl {
         let back = new.apply(Shr, [result, masked]);
         let lost = new.apply(Xor, [back, a]);
         require_zero(new, lost);
@@ -238,7 +286,7 @@ fn cast_from_usize(new: &mut Builder, a: Words, ty: Scalar) -> Value {
     low
 }
 
-fn cast_to_usize(new: &mut Builder, source: Value, observed: bool) -> Words {
+fn cast_to_usize(new: &mut Builder, source: Value) -> Words {
     let (ty, low, zero) = (new.ty(source), new.cast(source, U32), new.int(U32, 0));
     if ty.is_float() {
         let limit = new.int(ty, 1 << 32);
@@ -249,7 +297,7 @@ fn cast_to_usize(new: &mut Builder, source: Value, observed: bool) -> Words {
         let high = new.apply_int(Shr, source, 32);
         let high = new.cast(high, U32);
         require_zero(new, high);
-    } else if ty.is_signed() && observed {
+    } else if ty.is_signed() {
         let extended = new.cast(source, I32);
         let sign = new.apply_int(Shr, extended, 31);
         return Words { low, high: new.cast(sign, U32) };

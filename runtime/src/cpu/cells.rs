@@ -4,9 +4,20 @@ use super::Width;
 use super::gang::{Gang, Lane, MOST_LANES, Mask, One, Stored};
 use super::slices::Slice;
 
-/// Refuses an array that, with a copy for each lane, would not fit the stack.
-pub const fn require_room(bytes: usize) {
-    assert!(bytes <= 32 << 10, "an array in a kernel can take at most 32 KiB");
+/// Whether arrays of these sizes, which have a copy for each lane, leave most of a small thread's stack to its other users.
+pub const fn fit_the_stack(mut sizes: &[usize]) -> bool {
+    let mut total = 0;
+    while let [size, rest @ ..] = sizes {
+        total += *size;
+        sizes = rest;
+    }
+    total <= 128 << 10
+}
+
+/// The cells of an array that does not fit the stack.
+#[inline(never)]
+pub fn on_the_heap<V: Copy>(zero: V, len: usize) -> Vec<V> {
+    vec![zero; len]
 }
 
 /// An array of `One`s, which all lanes share, or of `Gang`s.

@@ -1,4 +1,4 @@
-//! The CPU: a kernel's generated code runs on tiles of SIMD lanes, spread over rayon.
+//! The CPU: a kernel's generated code runs on tiles of SIMD lanes, spread over threads.
 
 mod atomics;
 mod batch;
@@ -13,9 +13,10 @@ mod shared;
 mod slices;
 mod tiles;
 mod width;
+mod workers;
 
 pub use batch::Batch;
-pub use cells::{Cells, require_room};
+pub use cells::{Cells, fit_the_stack, on_the_heap};
 pub use gang::{Convert, Gang, Integer, Lanes, Number, One, Pair, Stored, zero};
 pub use level::Level;
 pub use part::Value;

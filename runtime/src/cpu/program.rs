@@ -5,12 +5,17 @@ use super::width::{Bits32, Width};
 use super::{Batch, Called, Cpu, Gang, Level, One, Outcome, Progress, Stored, Tile, Value};
 use crate::source::Source;
 use fearless_simd::prelude::*;
+use striate_compiler::limits::MOST_CELLS;
 
 /// What the macro found out about a kernel, for choosing how to run it.
 #[derive(Clone, Copy)]
 pub struct Traits {
     /// The vector registers that it keeps busy with one register to a value.
     pub registers: usize,
+    /// The numbers in an item's own arrays.
+    pub cells: usize,
+    /// Whether a generic type is so large that a few gangs of it would fill the stack. One lane runs such a kernel.
+    pub has_large_values: bool,
     /// The narrowest lanes that can hold its values.
     pub lane_bits: u32,
     /// The items for each lane that its author asked for, or zero.
@@ -37,6 +42,25 @@ impl Traits {
         self
     }
 
+    /// Takes in an array of `len` `T`s, and refuses it if that passes a limit.
+    pub const fn with_array<T: Stored>(self, len: usize) -> Self {
+        assert!(size_of::<T>() * len <= 32 << 10, "an array in a kernel can take at most 32 KiB");
+        self.with_cells(T::NUMBERS * len)
+    }
+
+    const fn with_cells(mut self, more: usize) -> Self {
+        self.cells += more;
+        assert!(
+            self.cells as u64 <= MOST_CELLS,
+            "this kernel's arrays and their copies hold more than 8192 numbers: take a slice parameter"
+        );
+        // They have to stay in the cache, which they may not with several registers to each number.
+        if self.registers < self.cells / 8 {
+            self.registers = self.cells / 8;
+        }
+        self
+    }
+
     /// Makes its lanes wide enough for a generic type.
     pub const fn holding<T: Stored>(self) -> Self {
         Self { lane_bits: greater(self.lane_bits, T::LANE_BITS), ..self }
@@ -50,6 +74,7 @@ impl Traits {
             sizes = rest;
         }
         self.registers += growth * (words - 1);
+        self.has_large_values |= words > 128;
         self
     }
 
@@ -61,8 +86,10 @@ impl Traits {
             size: self.size + function.size,
             has_loop: self.has_loop || function.has_loop,
             diverges: self.diverges || function.diverges,
+            has_large_values: self.has_large_values || function.has_large_values,
             ..self
         }
+        .with_cells(function.cells)
     }
 
     /// The most lanes that a gang may have. It is no wider than a block.
@@ -124,6 +151,10 @@ pub trait Code {
     /// What it found out.
     const TRAITS: Traits;
 
+    /// Whether a launch's extent, lengths and arguments show that its indices fit 32 bits. Only the scalar lane checks those
+    /// that this test covers, so it runs the launches that fail.
+    const PRECONDITION: Option<fn(&Batch<'_>) -> bool> = None;
+
     /// `Bits8`, unless it is known to need wider lanes. rustc looks through every instance that is named, even in an arm
     /// that is never taken, so this saves it time.
     type Bytes<L: Level>: Width<Level = L>;
@@ -178,6 +209,7 @@ pub trait Function: 'static {
 /// A kernel's entry points.
 pub struct Program {
     pub(super) traits: Traits,
+    precondition: Option<fn(&Batch<'_>) -> bool>,
     lane: fn(&Batch<'_>, usize, Option<usize>) -> Progress,
     #[cfg(target_arch = "x86_64")]
     avx512: Gangs<fearless_simd::Avx512>,
@@ -192,6 +224,7 @@ impl Program {
     pub const fn of<C: Code>() -> Self {
         Self {
             traits: C::TRAITS,
+            precondition: C::PRECONDITION,
             lane: C::lane,
             #[cfg(target_arch = "x86_64")]
             avx512: Gangs::of::<C>(),
@@ -210,7 +243,7 @@ impl Program {
 
     #[inline(always)]
     pub(super) fn run(&self, cpu: Cpu, batch: &Batch<'_>) -> Outcome {
-        match cpu {
+        match if self.precondition.is_none_or(|is_met| is_met(batch)) { cpu } else { Cpu::Scalar } {
             #[cfg(target_arch = "x86_64")]
             Cpu::Avx512(simd) => self.avx512.run(simd, batch, self.traits.by_rows),
             #[cfg(target_arch = "x86_64")]
@@ -281,6 +314,7 @@ trait Instances: Code {
         if const {
             super::DEBUG_BUILD
                 || (cfg!(without_avx512) && S::u8s::LEN == 64)
+                || Self::TRAITS.has_large_values
                 || Self::TRAITS.threads == 1
                 || (Self::TRAITS.threads > 1 && !FULL)
         } {

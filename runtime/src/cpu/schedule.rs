@@ -1,10 +1,11 @@
-//! Decides which thread runs which items. Nothing here allocates.
+//! Decides which thread runs which items. Nothing here allocates, once the workers have started.
 
 use super::level::gathers_are_slow;
-use super::{Batch, Cpu, Outcome, Traits};
+use super::{Batch, Cpu, Outcome, Traits, workers};
 use crate::launch::Launch;
-use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// A launch with no loop and up to this many statements in all is over in microseconds.
@@ -57,7 +58,9 @@ impl Cpu {
     }
 }
 
-/// Starts on the calling thread, and calls in the pool once the rest promises to take long enough.
+/// Starts on the calling thread, and calls in others once the rest promises to take long enough.
+///
+/// There are as many in all as the current rayon pool has, so a program sets the number for both in one place.
 #[inline(never)]
 fn share(count: usize, grain: usize, run: &(dyn Fn(Range<usize>) -> Outcome + Sync)) -> Outcome {
     let threads = rayon::current_num_threads();
@@ -73,9 +76,33 @@ fn share(count: usize, grain: usize, run: &(dyn Fn(Range<usize>) -> Outcome + Sy
         let elapsed = start.elapsed();
         let remaining = elapsed.as_secs_f64() * (count - done) as f64 / done as f64;
         if elapsed > SHORTEST_SAMPLE && remaining > WORTH_SHARING.as_secs_f64() {
-            let starts = (done..count).into_par_iter().step_by(chunk).with_max_len(1);
-            return starts.try_for_each(|start| run(start..count.min(start.saturating_add(chunk))));
+            return spread(done..count, chunk, threads, run);
         }
     }
     Ok(())
+}
+
+/// Each thread takes the next chunk, until there is none or an item has faulted.
+fn spread(
+    items: Range<usize>,
+    chunk: usize,
+    threads: usize,
+    run: &(dyn Fn(Range<usize>) -> Outcome + Sync),
+) -> Outcome {
+    let chunks = items.len().div_ceil(chunk);
+    let next = AtomicUsize::new(0);
+    let fault = OnceLock::new();
+    workers::run(threads, &|| {
+        while fault.get().is_none() {
+            let number = next.fetch_add(1, Relaxed);
+            if number >= chunks {
+                break;
+            }
+            let start = items.start + number * chunk;
+            if let Err(trap) = run(start..items.end.min(start.saturating_add(chunk))) {
+                fault.get_or_init(|| trap);
+            }
+        }
+    });
+    fault.into_inner().map_or(Ok(()), Err)
 }

@@ -70,7 +70,7 @@ impl Device {
         Ok(device)
     }
 
-    /// The CPU at its widest SIMD level. Large launches spread over the current rayon pool.
+    /// The CPU at its widest SIMD level. Large launches use as many threads as the current rayon pool has.
     pub fn cpu() -> Self {
         Self(Backend::Cpu(Cpu::levels().next().unwrap_or(Cpu::Scalar)))
     }

@@ -8,9 +8,7 @@ use quote::{format_ident, quote};
 
 /// Declares a shared array.
 pub(super) fn declare_shared(id: ArrayId, array: &Array) -> TokenStream {
-    let (name, ty, lengths) =
-        (array_name(id), rust_type(array.ty), array.lengths.iter().map(|&len| types::length(len)));
-    let len = quote!(1 #(* #lengths)*);
+    let (name, ty, len) = (array_name(id), rust_type(array.ty), types::cells(array));
     quote! {
         let mut #name = __cpu::SharedStorage::<#ty>::empty();
         let mut #name = #name.cells(#len);

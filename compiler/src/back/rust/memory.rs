@@ -12,6 +12,12 @@ pub(super) fn array_name(array: ArrayId) -> Ident {
 
 impl Emitter<'_> {
     pub(super) fn declare_arrays(&self) -> TokenStream {
+        let varying =
+            (0..).zip(&self.function.arrays).filter(|&(id, _)| self.uniformity.array_varies(ArrayId(id)));
+        let gang_bytes = Vec::from_iter(varying.map(|(_, array)| {
+            let (ty, cells) = (rust_type(array.ty), types::cells(array));
+            quote!(::core::mem::size_of::<__cpu::Gang<#ty, __S, __K>>() * #cells)
+        }));
         let declare = |(id, array): (u32, &Array)| {
             let (name, ty) = (array_name(ArrayId(id)), rust_type(array.ty));
             if array.shared {
@@ -27,10 +33,21 @@ impl Emitter<'_> {
             let lengths: Vec<TokenStream> = array.lengths.iter().map(|&len| types::length(len)).collect();
             let cells = lengths.iter().fold(zero.clone(), |inner, len| quote!([#inner; #len]));
             let flatten = lengths[1..].iter().map(|_| quote!(.as_flattened_mut()));
+            let mut storage = quote!({ __stack = #cells; __stack.as_mut_slice() #(#flatten)* });
+            let mut holders = quote!(let mut __stack;);
+            if self.uniformity.array_varies(ArrayId(id)) {
+                let len = types::cells(array);
+                holders.extend(quote!(let mut __heap;));
+                storage = quote! {
+                    if const { __cpu::fit_the_stack(&[#(#gang_bytes),*]) } #storage else {
+                        __heap = __cpu::on_the_heap(#zero, #len);
+                        &mut __heap[..#len]
+                    }
+                };
+            }
             quote! {
-                const { __cpu::require_room(::core::mem::size_of::<#ty>() #(* #lengths)*) };
-                let mut #name = #cells;
-                let mut #name = __cpu::Cells::new(#name.as_mut_slice() #(#flatten)*, #zero);
+                #holders
+                let mut #name = __cpu::Cells::new(#storage, #zero);
             }
         };
         (0..).zip(&self.function.arrays).map(declare).collect()

@@ -62,15 +62,18 @@ pub fn sites(kernel: &Kernel) -> TokenStream {
 
 /// The items of an `impl Code`, which without `simd` has only the scalar lane. The host's constants are in `__CONSTANTS`.
 pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
-    let (lowered, by_rows) =
-        (lower::for_cpu(kernel.function()), kernel.asks(&[Query::X, Query::Y, Query::Z]));
-    let phases::Phased { function, phases } = &phases::split(lowered.clone());
+    let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
+    let phases::Phased { function, phases } = &phases::split(lower::for_cpu(kernel.function()));
     let none = Foresight::default();
     let mut emitter = Emitter {
         phases: phases.clone(),
+        knows_precondition: true,
         ..Emitter::new(function, Uniformity::one_lane(function), &none, false)
     };
     let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
+    // Gangs run only the launches that meet the precondition.
+    let (precondition, usual) = (precondition(kernel), &kernel.assuming_precondition());
+    let lowered = lower::for_cpu(usual.function());
     let work = main_work(&lowered, &Uniformity::of(&lowered, &[]));
     // So short a loop would otherwise wait on its own branch.
     let unrolled = (work != Work::Parallel).then(|| {
@@ -91,21 +94,25 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
         && function.threads != Some(Count::Fixed(1))
         && work != Work::Serial
     {
-        true => gangs(kernel, &lowered, by_rows),
+        true => gangs(usual, &lowered, by_rows),
         false => {
-            (traits(kernel, function, &emitter.uniformity), 32, quote!(Self::lane(__batch, __start, __end)))
+            (traits(usual, function, &emitter.uniformity), 32, quote!(Self::lane(__batch, __start, __end)))
         }
     };
     let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
     let [bytes, shorts] = [8, 16].map(|bits: u32| format_ident!("Bits{}", bits.max(lane_bits)));
+    let is_met = kernel.precondition().map(
+        |_| quote!(let __precondition_is_met = Self::PRECONDITION.is_none_or(|__test| __test(__batch));),
+    );
     quote! {
         #traits
+        #precondition
         type Bytes<__L: __cpu::Level> = __cpu::#bytes<__L>;
         type Shorts<__L: __cpu::Level> = __cpu::#shorts<__L>;
 
         #[inline(never)]
         fn lane(#params) -> __cpu::Progress {
-            #arrays #tiles
+            #is_met #arrays #tiles
         }
 
         #[inline(always)]
@@ -114,6 +121,26 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
             #gang
         }
     }
+}
+
+/// The constant `PRECONDITION`, unless every launch meets it.
+fn precondition(kernel: &Kernel) -> Option<TokenStream> {
+    let (function, none) = (kernel.precondition()?, Foresight::default());
+    let body = Emitter::new(function, Uniformity::one_lane(function), &none, false).entered(quote!());
+    let params = function.params().filter(|&(id, _)| {
+        function
+            .computes(|op| matches!(*op, Op::Len(param) | Op::Load(Place::Argument(param, _)) if param == id))
+    });
+    let (params, result) = (params.map(bind), values::var_name(function.results[0]));
+    Some(quote! {
+        const PRECONDITION: ::core::option::Option<fn(&__cpu::Batch<'_>) -> ::core::primitive::bool> =
+            ::core::option::Option::Some(|__batch| {
+                #(#params)*
+                let __cursor = __batch.cursor(0, ::core::option::Option::None, false);
+                #body
+                #result.0
+            });
+    })
 }
 
 /// Whether there is a tile at `__at`, and its length.
@@ -222,6 +249,9 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
     let diverges =
         contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(_, body) if contains(body, &parts)));
     let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
+    let own_arrays = kernel.function().arrays.iter().filter(|array| array.is_private());
+    let (cell_types, cell_counts): (Vec<_>, Vec<_>) =
+        own_arrays.map(|array| (rust_type(array.ty), types::cells(array))).unzip();
     let functions = function
         .params()
         .filter(|(_, param)| param.kind == ParamKind::Function)
@@ -230,6 +260,8 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
         const TRAITS: __cpu::Traits =
             __cpu::Traits {
                 registers: #registers,
+                cells: 0,
+                has_large_values: false,
                 lane_bits: #lane_bits,
                 items: #items,
                 threads: #threads,
@@ -240,6 +272,7 @@ fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> Toke
                 by_rows: #by_rows,
             }
                 .with_tile(#block, #each)
+                #(.with_array::<#cell_types>(#cell_counts))*
                 #(.holding::<#generics>())*
                 .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
                 #(.calling(#functions::TRAITS))*;
@@ -254,21 +287,7 @@ fn each_tile(
     [has_tile, len]: [TokenStream; 2],
     tile: TokenStream,
 ) -> TokenStream {
-    let params = function.params().map(|(id, param)| {
-        let (accessor, ty) = match param.kind {
-            ParamKind::Value => (quote!(value), parts_type(&param.form)),
-            ParamKind::Item => (quote!(items), parts_type(&param.form)),
-            ParamKind::ItemMut => (quote!(items_mut), parts_type(&param.form)),
-            ParamKind::Slice => (quote!(slice), parts_type(&param.form)),
-            ParamKind::SliceMut => (quote!(slice_mut), parts_type(&param.form)),
-            ParamKind::Function | ParamKind::Caller => {
-                let function = function_name(id);
-                (quote!(value), quote!(#function::Captures))
-            }
-        };
-        let (name, position) = (param_name(id), Literal::u32_unsuffixed(id.0));
-        quote!(let #name = __batch.#accessor::<#ty>(#position);)
-    });
+    let params = function.params().map(bind);
     let items: Vec<Ident> =
         function.params().filter(|(_, param)| param.kind.is_item()).map(|(id, _)| param_name(id)).collect();
     quote! {
@@ -292,6 +311,23 @@ fn each_tile(
     }
 }
 
+/// Takes a parameter from `__batch`.
+fn bind((id, param): (ParamId, &Param)) -> TokenStream {
+    let (accessor, ty) = match param.kind {
+        ParamKind::Value => (quote!(value), parts_type(&param.form)),
+        ParamKind::Item => (quote!(items), parts_type(&param.form)),
+        ParamKind::ItemMut => (quote!(items_mut), parts_type(&param.form)),
+        ParamKind::Slice => (quote!(slice), parts_type(&param.form)),
+        ParamKind::SliceMut => (quote!(slice_mut), parts_type(&param.form)),
+        ParamKind::Function | ParamKind::Caller => {
+            let function = function_name(id);
+            (quote!(value), quote!(#function::Captures))
+        }
+    };
+    let (name, position) = (param_name(id), Literal::u32_unsuffixed(id.0));
+    quote!(let #name = __batch.#accessor::<#ty>(#position);)
+}
+
 struct Emitter<'a> {
     function: &'a Function,
     uniformity: Uniformity,
@@ -300,6 +336,8 @@ struct Emitter<'a> {
     wide: bool,
     /// Whether a store to a slice may have run, after which a tile cannot be given up and run again.
     committed: bool,
+    /// Whether `__precondition_is_met` is in scope, if the kernel has one.
+    knows_precondition: bool,
     regions: u32,
     /// The labels at which the lanes that arrive have to be collected.
     collecting: HashSet<Label>,
@@ -315,6 +353,7 @@ impl<'a> Emitter<'a> {
             foresight,
             wide,
             committed: false,
+            knows_precondition: false,
             regions: 0,
             collecting: HashSet::new(),
             phases: HashSet::new(),

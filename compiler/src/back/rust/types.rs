@@ -38,6 +38,12 @@ pub(super) fn length(count: Count) -> TokenStream {
     }
 }
 
+/// The number of scalars in an array.
+pub(super) fn cells(array: &Array) -> TokenStream {
+    let lengths = array.lengths.iter().map(|&len| length(len));
+    quote!((1usize #(* #lengths)*))
+}
+
 /// A constant expression for the scalar with the bits of a `u64` expression.
 pub fn from_bits(ty: Scalar, bits: impl ToTokens) -> TokenStream {
     let (name, unsigned) = (rust_type(ty), rust_type(ty.with_sign(false)));

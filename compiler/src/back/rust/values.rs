@@ -126,11 +126,13 @@ impl Emitter<'_> {
         detail: Value,
         Region { mask, .. }: &Region,
     ) -> TokenStream {
+        let is_hoisted = self.knows_precondition && self.function[site].fault == Fault::WideIndex;
         let (held, site) = (self.held(ok), Literal::u32_unsuffixed(site.0));
         let site = quote!(&__SITES[#site]);
         if !self.wide {
             let detail = self.held(detail);
-            return quote!(if !#held.0 { return __tile.fault(#site, #detail); });
+            let unless_met = is_hoisted.then(|| quote!(!__precondition_is_met &&));
+            return quote!(if #unless_met !#held.0 { return __tile.fault(#site, #detail); });
         }
         let (each, details) = (self.gang(ok), self.held(detail));
         let fault = match self.uniformity.value(detail) {

@@ -3,13 +3,11 @@
 use super::runs::{Base, Len, Owner, Run};
 use super::*;
 use crate::ir::{Array, Known, ParamKind};
+use crate::limits::MOST_SCALARS;
 use std::rc::Rc;
 
 /// Up to this many elements are gone through without a loop.
 const MOST_WRITTEN_OUT: u64 = 16;
-
-/// The most scalars in one array.
-pub(super) const MOST_SCALARS: u64 = 1 << 16;
 
 /// The type of each column of an array of this form, and the lengths of the arrays around it.
 pub(super) fn columns(form: &Form, lengths: &[Count]) -> Vec<(Scalar, Vec<Count>)> {

@@ -1,13 +1,10 @@
 //! The outermost function: where its arguments come from, and where its results go.
 
-use super::arrays::MOST_SCALARS;
 use super::calls::Callable;
 use super::runs::{Base, Len, Owner, Run};
 use super::*;
 use crate::ir::{Function, Param, ParamId, ParamKind};
-
-/// The most scalars in one by-value argument. CUDA passes 4 KiB in all, and each takes up to 8 bytes.
-const MOST_BY_VALUE: u64 = 256;
+use crate::limits::{MOST_BY_VALUE, MOST_SCALARS};
 
 /// Builds a function with `body`, which gives the values of its results.
 fn build<'a>(

@@ -13,6 +13,8 @@ pub(super) struct Sequence {
     /// Whether there is any item and, if so, the position of the last. A count could overflow.
     pub any: Value,
     pub last: Value,
+    /// Whether the host's iterator goes on after that, as one from a range with no end does. Getting so far is a fault.
+    pub is_cut: Value,
     pub node: Node,
     /// Whether it calls a closure for each item, and whether it leaves some out.
     calls: bool,
@@ -56,9 +58,10 @@ pub(super) enum Node {
 #[derive(PartialEq)]
 pub(super) enum Counting {
     Enumerate,
-    StepBy(Value),
-    Skip(Value),
-    Take(Value),
+    /// These three have a count, and whether the true one is larger than any position.
+    StepBy((Value, Value)),
+    Skip((Value, Value)),
+    Take((Value, Value)),
     /// With the other iterator, and whether that one is the left of the two.
     Zip(Rc<Sequence>, bool),
 }
@@ -75,7 +78,7 @@ impl Emitter<'_> {
             (Adapter::Range { .. }, &[Operand::Value(start)]) if self.builder.ty(start).is_integer() => {
                 let ty = self.builder.ty(start);
                 let end = self.builder.int(ty, ty.stored().max());
-                self.range(start, end, true)
+                Sequence { is_cut: self.builder.constant(true), ..self.range(start, end, true) }
             }
             (Adapter::Elements { mutable }, [Operand::Ref(run)]) => {
                 let (zero, len) = (self.builder.int(Scalar::Usize, 0), self.len(run)?);
@@ -104,6 +107,7 @@ impl Emitter<'_> {
         Sequence {
             any,
             last,
+            is_cut: b.constant(false),
             node: Node::Range { start, end, inclusive },
             calls: false,
             filters: false,
@@ -126,6 +130,7 @@ impl Emitter<'_> {
         Ok(Sequence {
             any,
             last: b.apply(Div, [spare, step]),
+            is_cut: b.constant(false),
             node,
             calls: false,
             filters: false,
@@ -144,23 +149,40 @@ impl Emitter<'_> {
         self.builder.apply(prim, values)
     }
 
+    /// The argument of `step_by`, `skip` or `take` in the type of a sequence's positions, and whether it is too large for
+    /// that. It is then the largest that fits.
+    fn item_count(&mut self, adapter: Adapter, count: Value, of: &Sequence) -> (Value, Value) {
+        let b = &mut self.builder;
+        let (count, is_vast) = if b.ty(of.last) == Scalar::U64 {
+            (b.cast(count, Scalar::U64), b.constant(false))
+        } else {
+            let greatest = b.int(Scalar::Usize, u32::MAX.into());
+            let bounded = b.apply(Min, [count, greatest]);
+            (b.cast(bounded, Scalar::U32), b.apply(Lt, [greatest, count]))
+        };
+        if adapter == Adapter::StepBy {
+            let moves = b.apply_int(Ne, count, 0);
+            b.require(moves, Fault::Panic("the step of `step_by` is zero".into()));
+        }
+        (count, is_vast)
+    }
+
+    /// Whether the host has more items in one sequence than there are in another. Each is given as a [`Sequence`]'s fields.
+    fn outlasts(&mut self, [any, last, is_cut]: [Value; 3], [other_any, other_last]: [Value; 2]) -> Value {
+        let shorter = [self.builder.apply(Not, [other_any]), self.apply_alike(Lt, [other_last, last])];
+        let shorter = self.builder.apply(Or, shorter);
+        let has_more = self.builder.apply(And, [any, shorter]);
+        self.builder.apply(Or, [is_cut, has_more])
+    }
+
     fn adapt(
         &mut self,
         adapter: Adapter,
         inner: &Rc<Sequence>,
         argument: Option<&Operand>,
     ) -> Flow<Sequence> {
-        let Sequence { mut any, mut last, mut calls, mut filters, counts, .. } = **inner;
-        // No iterator here has more items than 32 bits count, unless its own positions have 64.
-        let count = |emitter: &mut Self, count: Value| {
-            let bounded = emitter.builder.apply_int(Min, count, u32::MAX.into());
-            let count = emitter.builder.cast(bounded, Scalar::U32);
-            if adapter == Adapter::StepBy {
-                let moves = emitter.builder.apply_int(Ne, count, 0);
-                emitter.builder.require(moves, Fault::Panic("the step of `step_by` is zero".into()));
-            }
-            count
-        };
+        let Sequence { mut any, mut last, mut is_cut, mut calls, mut filters, counts, .. } = **inner;
+        let count = |emitter: &mut Self, count: Value| emitter.item_count(adapter, count, inner);
         // Rust calls a closure even for the items that `step_by` and `skip` pass over.
         let counted = match (adapter, argument) {
             (Adapter::Rev, _) if counts => {
@@ -194,10 +216,12 @@ impl Emitter<'_> {
             _ => None,
         };
         if let Some((source, counting)) = counted {
-            let node = Node::Counted(source.clone(), self.builder.var(Scalar::U32), counting);
+            let node =
+                Node::Counted(source.clone(), self.builder.var(self.builder.ty(source.last)), counting);
             return Ok(Sequence {
                 any: source.any,
                 last: source.last,
+                is_cut: source.is_cut,
                 node,
                 calls: true,
                 filters: true,
@@ -211,28 +235,38 @@ impl Emitter<'_> {
             (Adapter::Copied, None) => Node::Copied(inner),
             (Adapter::Enumerate, None) => Node::Enumerate(inner),
             (Adapter::StepBy, Some(&Operand::Value(step))) => {
-                let step = count(self, step);
-                last = self.apply_alike(Div, [last, step]);
+                let (step, is_vast) = count(self, step);
+                let (first, steps) =
+                    (self.builder.int(self.builder.ty(last), 0), self.builder.apply(Div, [last, step]));
+                last = self.builder.apply(Select, [is_vast, first, steps]);
                 Node::Stride { inner, first: zero, step: Some(step) }
             }
             (Adapter::Skip, Some(&Operand::Value(skipped))) => {
-                let first = count(self, skipped);
-                let some_left = self.apply_alike(Le, [first, last]);
+                let (first, is_vast) = count(self, skipped);
+                let some_left = [self.builder.apply(Not, [is_vast]), self.builder.apply(Le, [first, last])];
+                let some_left = self.builder.apply(And, some_left);
                 (any, last) =
                     (self.builder.apply(And, [any, some_left]), self.apply_alike(Sub, [last, first]));
                 Node::Stride { inner, first, step: Some(one) }
             }
             (Adapter::Take, Some(&Operand::Value(taken))) => {
-                let taken = count(self, taken);
-                let (some_taken, last_taken) =
-                    (self.builder.apply_int(Ne, taken, 0), self.builder.apply_int(Sub, taken, 1));
-                (any, last) =
-                    (self.builder.apply(And, [any, some_taken]), self.apply_alike(Min, [last, last_taken]));
+                let (taken, is_vast) = count(self, taken);
+                let b = &mut self.builder;
+                let (some_taken, one_less) = (b.apply_int(Ne, taken, 0), b.apply_int(Sub, taken, 1));
+                let last_taken = b.apply(Select, [is_vast, taken, one_less]);
+                (any, last) = (b.apply(And, [any, some_taken]), b.apply(Min, [last, last_taken]));
+                let wants_more = self.outlasts([some_taken, last_taken, is_vast], [any, last]);
+                is_cut = self.builder.apply(And, [wants_more, is_cut]);
                 Node::Stride { inner, first: zero, step: Some(one) }
             }
             (Adapter::Zip, Some(Operand::Iterator(other))) => {
                 (any, last) =
                     (self.builder.apply(And, [any, other.any]), self.apply_alike(Min, [last, other.last]));
+                let either_is_cut = self.builder.apply(Or, [is_cut, other.is_cut]);
+                let both_go_on = [&inner, other]
+                    .map(|side| self.outlasts([side.any, side.last, side.is_cut], [any, last]));
+                let both_go_on = self.builder.apply(And, both_go_on);
+                is_cut = self.builder.apply(And, [both_go_on, either_is_cut]);
                 calls |= other.calls;
                 Node::Zip(inner, other.clone())
             }
@@ -246,6 +280,6 @@ impl Emitter<'_> {
             }
             _ => return Err(self.invalid()),
         };
-        Ok(Sequence { any, last, node, calls, filters, counts })
+        Ok(Sequence { any, last, is_cut, node, calls, filters, counts })
     }
 }

@@ -80,11 +80,12 @@ impl Emitter<'_> {
         let leave_unless_in = |emitter: &mut Self, other: &Sequence| {
             let inside = [other.any, emitter.apply_alike(Le, [count, other.last])];
             let inside = emitter.builder.apply(And, inside);
-            emitter.builder.break_unless(inside, exits.done);
+            emitter.end_unless(inside, other, exits.done);
         };
         match counting {
-            &Counting::Take(taken) => {
-                let wanted = self.builder.apply(Lt, [count, taken]);
+            &Counting::Take((taken, is_vast)) => {
+                let below = self.builder.apply(Lt, [count, taken]);
+                let wanted = self.builder.apply(Or, [below, is_vast]);
                 self.builder.break_unless(wanted, exits.done);
             }
             Counting::Zip(left, true) => leave_unless_in(self, left),
@@ -106,14 +107,32 @@ impl Emitter<'_> {
                 let partner = self.item(other, position, exits)?;
                 return Ok(Operand::Tuple(if is_left { vec![partner, item] } else { vec![item, partner] }));
             }
-            Counting::Skip(skipped) => self.builder.apply(Le, [skipped, count]),
-            Counting::StepBy(step) => {
-                let beyond = self.builder.apply(Rem, [count, step]);
+            Counting::Skip((skipped, is_vast)) => {
+                let is_past = [self.builder.apply(Le, [skipped, count]), self.builder.apply(Not, [is_vast])];
+                self.builder.apply(And, is_past)
+            }
+            Counting::StepBy((step, is_vast)) => {
+                let rest = self.builder.apply(Rem, [count, step]);
+                let beyond = self.builder.apply(Select, [is_vast, count, rest]);
                 self.builder.apply_int(Eq, beyond, 0)
             }
         };
         self.builder.break_unless(kept, exits.skip);
         Ok(item)
+    }
+
+    /// Faults if a sequence that the host would go on with has no `more` items here.
+    fn require_whole(&mut self, more: Value, sequence: &Sequence) {
+        let is_whole = self.builder.apply(Not, [sequence.is_cut]);
+        let ok = self.builder.apply(Or, [more, is_whole]);
+        let problem = "a range with no end passes the last number of its type, where a `usize` has 32 bits";
+        self.builder.require(ok, Fault::Panic(problem.into()));
+    }
+
+    /// Leaves a loop unless its sequence has `more` items.
+    fn end_unless(&mut self, more: Value, sequence: &Sequence, label: Label) {
+        self.require_whole(more, sequence);
+        self.builder.break_unless(more, label);
     }
 
     /// A bare range counts in its own numbers, which lets `for i in 0..x.len()` prove `x[i]` in bounds.
@@ -136,6 +155,7 @@ impl Emitter<'_> {
         self.frame().targets.insert(repeat.target, (label, Join::Plain(Operand::UNIT)));
         self.builder.store(counter, start);
         let entered = if inclusive { sequence.any } else { self.builder.constant(true) };
+        self.require_whole(entered, &sequence);
 
         // The counter is tested before it grows, so it never overflows, even up to `..=MAX`.
         self.builder.open();
@@ -157,7 +177,7 @@ impl Emitter<'_> {
         let trip = self.builder.close();
         self.builder.push(Stmt::Block(skip, trip));
         if inclusive {
-            self.builder.break_unless(before_end, label);
+            self.end_unless(before_end, &sequence, label);
         }
         let next = self.builder.apply_int(Add, current, 1);
         self.builder.store(counter, next);
@@ -178,7 +198,7 @@ impl Emitter<'_> {
                 self.builder.require(harmless, Fault::WideUsize);
             }
             Node::Counted(inner, counter, counting) => {
-                let zero = self.builder.int(Scalar::U32, 0);
+                let zero = self.builder.int(self.builder.function()[*counter], 0);
                 self.builder.store(Place::Var(*counter), zero);
                 self.start(inner);
                 if let Counting::Zip(other, _) = counting {

@@ -16,6 +16,9 @@ pub trait Stored: Lane + bytemuck::Pod + Send + Sync {
     /// The least alignment of any number in it.
     const GRAIN: usize;
 
+    /// How many numbers it has.
+    const NUMBERS: usize;
+
     /// What it is made of.
     fn form() -> Form;
 
@@ -56,6 +59,7 @@ macro_rules! numbers {
     (@one $ty:ty, $scalar:ident, $bits:ty, [$($register:literal),*] $vector:ty, $widen:expr, $narrow:expr) => {
         impl Stored for $ty {
             const GRAIN: usize = align_of::<Self>();
+            const NUMBERS: usize = 1;
 
             fn form() -> Form {
                 Form::Scalar(Scalar::$scalar)
@@ -169,6 +173,7 @@ impl Lane for () {
 
 impl Stored for () {
     const GRAIN: usize = 8;
+    const NUMBERS: usize = 0;
 
     fn form() -> Form {
         Form::tuple([])
@@ -199,6 +204,7 @@ impl<A: Lane, B: Lane> Lane for Pair<A, B> {
 
 impl<A: Stored, B: Stored> Stored for Pair<A, B> {
     const GRAIN: usize = if A::GRAIN < B::GRAIN { A::GRAIN } else { B::GRAIN };
+    const NUMBERS: usize = A::NUMBERS + B::NUMBERS;
 
     fn form() -> Form {
         let rest = if let Form::Record(rest) = B::form() { rest } else { Vec::new() };
@@ -267,6 +273,7 @@ impl<T: Stored, const N: usize> Lane for [T; N] {
 
 impl<T: Stored, const N: usize> Stored for [T; N] {
     const GRAIN: usize = T::GRAIN;
+    const NUMBERS: usize = N * T::NUMBERS;
 
     fn form() -> Form {
         Form::Array(Box::new(T::form()), Count::Fixed(N as u64))
