@@ -12,7 +12,12 @@ use striate_compiler::ir::{Count, Fault, Form, ParamId};
 
 const VERSION: u32 = 1;
 
-pub(super) fn of(record: &Found, format: Format, file: &str) -> Value {
+/// The keys that every manifest has.
+const KEYS: [&str; 9] =
+    ["version", "kernel", "source", "format", "code", "entry", "tile", "parameters", "faults"];
+
+/// The manifest of a kernel whose `code` is in `file`.
+pub(super) fn of(record: &Found, format: Format, file: &str, code: &[u8]) -> Value {
     let (kernel, function) = (&record.kernel, record.kernel.function());
     let (entry, layout) = match format {
         Format::Ptx(_) => (ptx::entry_name(kernel), Layout::ptx(kernel)),
@@ -42,7 +47,49 @@ pub(super) fn of(record: &Found, format: Format, file: &str) -> Value {
         Format::Ptx(arch) => manifest["arch"] = json!(arch.to_string()),
         Format::Wgsl | Format::Spirv => manifest["bindings"] = bindings(kernel),
     }
+    manifest["digests"] =
+        json!({ "code": digest(code), "manifest": digest(manifest.to_string().as_bytes()) });
     manifest
+}
+
+/// A manifest that was found in a folder, and is ours.
+pub(super) struct Written {
+    format: Format,
+    /// The key is optional in version 1.
+    code_digest: Option<Value>,
+}
+
+impl Written {
+    /// Recognizes an unedited manifest of this format, for the code in `file`.
+    pub fn recognize(text: &[u8], format: Format, file: &str) -> Option<Self> {
+        let mut manifest: Value = serde_json::from_slice(text).ok()?;
+        let digests = manifest.as_object_mut()?.shift_remove("digests");
+        let is_ours = KEYS.iter().all(|key| manifest.get(key).is_some())
+            && manifest["version"] == VERSION
+            && manifest["format"] == format.name()
+            && manifest["code"] == file;
+        let is_unedited = digests
+            .as_ref()
+            .is_none_or(|digests| digests["manifest"] == digest(manifest.to_string().as_bytes()));
+        (is_ours && is_unedited)
+            .then(|| Self { format, code_digest: digests.map(|digests| digests["code"].clone()) })
+    }
+
+    /// Whether this is the code that was written with it.
+    pub fn has_code(&self, code: &[u8]) -> bool {
+        match (&self.code_digest, self.format) {
+            (Some(written), _) => *written == digest(code),
+            (None, Format::Ptx(_)) => code.starts_with(b"// Written by Striate."),
+            (None, Format::Wgsl) => memchr::memmem::find(code, b"struct Arguments {").is_some(),
+            (None, Format::Spirv) => code.starts_with(&0x0723_0203u32.to_le_bytes()),
+        }
+    }
+}
+
+/// 64-bit FNV-1a. It leaves out carriage returns, which Git may add to a file that nobody has edited.
+fn digest(bytes: &[u8]) -> String {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.iter().filter(|&&byte| byte != b'\r').fold(0xcbf2_9ce4_8422_2325, step))
 }
 
 fn parameter(kernel: &Kernel, Slot { name, field, ty, offset }: &Slot) -> Value {

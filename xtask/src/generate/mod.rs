@@ -1,11 +1,13 @@
 //! `gen-ptx`, `gen-wgsl` and `gen-spirv`: each kernel's code and manifest as files.
 
 mod discovery;
+mod folder;
 mod manifest;
 mod validators;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use discovery::Found;
+use folder::File;
 use std::path::PathBuf;
 use striate_compiler::Kernel;
 use striate_compiler::back::{layout::Layout, ptx, shader};
@@ -71,27 +73,28 @@ pub fn run(selection: &Selection, format: Format) -> Result<()> {
         println!("skipped: {missing}, which was not found, so the output is not checked");
     }
     let out = selection.out.clone().map_or_else(|| crate::cargo::in_target(format.name()), Ok)?;
-    std::fs::create_dir_all(&out).with_context(|| format!("cannot create {}", out.display()))?;
-    let (mut records, mut refused) = (discovery::kernels(selection)?, 0);
+    let mut records = discovery::kernels(selection)?;
     records.retain(|record| !matches!(format, Format::Ptx(_)) || fits_cuda(&record.kernel));
+    let (mut files, mut refused) = (Vec::new(), 0);
     for (record, name) in records.iter().zip(file_names(&records)) {
-        let (file, write) = (format!("{name}.{}", format.extension()), |file: &str, bytes: Vec<u8>| {
-            std::fs::write(out.join(file), bytes)
-                .with_context(|| format!("cannot write {}", out.join(file).display()))
-        });
-        write(&file, format.code(&record.kernel).with_context(|| format!("kernel `{name}`"))?)?;
-        write(&format!("{name}.json"), format!("{:#}\n", manifest::of(record, format, &file)).into_bytes())?;
-        match validator.as_ref().map(|validator| validator.check(&out.join(&file), &record.kernel)) {
-            Ok(Ok(verdict)) => println!("{file}: {verdict}"),
+        let bytes = format.code(&record.kernel).with_context(|| format!("kernel `{name}`"))?;
+        let code = File { name: format!("{name}.{}", format.extension()), bytes };
+        match validator.as_ref().map(|validator| validator.check(&code, &record.kernel)) {
+            Ok(Ok(verdict)) => println!("{}: {verdict}", code.name),
             Ok(Err(reason)) => {
-                eprintln!("{file}: {reason:#}");
+                eprintln!("{}: {reason:#}", code.name);
                 refused += 1;
             }
-            Err(_) => println!("{file}"),
+            Err(_) => println!("{}", code.name),
         }
+        let manifest = format!("{:#}\n", manifest::of(record, format, &code.name, &code.bytes));
+        files.extend([File { name: format!("{name}.json"), bytes: manifest.into_bytes() }, code]);
+    }
+    ensure!(refused == 0, "{refused} of {} kernels did not pass, so nothing was written", records.len());
+    for name in folder::replace(&out, format, &files)? {
+        println!("removed {name}, which is stale");
     }
     println!("wrote {} kernels to {}", records.len(), out.display());
-    ensure!(refused == 0, "{refused} of them did not pass");
     Ok(())
 }
 

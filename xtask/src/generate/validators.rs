@@ -1,6 +1,6 @@
 //! Other people's checks of the generated code: `ptxas`, `spirv-val` and `tint`.
 
-use super::Format;
+use super::{File, Format};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -31,8 +31,8 @@ impl Validator {
         Ok(Self { format, program })
     }
 
-    /// What the validator says of a file that it accepts.
-    pub fn check(&self, file: &Path, kernel: &Kernel) -> Result<String> {
+    /// What the validator says of code that it accepts.
+    pub fn check(&self, code: &File, kernel: &Kernel) -> Result<String> {
         let (mut command, scratch) = (Command::new(&self.program), tempfile::tempdir()?);
         match self.format {
             Format::Ptx(arch) => {
@@ -44,6 +44,8 @@ impl Validator {
             Format::Wgsl => command.args(["-f", "wgsl"]),
             Format::Spirv => command.args(["--target-env", "vulkan1.1"]),
         };
+        let file = scratch.path().join(&code.name);
+        std::fs::write(&file, &code.bytes)?;
         let output = command.arg(file).output()?;
         let (said, program) = (String::from_utf8_lossy(&output.stderr), self.program.display());
         ensure!(

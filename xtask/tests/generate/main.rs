@@ -4,6 +4,10 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
+
+#[cfg(unix)]
+mod folder;
 
 const LIBRARY: &str = "
 use striate::prelude::*;
@@ -33,6 +37,11 @@ fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
+/// The crate's manifest. The tests share one crate, and one build of it.
+static OUTSIDE: LazyLock<String> = LazyLock::new(|| {
+    outside_crate().expect("the crate can be written").join("Cargo.toml").display().to_string()
+});
+
 /// Writes the crate, in a folder that lasts between runs so that its build does too.
 fn outside_crate() -> Result<PathBuf> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside crate");
@@ -58,12 +67,9 @@ fn xtask(folder: &Path, arguments: &[&str]) -> Result<String> {
 
 #[test]
 fn every_kernel_of_another_crate_is_written_and_launches_by_its_manifest() -> Result<()> {
-    let (folder, out) = (outside_crate()?, tempfile::tempdir()?);
+    let out = tempfile::tempdir()?;
     for (task, extension) in [("gen-wgsl", "wgsl"), ("gen-spirv", "spv"), ("gen-ptx", "ptx")] {
-        let printed = xtask(
-            out.path(),
-            &[task, "--manifest-path", &folder.join("Cargo.toml").to_string_lossy(), "--out", task],
-        )?;
+        let printed = xtask(out.path(), &[task, "--manifest-path", &OUTSIDE, "--out", task])?;
         assert!(printed.contains("wrote 4 kernels"), "{printed}");
         assert!(
             task != "gen-ptx"
@@ -81,7 +87,9 @@ fn every_kernel_of_another_crate_is_written_and_launches_by_its_manifest() -> Re
         }
     }
 
-    let manifest: Value = serde_json::from_slice(&std::fs::read(out.path().join("gen-ptx/lookup.json"))?)?;
+    let mut manifest: Value =
+        serde_json::from_slice(&std::fs::read(out.path().join("gen-ptx/lookup.json"))?)?;
+    assert!(manifest.as_object_mut().and_then(|keys| keys.shift_remove("digests")).is_some());
     let buffer = |name, role, element, writable, offset| json!({ "name": name, "role": role, "element": element, "writable": writable, "type": "u64", "offset": offset });
     let expected = json!({
         "version": 1,
