@@ -1,11 +1,11 @@
 // The GPU benchmark's kernels in CUDA C, and in CUB where it has the algorithm.
 //
-// Usage: kernels LENGTH. Each line of output is a kernel, a peer, the least seconds of a launch,
-// and a weighted sum of the words that one launch leaves. The data is that of the Rust side, and with
-// -fmad=false so are the results. No index is checked.
+// Usage: kernels [CASE LENGTH]. It times the case, or lists the cases, in the records of src/bin/gpu/record.rs.
+// The data is that of the Rust side, and with -fmad=false so are the results. No index is checked.
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include <cub/device/device_radix_sort.cuh>
@@ -88,8 +88,12 @@ __global__ void mandelbrot(unsigned height, unsigned *out) {
     out[i] = steps;
 }
 
+// The case that this process times.
+static const char *chosen;
+
 template <class Launch>
 void measure(const char *kernel, const char *peer, void *out, size_t len, Launch launch) {
+    if (std::strcmp(kernel, chosen) != 0) return;
     std::vector<unsigned> words(len);
     require(cudaMemset(out, 0, 4 * len));
     launch();
@@ -111,12 +115,19 @@ void measure(const char *kernel, const char *peer, void *out, size_t len, Launch
         require(cudaEventElapsedTime(&elapsed, start, end));
         best = elapsed < best ? elapsed : best;
     }
-    std::printf("%s\t%s\t%g\t%llu\n", kernel, peer, best / LAUNCHES / 1000, sum);
+    std::printf("@peer\t%s\t%g\t%llu\n", peer, best / LAUNCHES / 1000, sum);
+    std::fflush(stdout);
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) return 2;
-    const size_t len = std::strtoull(argv[1], nullptr, 10);
+    if (argc != 3) {
+        for (const char *name : {"saxpy", "hash", "lookup", "stencil", "mandelbrot", "reduce", "scan", "sort"})
+            std::printf("@case\t%s\n", name);
+        std::puts(CUB_VERSION >= 200800 ? "@case\ttransform" : "skipped: CUB's transforms, which it lacks before 2.8");
+        return 0;
+    }
+    chosen = argv[1];
+    const size_t len = std::strtoull(argv[2], nullptr, 10);
     const unsigned blocks = len / BLOCK, height = len / WIDTH;
     unsigned *indices, *words;
     float *values;
@@ -154,7 +165,5 @@ int main(int argc, char **argv) {
     measure("saxpy", "CUB", out, len, [&] { require(DeviceTransform::Transform(cuda::std::make_tuple(values, out), out, count, axpy)); });
     measure("hash", "CUB", out, len, [&] { require(DeviceTransform::Transform(indices, words, count, Hash())); });
     measure("lookup", "CUB", out, len, [&] { require(DeviceTransform::Transform(indices, out, count, lookup)); });
-#else
-    std::fprintf(stderr, "skipped: CUB's transforms, which it lacks before 2.8\n");
 #endif
 }

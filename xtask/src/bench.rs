@@ -11,14 +11,14 @@ const SEPARATE: [&str; 2] = ["algorithms", "library"];
 pub fn program(name: &str) -> Command {
     let mut command = cargo::command("run", &cargo::own_manifest());
     command.args(["--release", "--package", "striate-benchmarks", "--bin", name]);
-    command.args(matches!(name, "gpu" | "soak").then_some("--features=gpu")).arg("--");
+    command.args((name == "soak").then_some("--features=gpu")).arg("--");
     command
 }
 
 /// Runs the named benchmarks on a device, or all if none is named.
 pub fn run(device: &str, names: &[String]) -> Result<()> {
     if !device.trim().to_lowercase().starts_with("cpu") {
-        return cargo::succeed(program("gpu").arg(device).args(names));
+        return run_on_gpu(device, names);
     }
     let (separate, cases): (Vec<&str>, Vec<&str>) =
         names.iter().map(String::as_str).partition(|name| SEPARATE.contains(name));
@@ -27,4 +27,23 @@ pub fn run(device: &str, names: &[String]) -> Result<()> {
     }
     let separate = if names.is_empty() { &SEPARATE[..] } else { &separate };
     separate.iter().try_for_each(|name| cargo::succeed(program(name).arg(device)))
+}
+
+/// The GPU kit's runner does it, on a kit that has only the benchmark.
+fn run_on_gpu(device: &str, cases: &[String]) -> Result<()> {
+    let mut build = cargo::command("build", &cargo::own_manifest());
+    build.args(["--release", "--package", "striate-benchmarks", "--features", "gpu", "--bin", "gpu"]);
+    let kit = tempfile::tempdir()?;
+    std::fs::copy(cargo::program(&cargo::artifacts(&mut build)?, "gpu")?, kit.path().join("benchmark"))?;
+    std::fs::write(kit.path().join("suites.txt"), "")?;
+
+    let mut runner = cargo::command("run", &cargo::own_manifest());
+    runner.args(["--quiet", "--package", "xtask", "--bin", "gpu-kit", "--", "--kit"]).arg(kit.path());
+    runner.args(["--only", "benchmark", "--seconds", "1800", "--emulated-length", "8388608"]);
+    runner.args(cases.iter().flat_map(|case| ["--cases", case]));
+    cargo::succeed(runner.env("STRIATE_TEST_DEVICES", device))?;
+    if cases.is_empty() {
+        cargo::succeed(Command::new(kit.path().join("benchmark")).args(["scaling", device]))?;
+    }
+    Ok(())
 }

@@ -62,6 +62,13 @@ pub fn artifacts(build: &mut Command) -> Result<Vec<Artifact>> {
     Ok(artifacts)
 }
 
+/// The program that a build made of a target.
+pub fn program<'a>(artifacts: &'a [Artifact], target: &str) -> Result<&'a Path> {
+    let mut built = artifacts.iter().filter(|artifact| artifact.target.name == target);
+    let program = built.find_map(|artifact| artifact.executable.as_ref());
+    Ok(program.with_context(|| format!("`{target}` was not built"))?.as_std_path())
+}
+
 /// The test programs that run on every device.
 pub const SUITES: [&str; 4] = ["blocks", "conformance", "library", "runtime"];
 

@@ -41,7 +41,7 @@ enum Task {
         /// The device, such as `cpu:avx2` or `wgpu`
         #[arg(long, default_value = "cpu")]
         device: String,
-        /// The only CPU cases to run, such as `silu`, or `algorithms` or `library` [default: all]
+        /// The only cases to run, such as `silu`, or `algorithms` or `library` [default: all]
         cases: Vec<String>,
     },
     /// Draw the chart of docs/performance.md from its table
@@ -78,11 +78,7 @@ enum Task {
     /// Compare random kernels with the plain function on every device
     Fuzz(fuzz::Options),
     /// Build a folder whose `./run` tests and times every GPU of a machine that has no Rust
-    GpuKit {
-        /// The folder [default: target/gpu-kit]
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-    },
+    GpuKit(gpu_kit::Options),
     /// Build the suites for AArch64, and run them on `cpu:neon` and `cpu:scalar` under QEMU
     Neon {
         /// A folder with bin/cargo, bin/rustc and AArch64's standard library [default: the current toolchain]
@@ -120,7 +116,7 @@ fn run(task: Task) -> Result<()> {
             cargo::command("run", &cargo::own_manifest()).args(["--package", "striate-oracles"]),
         ),
         Task::Fuzz(options) => fuzz::run(&options),
-        Task::GpuKit { out } => gpu_kit::build(out),
+        Task::GpuKit(options) => gpu_kit::build(&options),
         Task::Neon { toolchain, arguments } => neon::run(toolchain.as_deref(), &arguments),
         Task::Simulate { command } => simulate::run(&command),
     }

@@ -1,11 +1,14 @@
 //! The `wgpu` device beside hand-written wgpu code on the same adapter: many small launches, and large kernels.
 
-use anyhow::{Context, Result, ensure};
+use crate::record::{self, Timing, Work};
+use anyhow::{Context, Result, bail, ensure};
 use striate::prelude::*;
 use striate_benchmarks::kernels::{laplacian, mandelbrot, saxpy};
 use striate_benchmarks::timing::race;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, Features};
+
+pub const NAMES: [&str; 4] = ["wgsl-launch", "wgsl-saxpy", "wgsl-stencil", "wgsl-mandelbrot"];
 
 /// How many small launches are queued before a wait.
 const QUEUED: u32 = 2000;
@@ -27,18 +30,23 @@ struct Prepared<'a> {
     size: [u32; 2],
 }
 
+/// The adapter of a `wgpu` or `vulkan` device.
+pub fn adapter(like: &Device) -> Result<wgpu::Adapter> {
+    let descriptor = wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let adapters =
+        pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY));
+    let is_same = |adapter: &wgpu::Adapter| {
+        like.name().starts_with(&format!("{} ({:?}", adapter.get_info().name, adapter.get_info().backend))
+    };
+    adapters.into_iter().find(is_same).context("wgpu no longer finds the adapter")
+}
+
 impl Peer {
     fn open(like: &Device) -> Result<Self> {
-        let descriptor = wgpu::InstanceDescriptor {
-            flags: wgpu::InstanceFlags::empty(),
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        };
-        let adapters =
-            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY));
-        let is_same = |adapter: &wgpu::Adapter| {
-            like.name().starts_with(&format!("{} ({:?}", adapter.get_info().name, adapter.get_info().backend))
-        };
-        let adapter = adapters.into_iter().find(is_same).context("wgpu no longer finds the adapter")?;
+        let adapter = adapter(like)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: Features::IMMEDIATES,
             required_limits: adapter.limits(),
@@ -129,7 +137,6 @@ fn factor(turn: u32) -> f32 {
 
 /// Checks that both give the same, and prints their times for each launch.
 fn contest<T: Element>(
-    name: &str,
     device: &Device,
     peer: &Prepared<'_>,
     launches: u32,
@@ -149,31 +156,39 @@ fn contest<T: Element>(
         .zip(peer.words()?)
         .filter(|(own, other)| own != other)
         .count();
-    ensure!(
-        differing <= out.len() / 100,
-        "{name}: {differing} results differ from the hand-written kernel's"
-    );
+    ensure!(differing <= out.len() / 100, "{differing} results differ from the hand-written kernel's");
     let times = race(&mut [&mut || assert!(run(&mut out).is_ok()), &mut || peer.run(launches)]);
-    let [own, other] = [times[0], times[1]].map(|time| time * 1e6 / f64::from(launches));
-    println!("{name:<28}{own:>12.2}{other:>12.2}{:>8.2}x", own / other);
+    let [own, other] =
+        [times[0], times[1]].map(|time| Timing { seconds: time / f64::from(launches), checksum: 0 });
+    record::row(own, out.len(), Work::Other);
+    record::peer("hand-written wgpu", other);
     Ok(())
 }
 
 /// The large kernels have `len` items, a multiple of 1024.
-pub fn run(device: &Device, len: usize) -> Result<()> {
+pub fn run(device: &Device, name: &str, len: usize) -> Result<()> {
     // The hand-written code has one binding and one row of workgroups for saxpy.
     let (peer, len) = (Peer::open(device)?, len.min(device.limits().max_binding_bytes / 4).min(1 << 23));
     let (values, grid) = (Vec::from_iter((0..len).map(|i| (i * i % 1021) as f32)), [1024, len / 1024]);
     let input = device.upload(&values)?;
-    println!("\n{:<28}{:>12}{:>12}{:>9}", "µs a launch", "Striate", "by hand", "time");
-    let few = input.slice(..256)?;
-    let small = peer.prepare("saxpy", Some(&values[..256]), [256, 1]);
-    contest("queued saxpy on 256 items", device, &small, QUEUED, |a, y| saxpy::launch(device, a, &few, y))?;
-    let large = peer.prepare("saxpy", Some(&values), [len, 1]);
-    contest("saxpy", device, &large, 4, |a, y| saxpy::launch(device, a, &input, y))?;
-    let large = peer.prepare("stencil", Some(&values), grid);
-    contest("stencil", device, &large, 4, |_, out| laplacian::over(grid).launch(device, &input, out))?;
-    let picture = [1024, grid[1].div_ceil(8)];
-    let large = peer.prepare("mandelbrot", None, picture);
-    contest("mandelbrot", device, &large, 1, |_, out| mandelbrot::over(picture).launch(device, LIMIT, out))
+    match name {
+        "wgsl-launch" => {
+            let (few, peer) = (input.slice(..256)?, peer.prepare("saxpy", Some(&values[..256]), [256, 1]));
+            contest(device, &peer, QUEUED, |a, y| saxpy::launch(device, a, &few, y))
+        }
+        "wgsl-saxpy" => {
+            let peer = peer.prepare("saxpy", Some(&values), [len, 1]);
+            contest(device, &peer, 4, |a, y| saxpy::launch(device, a, &input, y))
+        }
+        "wgsl-stencil" => {
+            let peer = peer.prepare("stencil", Some(&values), grid);
+            contest(device, &peer, 4, |_, out| laplacian::over(grid).launch(device, &input, out))
+        }
+        "wgsl-mandelbrot" => {
+            let picture = [1024, grid[1].div_ceil(8)];
+            let peer = peer.prepare("mandelbrot", None, picture);
+            contest(device, &peer, 1, |_, out| mandelbrot::over(picture).launch(device, LIMIT, out))
+        }
+        _ => bail!("there is no case `{name}`; the choices are {}", NAMES.join(", ")),
+    }
 }

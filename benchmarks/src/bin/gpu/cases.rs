@@ -1,14 +1,32 @@
 //! Each kernel's launch on a GPU: checked against the CPU, and then timed.
 
-use anyhow::{Result, ensure};
+use crate::matmul::{Factors, TILE, multiply};
+use crate::record::{self, Timing, Work, checksum};
+use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 use std::time::Duration;
 use striate::prelude::*;
 use striate_benchmarks::kernels::*;
 use striate_kernels::algorithms::{inclusive_scan, reduce_into, sort, transform};
 
-/// The sizes that `peers/kernels.cu` has too.
+/// The copy is first, since the others are measured against it.
+pub const NAMES: [&str; 11] = [
+    "copy",
+    "saxpy",
+    "matmul",
+    "reduce",
+    "scan",
+    "sort",
+    "transform",
+    "hash",
+    "lookup",
+    "stencil",
+    "mandelbrot",
+];
+
+/// The sizes that the peers have too.
 const WIDTH: usize = 1024;
-const TABLE: usize = 1024;
+pub const TABLE: usize = 1024;
 const LIMIT: u32 = 256;
 
 /// Numbers in no order, to be sorted.
@@ -17,111 +35,138 @@ fn keys(t: Thread, out: &mut u32) {
     hash(&(t.index() as u32), out);
 }
 
-/// One kernel's result.
-pub struct Row {
-    pub name: &'static str,
-    /// The bytes that an item moves to or from memory, if that is what limits it.
-    pub bytes: Option<usize>,
-    pub seconds: f64,
-    /// The sum of the output's words after one launch, each times the remainder of its place by 3, plus one.
-    pub checksum: u64,
+/// What a case is run for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Time,
+    /// One launch and no other kernel.
+    Profile,
 }
 
-/// The inputs on one device. The values are small whole numbers, so no driver rounds them its own way.
-struct Data {
-    device: Device,
-    indices: Buffer<u32>,
-    values: Buffer<f32>,
-    table: Buffer<f32>,
-}
-
-impl Data {
-    fn new(device: &Device, indices: &[u32], values: &[f32]) -> striate::Result<Self> {
-        let (indices, table, values) =
-            (device.upload(indices)?, device.upload(&values[..TABLE])?, device.upload(values)?);
-        Ok(Self { device: device.clone(), indices, values, table })
-    }
-
-    fn grid(&self) -> [usize; 2] {
-        [WIDTH, self.values.len() / WIDTH]
-    }
-}
-
-/// Whether the device can hold the benchmark's buffers at this length.
-pub fn fits(device: &Device, len: usize) -> bool {
-    (0..5).map(|_| device.zeros::<f32>(len)).collect::<striate::Result<Vec<_>>>().is_ok()
-}
-
-/// The copy first, and then the kernels.
-pub fn run(device: &Device, len: usize) -> Result<Vec<Row>> {
-    let indices = scattered(len, TABLE as u32);
-    let values: Vec<f32> = indices.iter().map(|&index| index as f32).collect();
-    let sides = &[Data::new(device, &indices, &values)?, Data::new(&Device::cpu(), &indices, &values)?];
-    let (add, mix) = (op!(|a: u32, b: u32| a.wrapping_add(b)), op!(|x: u32| x.wrapping_mul(0x9e37_79b1)));
-    let (float, word) = (f32::to_bits, std::convert::identity);
-    Ok(vec![
-        measure("copy", Some(8), sides, float, |data, out| out.copy_from(&data.values))?,
-        measure("saxpy", Some(12), sides, float, |data, y| {
-            saxpy::launch(&data.device, 0.5, &data.values, y)
-        })?,
-        measure("hash", Some(8), sides, word, |data, out| hash::launch(&data.device, &data.indices, out))?,
-        measure("lookup", Some(8), sides, float, |data, out| {
-            lookup::launch(&data.device, &data.table, &data.indices, out)
-        })?,
-        measure("stencil", Some(8), sides, float, |data, out| {
-            laplacian::over(data.grid()).launch(&data.device, &data.values, out)
-        })?,
-        measure("transform", Some(8), sides, word, |data, out| {
-            transform(&data.device, &data.indices, out, mix)
-        })?,
-        measure("reduce", Some(4), sides, word, |data, out| {
-            reduce_into(&data.device, &data.indices, &mut out.slice_mut(..1)?, 0, add)
-        })?,
-        measure("scan", Some(8), sides, word, |data, out| {
-            inclusive_scan(&data.device, &data.indices, out, add)
-        })?,
-        // The keys are made afresh each time, by the peer too.
-        measure("sort", Some(12), sides, word, |data, out| {
-            keys::launch(&data.device, out)?;
-            sort(&data.device, out)
-        })?,
-        measure("mandelbrot", None, sides, word, |data, out| {
-            mandelbrot::over(data.grid()).launch(&data.device, LIMIT, out)
-        })?,
-    ])
-}
-
-fn measure<T: Element>(
-    name: &'static str,
-    bytes: Option<usize>,
-    [gpu, cpu]: &[Data; 2],
-    bits: fn(T) -> u32,
-    launch: impl Fn(&Data, &mut Buffer<T>) -> striate::Result<()>,
-) -> Result<Row> {
-    let once = |data: &Data| -> Result<(Buffer<T>, u64)> {
-        let mut out = data.device.zeros(data.values.len())?;
-        launch(data, &mut out)?;
-        let sum = out
-            .to_vec()?
-            .into_iter()
-            .zip(0..)
-            .map(|(element, i)| u64::from(bits(element)) * (i % 3 + 1))
-            .sum();
-        Ok((out, sum))
+/// The same as [`scattered`], on every core.
+pub fn numbers(len: usize, limit: u32) -> Vec<u32> {
+    let number = |i: u32| {
+        let mut mixed = 0;
+        hash(&i, &mut mixed);
+        mixed % limit
     };
-    let (expected, (mut out, checksum)) = (once(cpu)?.1, once(gpu)?);
-    // A wgpu driver may fuse Mandelbrot's products, which changes the count of a few points.
-    let slack = if bytes.is_none() && !gpu.device.spec().starts_with("cuda") { expected / 1000 } else { 0 };
-    ensure!(
-        checksum.abs_diff(expected) <= slack,
-        "{name}: the sum of the output is {checksum}, and {expected} on the CPU"
-    );
+    (0..len as u32).into_par_iter().map(number).collect()
+}
 
-    // Launches are queued together, so that the wait for the last is a small part of the time.
-    let mut batch = |launches: u32| -> Result<Duration> {
-        Ok(gpu.device.time(|| (0..launches).try_for_each(|_| launch(gpu, &mut out)))? / launches)
-    };
+pub fn floats(numbers: &[u32]) -> Vec<f32> {
+    numbers.par_iter().map(|&number| number as f32).collect()
+}
+
+/// The least time of a launch. `batch` queues some and times them all, so that the wait for the last is a small part.
+pub fn least_seconds(mut batch: impl FnMut(u32) -> Result<Duration>) -> Result<f64> {
     let launches = Duration::from_millis(100).div_duration_f64(batch(1)?).clamp(1.0, 100.0) as u32;
     let best = (0..5).try_fold(Duration::MAX, |best, _| batch(launches).map(|time| best.min(time)))?;
-    Ok(Row { name, bytes, seconds: best.as_secs_f64(), checksum })
+    Ok(best.as_secs_f64() / f64::from(launches))
+}
+
+/// Runs a case on buffers of `len` elements. The inputs are small whole numbers, so no driver rounds them its own way.
+pub fn run(device: &Device, name: &str, len: usize, purpose: Purpose) -> Result<()> {
+    let case = Case { device, len, purpose };
+    let (indices, grid) = (|| numbers(len, TABLE as u32), [WIDTH, len / WIDTH]);
+    let (values, moving) = (|| floats(&indices()), |bytes: usize| Work::Bytes(bytes * len));
+    let (add, mix) = (op!(|a: u32, b: u32| a.wrapping_add(b)), op!(|x: u32| x.wrapping_mul(0x9e37_79b1)));
+    match name {
+        "copy" => case.beside_cpu::<f32, f32, 1>(moving(8), [values()], |_, [x], out| out.copy_from(x)),
+        "saxpy" => case.beside_cpu(moving(12), [values()], |on, [x], y| saxpy::launch(on, 0.5, x, y)),
+        "matmul" => case.matmul(),
+        "reduce" => case.beside_cpu(moving(4), [indices()], |on, [x], out: &mut Buffer<u32>| {
+            reduce_into(on, x, &mut out.slice_mut(..1)?, 0, add)
+        }),
+        "scan" => case.beside_cpu(moving(8), [indices()], |on, [x], out| inclusive_scan(on, x, out, add)),
+        // The keys are made afresh each time, by CUB too.
+        "sort" => case.beside_cpu::<u32, u32, 0>(moving(12), [], |on, [], out| {
+            keys::launch(on, out)?;
+            sort(on, out)
+        }),
+        "transform" => case.beside_cpu(moving(8), [indices()], |on, [x], out| transform(on, x, out, mix)),
+        "hash" => case.beside_cpu(moving(8), [indices()], |on, [x], out| hash::launch(on, x, out)),
+        "lookup" => {
+            let table = Vec::from_iter(floats(&numbers(TABLE, TABLE as u32)).into_iter().map(f32::to_bits));
+            case.beside_cpu(moving(8), [table, indices()], |on, [table, at], out| {
+                lookup::launch(on, &table.cast::<f32>()?, at, out)
+            })
+        }
+        "stencil" => {
+            case.beside_cpu(moving(8), [values()], |on, [x], out| laplacian::over(grid).launch(on, x, out))
+        }
+        "mandelbrot" => case.beside_cpu::<u32, u32, 0>(Work::Other, [], |on, [], out| {
+            mandelbrot::over(grid).launch(on, LIMIT, out)
+        }),
+        _ => bail!("there is no case `{name}`; the choices are {}", NAMES.join(", ")),
+    }
+}
+
+struct Case<'a> {
+    device: &'a Device,
+    len: usize,
+    purpose: Purpose,
+}
+
+impl Case<'_> {
+    /// A launch whose result must be that of the same launch on the CPU.
+    fn beside_cpu<In: Element, Out: Element, const INPUTS: usize>(
+        &self,
+        work: Work,
+        inputs: [Vec<In>; INPUTS],
+        launch: impl Fn(&Device, [&Buffer<In>; INPUTS], &mut Buffer<Out>) -> striate::Result<()>,
+    ) -> Result<()> {
+        let launch = &launch;
+        let prepare = |device: Device| -> Result<_> {
+            let buffers =
+                inputs.iter().map(|input| device.upload(input)).collect::<striate::Result<Vec<_>>>()?;
+            Ok(move |out: &mut Buffer<Out>| launch(&device, std::array::from_fn(|i| &buffers[i]), out))
+        };
+        let expected = || {
+            let mut out = Device::cpu().zeros(self.len)?;
+            prepare(Device::cpu())?(&mut out)?;
+            checksum_of(&out)
+        };
+        self.measure(work, self.len, prepare(self.device.clone())?, expected)
+    }
+
+    fn matmul(&self) -> Result<()> {
+        let factors = Factors::new(self.len);
+        let (side, a, b) = (factors.side, self.device.upload(&factors.a)?, self.device.upload(&factors.b)?);
+        self.measure(
+            Work::Operations(2 * side.pow(3)),
+            side * side,
+            |out: &mut Buffer<f32>| multiply::blocks([side / TILE; 2]).launch(self.device, side, &a, &b, out),
+            || Ok(checksum(factors.product().into_iter().map(f32::to_bits))),
+        )
+    }
+
+    fn measure<T: Element>(
+        &self,
+        work: Work,
+        out_len: usize,
+        launch: impl Fn(&mut Buffer<T>) -> striate::Result<()>,
+        expected: impl FnOnce() -> Result<u64>,
+    ) -> Result<()> {
+        let mut out = self.device.zeros(out_len)?;
+        launch(&mut out)?;
+        if self.purpose == Purpose::Profile {
+            return Ok(self.device.sync()?);
+        }
+        let (checksum, expected) = (checksum_of(&out)?, expected()?);
+        // A shader's division may round otherwise, which changes Mandelbrot's count at a few points.
+        let is_rough = matches!(work, Work::Other) && !self.device.spec().starts_with("cuda");
+        ensure!(
+            checksum.abs_diff(expected) <= if is_rough { expected / 1000 } else { 0 },
+            "the sum of the output is {checksum}, and {expected} on the CPU"
+        );
+        let seconds = least_seconds(|launches| {
+            Ok(self.device.time(|| (0..launches).try_for_each(|_| launch(&mut out)))?)
+        })?;
+        record::row(Timing { seconds, checksum }, self.len, work);
+        Ok(())
+    }
+}
+
+fn checksum_of<T: Element>(out: &Buffer<T>) -> Result<u64> {
+    Ok(checksum(out.cast::<u32>()?.to_vec()?))
 }

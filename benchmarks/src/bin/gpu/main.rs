@@ -1,84 +1,82 @@
-//! The GPU benchmark: each kernel on each GPU, beside a copy, CUDA C and CUB, and hand-written wgpu code.
+//! The GPU benchmark, one case to a process, so that a case which hangs or crashes takes no other with it.
 //!
-//! With `--list` it only says which devices open, and why the others do not. With a device's spec it times only that,
-//! at full size even if it is emulated.
+//! The GPU kit's runner (`xtask/kit/`) starts it, and makes a table of the [records](record) that it prints.
 
 mod by_hand;
 mod cases;
-mod nvcc;
+mod cublas;
+mod matmul;
+mod record;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use cases::Purpose;
 use striate::Device;
 
-/// Elements in 1 GiB of words.
-const LARGEST: usize = 1 << 28;
-/// Enough to check that the benchmark runs.
-const SMALLEST: usize = 1 << 14;
+const USAGE: &str = "usage:
+  open DEVICE               say what the device is, and which cases it has
+  time DEVICE CASE LENGTH   check and time a case, on buffers of that length or the longest that fit
+  once DEVICE CASE LENGTH   only launch it, for a profiler
+  scaling DEVICE            say what ten times the elements costs
+  cublas [CASE LENGTH]      time the case in cuBLAS, or say which cases it has
+`cargo xtask bench --device DEVICE` runs them all.";
+
+/// The shortest buffers that every case can work on.
+const SHORTEST: usize = 1 << 14;
 
 fn main() -> Result<()> {
-    let devices = Device::all();
-    if std::env::args().any(|argument| argument == "--list") {
-        devices.iter().for_each(|device| println!("{}: {}", device.spec(), device.name()));
-        ["cuda", "wgpu", "vulkan"]
-            .into_iter()
-            .for_each(|spec| drop(Device::open(spec).inspect_err(|error| println!("no {spec}: {error}"))));
-        return Ok(());
+    let words = Vec::from_iter(std::env::args().skip(1));
+    match Vec::from_iter(words.iter().map(String::as_str))[..] {
+        ["open", spec] => describe(&Device::open(spec)?),
+        ["time", spec, case, len] => time(&Device::open(spec)?, case, length(len)?),
+        ["once", spec, case, len] => cases::run(&Device::open(spec)?, case, length(len)?, Purpose::Profile),
+        ["scaling", spec] => striate_benchmarks::scaling::print(&Device::open(spec)?),
+        ["cublas"] => cublas::describe(),
+        ["cublas", case, len] => cublas::time(case, length(len)?),
+        _ => bail!(USAGE),
     }
-    if let Some(spec) = std::env::args().nth(1) {
-        let device = Device::open(&spec)?;
-        return benchmark(&device, 1 << 23).and_then(|()| striate_benchmarks::scaling::print(&device));
+}
+
+fn length(word: &str) -> Result<usize> {
+    let is_good = |len: &usize| len.is_power_of_two() && (SHORTEST..=1 << 30).contains(len);
+    word.parse()
+        .ok()
+        .filter(is_good)
+        .with_context(|| format!("`{word}` is no power of two from 2^14 to 2^30"))
+}
+
+fn describe(device: &Device) -> Result<()> {
+    ensure!(
+        device.upload(&[1u32, 2, 3])?.to_vec()? == [1, 2, 3],
+        "the device does not keep what is uploaded"
+    );
+    record::device(device.name(), is_gpu(device)?);
+    record::cases(&cases::NAMES);
+    if device.spec().starts_with("wgpu") {
+        record::cases(&by_hand::NAMES);
     }
-    let first_of_each = devices.iter().filter(|device| ["cuda", "wgpu"].contains(&device.spec()));
-    let outcomes: Vec<_> = first_of_each
-        .map(|device| benchmark(device, SMALLEST).inspect_err(|error| println!("error: {error:#}")))
-        .collect();
-    if outcomes.is_empty() {
-        println!("skipped: the benchmarks, since no GPU was found");
-    }
-    ensure!(outcomes.iter().all(Result::is_ok), "a benchmark failed");
     Ok(())
 }
 
-fn benchmark(device: &Device, emulated_len: usize) -> Result<()> {
-    let software = ["llvmpipe", "SwiftShader", "Basic Render", "PTX interpreter"]
-        .iter()
-        .any(|name| device.name().contains(name));
-    let lengths =
-        std::iter::successors(Some(if software { emulated_len } else { LARGEST }), |len| Some(len / 2));
-    let len = lengths
-        .take_while(|&len| len >= SMALLEST)
-        .find(|&len| cases::fits(device, len))
-        .context("no buffer fits")?;
-    println!(
-        "\n{}: {}, {} MiB a buffer",
-        device.spec(),
-        device.name(),
-        (4 * len) as f64 / f64::from(1 << 20)
-    );
-    if software {
-        println!("It is emulated in software: the times below say nothing about speed.");
-    }
-    let rows = cases::run(device, len)?;
-    // Our own figures are worth printing even if the peers cannot be built.
-    let peers = if device.spec() == "cuda" && !software { nvcc::timings(len) } else { Ok(Vec::new()) };
+fn is_gpu(device: &Device) -> Result<bool> {
+    // A virtual machine may pass a software driver off as a GPU, but it keeps the name.
+    let software = ["llvmpipe", "SwiftShader", "Basic Render", "PTX interpreter"];
+    Ok(match device.spec().split(':').next() {
+        _ if software.iter().any(|name| device.name().contains(name)) => false,
+        Some("cuda") => true,
+        Some("wgpu" | "vulkan") => by_hand::adapter(device)?.get_info().device_type != wgpu::DeviceType::Cpu,
+        _ => false,
+    })
+}
 
-    let bandwidth = |row: &cases::Row| row.bytes.map(|bytes| (bytes * len) as f64 / row.seconds / 1e9);
-    println!("{:<12}{:>10}{:>9}{:>9}  speed against peers", "", "ms", "GB/s", "of copy");
-    let mut agree = true;
-    for row in &rows {
-        print!("{:<12}{:>10.3}", row.name, row.seconds * 1e3);
-        match bandwidth(row).zip(bandwidth(&rows[0])) {
-            Some((own, copy)) => print!("{own:>9.1}{:>8.0}%", 100.0 * own / copy),
-            None => print!("{:>18}", ""),
-        }
-        for timing in peers.iter().flatten().filter(|timing| timing.kernel == row.name) {
-            let differs = if timing.checksum == row.checksum { "" } else { " (whose result differs)" };
-            print!("  {:.2}x {}{differs}", timing.seconds / row.seconds, timing.peer);
-            agree &= differs.is_empty();
-        }
-        println!();
+fn time(device: &Device, case: &str, most: usize) -> Result<()> {
+    // No case holds more than five buffers.
+    let fits =
+        |&len: &usize| (0..5).map(|_| device.zeros::<f32>(len)).collect::<striate::Result<Vec<_>>>().is_ok();
+    let lengths = std::iter::successors(Some(most), |len| Some(len / 2));
+    let len = lengths.take_while(|&len| len >= SHORTEST).find(fits).context("no buffer fits")?;
+    if by_hand::NAMES.contains(&case) {
+        by_hand::run(device, case, len)
+    } else {
+        cases::run(device, case, len, Purpose::Time)
     }
-    ensure!(agree, "a peer's result differs from ours");
-    peers?;
-    if device.spec().starts_with("wgpu") { by_hand::run(device, len) } else { Ok(()) }
 }
