@@ -20,7 +20,14 @@ pub fn laplacian(t: Thread, input: &[f32], out: &mut f32) {
     let right = if t.x() + 1 < width { input[i + 1] } else { centre };
     let above = if t.y() > 0 { input[i - width] } else { centre };
     let below = if t.y() + 1 < t.height() { input[i + width] } else { centre };
-    *out = left + right + above + below - 4.0 * centre;
+    let (around, own) = (left + right + above + below, 4.0 * centre);
+    *out = if around.abs() + own.abs() <= f32::MAX {
+        around - own
+    } else {
+        // Four differences of eighths cannot overflow.
+        let rise = |neighbour: f32| 0.125 * neighbour - 0.125 * centre;
+        8.0 * (rise(left) + rise(right) + rise(above) + rise(below))
+    };
 }
 
 /// Swaps rows and columns: `input` has a row for each column of the output.

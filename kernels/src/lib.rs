@@ -16,4 +16,6 @@ pub mod lineage;
 pub mod linear;
 pub mod nary;
 pub mod random;
+mod summation;
+mod unbounded;
 pub mod vecmath;

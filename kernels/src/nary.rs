@@ -11,9 +11,10 @@
 //! # striate::Result::<()>::Ok(())
 //! ```
 //!
-//! Each needs at least one operand, and all its matrices on one device. It allocates its result once.
+//! Each needs at least one operand, and all its matrices on one device. It allocates its result once. A sum or a product of
+//! floats overflows or underflows only if its result does.
 
-use crate::array::{Array, Entry, Grid, Matrix, interpreter, scalar_result};
+use crate::array::{Array, Entry, Grid, Matrix, fold::fold, scalar_result};
 use crate::lineage::{Lineage, Nary, Operation, Shape};
 use striate::{Result, prelude::*};
 
@@ -93,6 +94,8 @@ operations! {
     /// The greatest of the operands at each entry, or NaN if any is. The matrices must have one shape.
     max: Max;
     /// The operands added at each entry, from the first on. The matrices must have one shape.
+    ///
+    /// More than 128 floats are added in runs, and then the runs' totals, so that rounding errors do not pile up.
     sum: Sum;
     /// The operands multiplied at each entry, from the first on. The matrices must have one shape.
     product: Product;
@@ -122,7 +125,7 @@ pub(crate) fn apply<T: Entry>(operation: Nary, terms: &[Term<T>], otherwise: &De
     let write = |out: &mut Buffer<T>| match operation {
         Nary::Cbind => bind_columns(terms, shape, out),
         Nary::Rbind => bind_rows(terms, shape, out),
-        _ => interpreter::fold(operation, terms, out),
+        _ => fold(operation, terms, out),
     };
     if shape != Shape::Scalar {
         return Grid::computed(lineage, device, write).map(Term::Array);

@@ -13,7 +13,7 @@ use std::ops::*;
 /// | a `T: Number` has | |
 /// |---|---|
 /// | operators | `+ - * / %`, their assigning forms, and the comparisons |
-/// | constants | `T::ZERO`, `T::ONE`, `T::MIN`, `T::MAX` |
+/// | constants | `T::ZERO`, `T::ONE`, `T::MIN`, `T::MAX`; outside kernels, `T::IS_FLOAT` too |
 /// | methods | `min`, `max`, `clamp` |
 /// | conversions | `x.cast::<U>()` and `T::cast_from(y)`, which are `as`; the halves go by way of `f32` |
 ///
@@ -119,6 +119,7 @@ mod sealed {
         const ONE: Self;
         const MIN: Self;
         const MAX: Self;
+        const IS_FLOAT: bool;
         number_methods!();
 
         fn cast_from<U: super::Number>(value: U) -> Self;
@@ -194,7 +195,7 @@ impl Narrow<bool> for bool {
 }
 
 macro_rules! numbers {
-    ($($($ty:ident)*: $zero:expr, $one:expr;)*) => {$($(
+    ($($($ty:ident)*: $zero:expr, $one:expr, $is_float:expr;)*) => {$($(
         impl Number for $ty {}
 
         impl sealed::Number for $ty {
@@ -202,6 +203,7 @@ macro_rules! numbers {
             const ONE: Self = $one;
             const MIN: Self = Self::MIN;
             const MAX: Self = Self::MAX;
+            const IS_FLOAT: bool = $is_float;
             number_methods!(bounded);
 
             #[inline]
@@ -229,9 +231,9 @@ macro_rules! bounded {
     };
 }
 numbers! {
-    i8 i16 i32 i64 u8 u16 u32 u64: 0, 1;
-    f32 f64: 0.0, 1.0;
-    f16 bf16: Self::ZERO, Self::ONE;
+    i8 i16 i32 i64 u8 u16 u32 u64: 0, 1, false;
+    f32 f64: 0.0, 1.0, true;
+    f16 bf16: Self::ZERO, Self::ONE, true;
 }
 
 macro_rules! integers {

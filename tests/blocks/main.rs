@@ -7,6 +7,7 @@ mod applications;
 mod atomics;
 mod barriers;
 mod collectives;
+mod exact_floats;
 mod mistakes;
 #[cfg(target_os = "linux")]
 mod simulated;

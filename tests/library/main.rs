@@ -9,6 +9,7 @@ mod expressions;
 mod lineage;
 mod lineage_text;
 mod nary;
+mod numerics;
 mod random;
 #[cfg(target_os = "linux")]
 mod simulated;

@@ -16,6 +16,7 @@
 //! and on every CPU level and CUDA. No block waits for another. But for the transforms, each takes up to 2³² − 1 elements.
 
 mod histogram;
+mod ordinal;
 mod reduce;
 mod scan;
 mod segments;
@@ -38,7 +39,7 @@ use striate::{Device, Error, Result};
 /// The CPU has other shapes than a GPU. Mostly it gives long runs of elements to blocks of one thread: where each step needs the one
 /// before, that is quicker than SIMD lanes.
 #[inline]
-fn is_cpu(device: &Device) -> bool {
+pub(crate) fn is_cpu(device: &Device) -> bool {
     device.spec().starts_with("cpu")
 }
 

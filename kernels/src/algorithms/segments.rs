@@ -3,6 +3,7 @@
 //! Each element is labelled with its run. An item folds a chunk of them, writes the totals of the runs that lie wholly within
 //! it, and hands its first and last on to the next pass. So the work is even, however long or short the runs are.
 
+use super::ordinal::{ordinal, wide_ordinal};
 use super::require_same_length;
 use super::scan::counts_to_starts;
 use striate::{Error, Result, prelude::*};
@@ -65,11 +66,35 @@ fn fold<T: Element>(
     if chunks > 1 { fold(device, open_labels.cast()?, open.cast()?, out, init, f) } else { Ok(()) }
 }
 
-/// Marks the last key of each run.
 #[kernel]
-fn mark_ends<K: Number>(t: Thread, keys: &[K], is_end: &mut u32) {
+fn mark_ends<K: Element>(t: Thread, differ: impl Fn(K, K) -> bool, keys: &[K], is_end: &mut u32) {
     let i = t.index();
-    *is_end = u32::from(i + 1 < keys.len() && keys[i] != keys[i + 1]);
+    *is_end = u32::from(i + 1 < keys.len() && differ(keys[i], keys[i + 1]));
+}
+
+#[kernel]
+fn singles_differ(a: f32, b: f32) -> bool {
+    a.is_nan() || ordinal(a) != ordinal(b)
+}
+
+#[kernel]
+fn doubles_differ(a: [u32; 2], b: [u32; 2]) -> bool {
+    let is_nan = (a[1] & 0x7fff_ffff, a[0]) > (0x7ff0_0000, 0);
+    is_nan || wide_ordinal(a) != wide_ordinal(b)
+}
+
+/// A one for the last key of each run but the last run, and a zero for the others.
+fn run_ends<K: Number>(device: &Device, keys: View<'_, K>) -> Result<Buffer<u32>> {
+    let mut ends = device.zeros(keys.len())?;
+    if const { !K::IS_FLOAT } {
+        mark_ends::launch(device, op!(<K: Number> |a: K, b: K| a != b), &keys, &mut ends)?;
+    } else if const { size_of::<K>() == 8 } {
+        mark_ends::launch(device, op!(doubles_differ), &keys.cast()?, &mut ends)?;
+    } else {
+        let differ = op!(<K: Number> |a: K, b: K| singles_differ(a.cast::<f32>(), b.cast::<f32>()));
+        mark_ends::launch(device, differ, &keys, &mut ends)?;
+    }
+    Ok(ends)
 }
 
 #[kernel(scalar)]
@@ -90,8 +115,7 @@ pub fn reduce_by_key<K: Number, T: Element>(
     f: impl Op<(T, T), T>,
 ) -> Result<(Buffer<K>, Buffer<T>)> {
     require_same_length("reduce_by_key", [("keys", keys.len()), ("values", values.len())])?;
-    let mut labels = device.zeros(keys.len())?;
-    mark_ends::launch(device, keys, &mut labels)?;
+    let mut labels = run_ends(device, keys.view())?;
     counts_to_starts(device, &mut labels)?;
     let runs =
         labels.slice(keys.len().saturating_sub(1)..)?.to_vec()?.first().map_or(0, |last| *last as usize + 1);

@@ -46,7 +46,9 @@ fn compact<const BLOCK: usize, const ITEMS: usize, T: Element>(
     out: &mut [T],
 ) {
     let start = |block: usize| {
-        if wanted { starts[block] } else { x.len().min(block * BLOCK * ITEMS) as u32 - starts[block] }
+        // The end of the last block may be 2³².
+        let before = (block as u32).saturating_mul((BLOCK * ITEMS) as u32).min(x.len() as u32);
+        if wanted { starts[block] } else { before - starts[block] }
     };
     let (count, mut from) = match BLOCK {
         1 => (start(b.index() + 1) - start(b.index()), b.index() * ITEMS),

@@ -5,8 +5,7 @@
 
 use super::machine::{self, Code, Function, Step, Whence};
 use super::{Entry, Grid};
-use crate::lineage::{Binary, Nary, Shape, Unary};
-use crate::nary::Term;
+use crate::lineage::{Binary, Shape, Unary};
 use striate::{Result, prelude::*};
 
 /// The most arrays that a program reads.
@@ -41,7 +40,7 @@ pub enum Source<T> {
 
 pub struct Program<'a, T: Number> {
     pub shape: Shape,
-    steps: Vec<Step<T>>,
+    pub(super) steps: Vec<Step<T>>,
     inputs: Vec<(u128, View<'a, T>)>,
 }
 
@@ -56,6 +55,11 @@ impl<'a, T: Entry> Program<'a, T> {
         let known = self.inputs.iter().position(|(known, _)| *known == identity);
         self.inputs.extend(known.is_none().then(|| (identity, grid.view())));
         known.unwrap_or(self.inputs.len() - 1) as u32
+    }
+
+    /// Whether it can read another array.
+    pub fn has_room(&self) -> bool {
+        self.inputs.len() < INPUTS
     }
 
     pub fn push(&mut self, action: Action, source: Source<T>) {
@@ -107,6 +111,11 @@ impl<'a, T: Entry> Program<'a, T> {
 }
 
 impl<T: Number> Program<'_, T> {
+    /// What a kernel takes for each input, which is `none` where the program has no more.
+    pub(super) fn views<'a>(&'a self, none: &'a Buffer<T>) -> [View<'a, T>; INPUTS] {
+        std::array::from_fn(|i| self.inputs.get(i).map_or(none.view(), |input| input.1))
+    }
+
     /// `ITEMS` is for each thread. With `RESUMES`, the accumulator starts as what is in `out`.
     fn run<const ITEMS: usize, const RESUMES: bool>(
         &self,
@@ -115,8 +124,7 @@ impl<T: Number> Program<'_, T> {
     ) -> Result<()> {
         let device = &out.device().clone();
         let (steps, none) = (device.upload(&self.steps)?, device.zeros(0)?);
-        let [a, b, c, d, e, f, g, h] =
-            &std::array::from_fn(|i| self.inputs.get(i).map_or(none.view(), |input| input.1));
+        let [a, b, c, d, e, f, g, h] = &self.views(&none);
         let columns = self.shape.sides().1;
         machine::interpret::launch::<ITEMS, RESUMES, T>(
             device, function, columns, &steps, a, b, c, d, e, f, g, h, out,
@@ -132,6 +140,11 @@ pub fn plain<T: Number>(program: &Program<'_, T>, out: &mut Buffer<T>) -> Result
     program.run::<4, false>(no_function(), out)
 }
 
+/// Goes on from what is in `out`.
+pub fn resume<T: Number>(program: &Program<'_, T>, out: &mut Buffer<T>) -> Result<()> {
+    program.run::<4, true>(no_function(), out)
+}
+
 pub fn with_float_functions<T: Float>(program: &Program<'_, T>, out: &mut Buffer<T>) -> Result<()> {
     program.run::<1, false>(
         op!(<T: Float> |function: u32, x: T, operand: T| machine::float_function(function, x, operand)),
@@ -144,35 +157,4 @@ pub fn with_integer_power<T: Integer>(program: &Program<'_, T>, out: &mut Buffer
         op!(<T: Integer> |function: u32, x: T, operand: T| machine::integer_power(function, x, operand)),
         out,
     )
-}
-
-/// Combines terms in order, with a launch for each few arrays among them.
-pub fn fold<T: Entry>(operation: Nary, terms: &[Term<T>], out: &mut Buffer<T>) -> Result<()> {
-    /// A driver may end a loop that has many more turns than this.
-    const MOST_STEPS: usize = 1024;
-    let (mut terms, mut is_first) = (terms.iter().peekable(), true);
-    while terms.peek().is_some() {
-        let mut program = Program::new(Shape::Vector(out.len()));
-        while let Some(term) =
-            terms.next_if(|_| program.inputs.len() < INPUTS && program.steps.len() < MOST_STEPS)
-        {
-            let source = match term {
-                Term::Number(number) => Source::Number(*number),
-                Term::Array(grid) => Source::Input(program.input(grid)),
-            };
-            let action = match operation {
-                _ if std::mem::take(&mut is_first) => Action::Load,
-                Nary::Min => Action::Least,
-                Nary::Max => Action::Greatest,
-                Nary::Product => Action::Binary(Binary::Mul, false),
-                _ => Action::Binary(Binary::Add, false),
-            };
-            program.push(action, source);
-        }
-        match program.steps[0].code == Code::Load as u32 {
-            true => plain(&program, out)?,
-            false => program.run::<4, true>(no_function(), out)?,
-        }
-    }
-    Ok(())
 }

@@ -14,6 +14,7 @@
 mod display;
 mod entry;
 mod expression;
+pub(crate) mod fold;
 mod formula;
 mod grid;
 pub(crate) mod interpreter;

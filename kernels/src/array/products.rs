@@ -2,34 +2,51 @@
 
 use super::{Entry, Grid, scalar_result};
 use crate::lineage::{Operation, Shape};
+use crate::summation::{lift, sum_in_runs};
+use crate::unbounded::Unbounded;
 use crate::vecmath;
-use striate::{Result, prelude::*};
+use striate::{Error, Result, prelude::*};
+
+/// The threads that share a row of a matrix.
+#[kernel]
+const THREADS: usize = 32;
 
 /// An item for each entry. Neighbouring items read neighbouring entries of `b`, and the same one of `a`.
+///
+/// Here and below, each term is multiplied by `lift`, and their sum by `unit`, which undoes that.
 #[kernel]
-fn product<T: Number>(t: Thread, inner: usize, a: &[T], b: &[T], out: &mut T) {
-    let mut sum = T::ZERO;
-    for k in 0..inner {
-        sum += a[t.y() * inner + k] * b[k * t.width() + t.x()];
-    }
-    *out = sum;
+fn product<T: Number>(t: Thread, inner: usize, lift: T, unit: T, a: &[T], b: &[T], out: &mut T) {
+    let term = |k: usize| a[t.y() * inner + k] * lift * b[k * t.width() + t.x()];
+    *out = sum_in_runs(inner, T::ZERO, |p, q| p + q, term) * unit;
 }
 
 /// A block for each row, so that neighbouring threads read neighbouring entries.
 #[kernel(block = 32)]
-fn row_dots<T: Number>(b: Block, matrix: &[T], x: &[T], out: &mut [T]) {
-    let (first, mut sum, mut done) = (b.index() * x.len(), T::ZERO, 0);
-    while done < x.len() {
-        let column = done + b.thread();
-        if column < x.len() {
-            sum += matrix[first + column] * x[column];
-        }
-        done += b.size();
-    }
-    let sum = b.reduce(sum, |p, q| p + q);
+fn row_dots<T: Number>(b: Block, lift: T, unit: T, matrix: &[T], x: &[T], out: &mut [T]) {
+    let first = b.index() * x.len();
+    let term = |k: usize| {
+        let column = k * THREADS + b.thread();
+        if column < x.len() { matrix[first + column] * lift * x[column] } else { T::ZERO }
+    };
+    let own = sum_in_runs(x.len().div_ceil(THREADS), T::ZERO, |p, q| p + q, term);
+    let sum = b.reduce(own, |p, q| p + q);
     if b.thread() == 0 {
-        out[b.index()] = sum;
+        out[b.index()] = sum * unit;
     }
+}
+
+/// Computes again each entry of a product that may have overflowed on the way.
+#[kernel(items = 1)]
+fn redo_overflows<S: Float>(t: Thread, inner: usize, a: &[S], b: &[S], out: &mut S) {
+    if !out.is_finite() {
+        let term = |k: usize| Unbounded::new(a[t.y() * inner + k]) * Unbounded::new(b[k * t.width() + t.x()]);
+        *out = sum_in_runs(inner, Unbounded::new(S::ZERO), |p, q| p + q, term).rounded();
+    }
+}
+
+#[kernel]
+fn pair_products<T: Number>(t: Thread, a: &[T], b: &[T], out: &mut T) {
+    *out = a[t.y()] * b[t.x()];
 }
 
 #[kernel]
@@ -43,17 +60,56 @@ pub fn dot<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<T> {
 
 pub fn outer<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<Grid<T>> {
     let (device, extent) = (a.device(), [b.shape().len(), a.shape().len()]);
-    let write = |out: &mut Buffer<T>| product::over(extent).launch(device, 1, &a.view(), &b.view(), out);
+    let write = |out: &mut Buffer<T>| pair_products::over(extent).launch(device, &a.view(), &b.view(), out);
     Grid::computed(a.trace(Operation::Outer, Some(b))?, device, write)
 }
 
 pub fn matmul<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<Grid<T>> {
     let (device, (inner, columns)) = (a.device(), b.shape().sides());
     let rows = if let Shape::Matrix(rows, _) = a.shape() { rows } else { 1 };
-    Grid::computed(a.trace(Operation::Matmul, Some(b))?, device, |out| match b.shape() {
-        Shape::Vector(_) => row_dots::blocks(rows).launch(device, &a.view(), &b.view(), out),
-        _ => product::over([columns, rows]).launch(device, inner, &a.view(), &b.view(), out),
+    Grid::computed(a.trace(Operation::Matmul, Some(b))?, device, |out| {
+        let factors = Factors { rows, inner, columns, a: a.view(), b: b.view() };
+        if const { !T::IS_FLOAT } {
+            factors.multiply(T::ONE, out)
+        } else if const { size_of::<T>() == 8 } {
+            factors.multiply_floats::<f64>(out)
+        } else {
+            factors.multiply_floats::<f32>(out)
+        }
     })
+}
+
+/// A matrix of `rows` by `inner`, and one of `inner` by `columns`.
+struct Factors<'a, T: Number> {
+    rows: usize,
+    inner: usize,
+    columns: usize,
+    a: View<'a, T>,
+    b: View<'a, T>,
+}
+
+impl<T: Number> Factors<'_, T> {
+    fn multiply(&self, lift: T, out: &mut Buffer<T>) -> Result<()> {
+        let (Self { rows, inner, columns, a, b }, device) = (self, &out.device().clone());
+        let unit = T::ONE / lift;
+        // Shorter rows would leave threads idle, and might need more of them than a launch can have.
+        match *columns == 1 && *inner >= THREADS {
+            true => row_dots::blocks(*rows).launch(device, lift, unit, a, b, out),
+            false => product::over([*columns, *rows]).launch(device, *inner, lift, unit, a, b, out),
+        }
+    }
+
+    /// `S` is `T`, known to be a float.
+    fn multiply_floats<S: Float>(&self, out: &mut Buffer<T>) -> Result<()> {
+        match self.multiply(lift::<S>().cast(), out) {
+            // `checked` reports a NaN that an overflow made. Any fault that the factors are to blame for comes again below.
+            Err(Error::Fault { .. }) => out.clear_fault(),
+            outcome => outcome?,
+        }
+        let (device, a, b) = (&out.device().clone(), &self.a.cast::<S>()?, &self.b.cast::<S>()?);
+        let out = &mut out.view_mut().cast::<S>()?;
+        redo_overflows::over([self.columns, self.rows]).launch(device, self.inner, a, b, out)
+    }
 }
 
 pub fn transpose<T: Entry>(x: &Grid<T>) -> Result<Grid<T>> {

@@ -49,7 +49,7 @@ mod sealed {
 pub(super) use sealed::Destination as Sealed;
 
 #[inline]
-fn view_of<T: Number>(output: &mut (impl Output<T> + ?Sized)) -> ViewMut<'_, T> {
+pub(super) fn view_of<T: Number>(output: &mut (impl Output<T> + ?Sized)) -> ViewMut<'_, T> {
     output.view_mut()
 }
 

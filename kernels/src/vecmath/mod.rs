@@ -11,11 +11,13 @@
 //! ```
 //!
 //! Integers wrap, and a division that would panic is a [fault](striate::Error::Fault). Sums of `f16` and `bf16` are
-//! kept in `f32`, and rounded once.
+//! kept in `f32`, and rounded once. A sum or a distance of floats overflows or underflows only if its result does.
 
 mod destination;
 mod elementwise;
+mod floats;
 mod reductions;
+mod retotal;
 
 pub use destination::Destination;
 pub use elementwise::*;

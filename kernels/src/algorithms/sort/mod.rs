@@ -30,7 +30,7 @@ fn by_words<K: Number, V: Element>(
     keys: ViewMut<'_, K>,
     values: ViewMut<'_, V>,
 ) -> Result<()> {
-    let (is_signed, is_float) = (K::MIN < K::ZERO, K::cast_from(0.5) != K::ZERO);
+    let (is_signed, is_float) = (K::MIN < K::ZERO, K::IS_FLOAT);
     if keys.len() < 2 {
         Ok(())
     } else if const { size_of::<K>() == 1 } {
