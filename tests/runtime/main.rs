@@ -13,4 +13,5 @@ mod model;
 mod simulated;
 mod taint;
 mod threads;
+mod unread;
 mod views;

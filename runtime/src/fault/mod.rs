@@ -1,7 +1,9 @@
 //! Faults: from an item's bare numbers to an error.
 
+mod backlog;
 mod taint;
 
+pub(crate) use backlog::Backlog;
 pub(crate) use taint::{Outlook, Taint, Ticket, join, lock, settle};
 
 use crate::Error;

@@ -42,6 +42,11 @@ impl Ticket {
         self.0.get()?.as_ref()
     }
 
+    /// Its fault, if one is known. To look at it here is not to report it.
+    pub(super) fn error(&self) -> Option<&Error> {
+        self.failure().map(|failure| &failure.error)
+    }
+
     /// Whether it is known to have faulted.
     pub fn has_failed(&self) -> bool {
         self.failure().is_some()

@@ -1,6 +1,7 @@
 //! What is the same on every GPU: pooled memory, cached programs, launches that fit the limits, and faults.
 
 mod driver;
+mod exit;
 mod plan;
 mod pool;
 mod program;
@@ -29,14 +30,15 @@ pub(crate) struct Gpu {
     /// By each kernel's key.
     programs: Mutex<BTreeMap<usize, Arc<Program>>>,
     cuts_loops: OnceLock<bool>,
-    ring: Mutex<Ring>,
+    ring: Arc<Mutex<Ring>>,
     pool: Arc<Pool>,
 }
 
 impl Gpu {
     pub fn new(spec: String, driver: Box<dyn Driver>) -> Result<Self> {
         let (name, rules, pool) = (driver.name(), driver.rules(), Arc::new(Pool::new(driver)));
-        let ring = Mutex::new(Ring::new(&pool)?);
+        let ring = Arc::new(Mutex::new(Ring::new(&pool)?));
+        exit::note_opened(&ring, &name);
         Ok(Self { spec, name, rules, programs: Mutex::default(), cuts_loops: OnceLock::new(), ring, pool })
     }
 

@@ -5,9 +5,10 @@ use super::program::Program;
 use super::{Memory, Region};
 use crate::buffer::Contents;
 use crate::error::error;
-use crate::fault::{Outlook, Ticket, describe};
+use crate::fault::{Backlog, Outlook, Ticket, describe};
 use crate::{Error, Result};
 use smallvec::SmallVec;
+use std::io::Write;
 use std::sync::Arc;
 use striate_compiler::back::bindings::LOOP_CUT_SHORT;
 use striate_compiler::back::layout::FAULT_WORDS;
@@ -38,15 +39,15 @@ pub(super) struct Ring {
     memory: Memory,
     /// The ticket of each slot in use.
     pending: Vec<Pending>,
-    /// Faults for `sync` to report, unless a read gets to them first.
-    unreported: Vec<Ticket>,
+    /// Faults for `sync` to report, unless a read gets to them first. What neither does goes to stderr in the end.
+    backlog: Backlog,
 }
 
 impl Ring {
     pub fn new(pool: &Arc<Pool>) -> Result<Self> {
         let bytes = pool.driver.rules().limits.max_binding_bytes.min(MOST_SLOTS * FAULT_WORDS * 4);
         let memory = pool.allocate(bytes, Contents::Zeros)?;
-        Ok(Self { memory, pending: Vec::new(), unreported: Vec::new() })
+        Ok(Self { memory, pending: Vec::new(), backlog: Backlog::default() })
     }
 
     /// Runs `dispatch` with the word at which a clean record starts, and gives the ticket for that and what came before.
@@ -88,7 +89,7 @@ impl Ring {
         } else {
             self.take_records(bytemuck::cast_slice_mut(&mut records))
         };
-        self.unreported.retain(Ticket::is_unreported);
+        let mut news = Vec::new();
         for (Pending { ticket, earlier, facts }, record) in self.pending.drain(..).zip(records) {
             // What goes wrong with the leavings of a fault is no news.
             let follows = earlier.iter().flatten().any(Ticket::has_failed);
@@ -97,9 +98,20 @@ impl Ring {
                 .and_then(|facts| read.clone().err().or_else(|| facts.error(record)));
             let is_news = own.is_some();
             ticket.resolve(earlier.into_iter().flatten(), own);
-            if is_news && self.unreported.len() < MOST_SLOTS {
-                self.unreported.push(ticket);
-            }
+            news.extend(is_news.then_some(ticket));
+        }
+        self.backlog.extend(news);
+    }
+
+    /// Whether no ticket is pending.
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
+
+    /// Drains it, unless the device is known to be lost: the call that found that out has said so.
+    pub fn drain_if_alive(&mut self) {
+        if self.memory.driver().require_alive().is_ok() {
+            self.drain();
         }
     }
 
@@ -112,7 +124,23 @@ impl Ring {
 
     /// The first fault that nothing has reported. The others stay on their buffers.
     pub fn report(&mut self) -> Result<()> {
-        self.unreported.drain(..).find(Ticket::is_unreported).map_or(Ok(()), |ticket| ticket.report())
+        self.backlog.report_first()
+    }
+
+    /// Prints the faults that nothing has reported, once no call is left to return them. Most programs have no logger.
+    pub fn warn_of_unreported(&mut self) {
+        self.drain_if_alive();
+        for fault in self.backlog.report_rest() {
+            let device = self.memory.driver().name();
+            // Nothing more can be done if stderr is closed.
+            let _ = writeln!(std::io::stderr(), "striate: a fault on {device} was never read: {fault}");
+        }
+    }
+}
+
+impl Drop for Ring {
+    fn drop(&mut self) {
+        self.warn_of_unreported();
     }
 }
 

@@ -189,6 +189,7 @@ impl Run<'_> {
         *outlook = Some(lock(&self.gpu.ring).with_record(outlook, facts, |ring, word| {
             self.gpu.driver().dispatch(&Dispatch { record: Some((ring, word)), ..dispatch })
         })?);
+        super::exit::note_launched(&self.gpu.ring);
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::transfer;
 use crate::buffer::host_is_full;
+use crate::fault::settle;
 use crate::{Buffer, Element, Input, Result, View, ViewMut, element};
 use std::ops::RangeBounds;
 
@@ -31,6 +32,15 @@ macro_rules! reading {
             /// Copies the elements to a slice of the same length, once the launches queued so far are done.
             pub fn read_into(&self, into: &mut [T]) -> Result<()> {
                 ViewMut::of_host(into).copy_from(self)
+            }
+
+            /// Gives the [fault](crate::Error::Fault) that a read would, and copies nothing. Call it on an input before
+            /// writing to what must not be lost.
+            ///
+            /// On a GPU it waits, if the elements depend on a launch that can fault and whose outcome is not known yet.
+            pub fn check_fault(&self) -> Result<()> {
+                let storage = self.view().place.storage;
+                storage.map_or(Ok(()), |storage| settle(&storage.taint.get(), &storage.device))
             }
         }
     )*};

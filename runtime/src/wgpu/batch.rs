@@ -15,6 +15,9 @@ pub(super) const ARGUMENT_BYTES: usize = 256 << 10;
 /// The most commands in a batch.
 const MOST_COMMANDS: usize = 1024;
 
+/// How many commands a new pass counts as. wgpu takes command buffers for each, and a driver keeps their memory for reuse.
+const PASS_WEIGHT: usize = 16;
+
 /// The batch being recorded and those that the GPU may still have. With no more, a launch waits.
 const BATCHES: usize = 4;
 
@@ -133,6 +136,7 @@ impl Recorder {
             .then(|| self.place(connection, arguments))
             .transpose()?
             .map(|offset| offset as u32);
+        self.batch.commands += if self.batch.pass.is_none() { PASS_WEIGHT } else { 0 };
         let Batch { pass, encoder, .. } = &mut self.batch;
         let Pass { commands, bound } = pass.get_or_insert_with(|| {
             let encoder =
