@@ -1,7 +1,7 @@
 //! The lookup layer, and each optimizer against PyTorch's numbers.
 
 use crate::{alike, refused};
-use striate::{Device, Error};
+use striate::{Device, Error, kernel};
 use striate_kernels::array::Matrix;
 use striate_kernels::embedding::{Lookup, Optimizer};
 use striate_tests::*;
@@ -137,6 +137,102 @@ fn a_refused_call_changes_nothing() {
             refused(Lookup::new(ones, 0..=usize::MAX, None)?.forward(&[[0]]), &[]),
             Error::TooLarge { .. }
         ));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_bad_gradient_costs_neither_the_table_nor_the_optimizers_state() {
+    #[kernel]
+    fn gradients(weights: &[f32], label: &u32, gradient: &mut f32) {
+        *gradient = weights[*label as usize];
+    }
+    on_devices_and_checked(&[], |device| {
+        for optimizer in
+            [Optimizer::sgd(4.0), Optimizer::momentum(4.0, 0.9), Optimizer::adam(0.5, 0.9, 0.999)]
+        {
+            let table = || Matrix::from_slice(device, 3, 1, &[0.0f32, 10.0, 20.0]);
+            let mut layer = Lookup::new(table()?, 2..=3, Some(optimizer))?;
+            let mut untroubled = Lookup::new(table()?, 2..=3, Some(optimizer))?;
+            let column = |entries: [f32; 3]| Matrix::from_slice(device, 3, 1, &entries);
+            for turn in 1..3 {
+                layer.forward(&[[1, 2, 2]])?;
+                let before = (layer.table().to_vec()?, layer.table().lineage().clone());
+                // One label is bad. A GPU says nothing of that here.
+                let (labels, mut gradient) = (device.upload(&[0, 7, 0])?, device.zeros(3)?);
+                let _ = gradients::launch(device, &device.upload(&[1.0])?, &labels, &mut gradient);
+                assert!(fault(layer.backward(&Matrix::from_buffer(3, 1, gradient)?)).contains("`gradients`"));
+                refused(layer.backward(&column([1.0, f32::NAN, 1.0])?), &["id 2", "NaN"]);
+                refused(layer.backward(&column([f32::NEG_INFINITY, 1.0, 1.0])?), &["id 1", "infinity"]);
+                refused(layer.backward(&column([1.0, f32::MAX, f32::MAX])?), &["id 2", "overflows `f32`"]);
+                assert_eq!((layer.table().to_vec()?, layer.table().lineage().clone()), before);
+
+                untroubled.forward(&[[1, 2, 2]])?;
+                for layer in [&mut layer, &mut untroubled] {
+                    layer.backward(&column([turn as f32, -2.0, 0.5])?)?;
+                }
+                assert_eq!(layer.table().to_vec()?, untroubled.table().to_vec()?);
+                assert_ne!(layer.table().to_vec()?, before.0);
+            }
+        }
+        let mut layer = zeros(device, 1, 1, Optimizer::sgd(4.0))?;
+        layer.forward(&[[0]])?;
+        refused(layer.backward(&Matrix::filled(device, 3, 1, 1e38)?), &["id 0", "overflows"]);
+        assert_eq!(layer.table().to_vec()?, [0.0]);
+        Ok(())
+    });
+}
+
+/// As one chain of additions, the first column is 0.1% out, and the second never leaves 2²⁴.
+#[test]
+fn an_id_that_is_repeated_very_often_loses_no_gradients() {
+    const REPEATS: usize = 150_000;
+    let mut gradient = [0.1, 1.0].repeat(REPEATS + 1);
+    gradient[1] = 16_777_216.0;
+    let ids = [vec![1; REPEATS], vec![0]].concat();
+    on_every_device(|device| {
+        let table = Matrix::filled(device, 2, 2, 0.0f32)?;
+        let mut layer = Lookup::new(table, 1..=ids.len(), Some(Optimizer::sgd(1.0)))?;
+        layer.forward(&[&ids])?;
+        layer.backward(&Matrix::from_slice(device, ids.len(), 2, &gradient)?)?;
+        let (table, expected) = (layer.table().to_vec()?, [-0.1, -1.0, -15_000.0, -16_927_215.0]);
+        assert!(
+            table.iter().zip(expected).all(|(found, exact)| (found / exact - 1.0).abs() < 2e-5),
+            "{table:?}"
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_sum_or_a_square_may_leave_the_range_on_the_way() {
+    on_devices_and_checked(&[], |device| {
+        let mut layer = zeros(device, 2, 1, Optimizer::sgd(1e-30))?.averaging(true);
+        layer.forward(&[[0, 0, 0], [1, 1, 1], [1, 1, 1]])?;
+        let gradient = [3.0, 3.0, -3.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0].map(|factor| factor * 1e38);
+        layer.backward(&Matrix::from_slice(device, 9, 1, &gradient)?)?;
+        let table = layer.table().to_vec()?;
+        assert!(table.iter().all(|weight| (weight / -3e8 - 1.0).abs() < 1e-5), "{table:?}");
+
+        // With `epsilon` scaled too, these do not depend on the gradients' scale. The numbers are PyTorch's, as above.
+        for scale in [1e-25, 1e-19, 1.5e19, 1e30] {
+            let cases = [
+                (Optimizer::adagrad(0.1).epsilon(1e-10 * scale), -0.0323791),
+                (Optimizer::rmsprop(0.1, 0.99).epsilon(1e-8 * scale), -0.32415),
+                (Optimizer::adam(0.1, 0.9, 0.999).epsilon(1e-8 * scale), -0.0497206),
+            ];
+            // Adadelta's steps do not depend on it either, once the gradients are far above its `epsilon`.
+            let adadelta = (scale > 1.0).then_some((Optimizer::adadelta(1.0, 0.9), -0.000498323));
+            for (optimizer, expected) in cases.into_iter().chain(adadelta) {
+                let mut layer = zeros(device, 1, 1, optimizer)?;
+                layer.forward(&[[0]])?;
+                for gradient in [1.0, -2.0, 0.5] {
+                    layer.backward(&Matrix::filled(device, 3, 1, gradient * scale)?)?;
+                }
+                let weight = layer.table().to_vec()?[0];
+                assert!((weight / expected - 1.0).abs() < 1e-4, "{optimizer:?} at {scale}: {weight}");
+            }
+        }
         Ok(())
     });
 }

@@ -15,6 +15,7 @@
 
 mod kernels;
 mod optimizer;
+mod sums;
 
 pub use optimizer::Optimizer;
 
@@ -124,8 +125,11 @@ impl<T: Entry + Float> Lookup<T> {
 
     /// Updates the rows that the last [`forward`](Self::forward) used, given the gradient of what that returned.
     ///
-    /// The gradients of a repeated id are added in the batch's order, and those of padding are ignored. Other rows, and what the
+    /// The gradients of a repeated id are added in the batch's order, a run at a time, and those of padding are ignored. Other rows, and what the
     /// optimizer remembers of them, are not touched.
+    ///
+    /// A gradient that a fault has spoiled or that is not finite, or an update that overflows, is an error that changes nothing.
+    /// To know that, it waits for a GPU.
     pub fn backward(&mut self, gradient: &Matrix<T>) -> Result<()> {
         let Some(ids) = &self.batch else {
             return Err(Error::invalid_argument("`backward` needs a `forward` before it"));
@@ -145,27 +149,56 @@ impl<T: Entry + Float> Lookup<T> {
         }
         uses.sort_unstable();
         let touched = self.touched(optimizer, &uses);
-        let (on_device, rows) =
-            (device.upload(&touched)?, device.upload(&Vec::from_iter(uses.iter().map(|(_, row)| *row)))?);
+        let on_device = device.upload(&touched)?;
+        let proposal = self.propose(optimizer, &on_device, &sums::by_id(gradient, &uses)?)?;
         let ([first, second], table) = (&mut self.moments, &mut self.table.view_mut()?);
-        let update = kernels::update::over([columns, touched.len()]);
-        update.launch(device, optimizer.0, &on_device, &rows, &gradient.view(), table, first, second)?;
+        kernels::commit::over([columns, touched.len()])
+            .launch(device, &on_device, &proposal, table, first, second)?;
         for Touched { id, .. } in touched {
             self.updates.get_mut(id as usize).into_iter().for_each(|count| *count = count.saturating_add(1));
         }
         Ok(())
     }
 
+    /// The new weight and moments of each touched entry, once all are known to be sound.
+    fn propose(
+        &self,
+        optimizer: Optimizer<T>,
+        touched: &Buffer<Touched<T>>,
+        sums: &Buffer<[T; 2]>,
+    ) -> Result<Buffer<[T; 3]>> {
+        let (device, [first, second]) = (self.table.device(), &self.moments);
+        let (mut proposal, mut refused) = (device.zeros(sums.len())?, device.upload(&[PADDING; 2])?);
+        kernels::propose::over([self.table.shape().1, touched.len()]).launch(
+            device,
+            optimizer.0,
+            touched,
+            sums,
+            &self.table.view(),
+            first,
+            second,
+            &mut proposal,
+            &mut refused,
+        )?;
+        let mut ids = [PADDING; 2];
+        refused.read_into(&mut ids)?;
+        let problem = match ids {
+            [PADDING, PADDING] => return Ok(proposal),
+            [PADDING, id] => format!("the update of the id {id} overflows `{}`", T::KIND.name()),
+            [id, _] => format!("the gradient of the id {id} has a NaN or an infinity"),
+        };
+        Err(Error::invalid_argument(format!("{problem}, so `backward` changed nothing")))
+    }
+
     /// One for each id among some sorted pairs of an id and a row of the batch.
     fn touched(&self, optimizer: Optimizer<T>, uses: &[(u32, u32)]) -> Vec<Touched<T>> {
-        let (example, mut end) = (|row: u32| row as usize / self.lengths.end(), 0);
+        let example = |row: u32| row as usize / self.lengths.end();
         let each = |own: &[(u32, u32)]| {
-            let (id, start) = (own[0].0, end);
-            end += own.len() as u32;
+            let id = own[0].0;
             let examples =
                 if self.averages { own.chunk_by(|a, b| example(a.1) == example(b.1)).count() } else { 1 };
             let biases = self.updates.get(id as usize).map_or([T::ONE; 2], |&count| optimizer.biases(count));
-            Touched { biases, id, start, end, examples: examples as u32 }
+            Touched { biases, id, examples: examples as u32 }
         };
         uses.chunk_by(|a, b| a.0 == b.0).map(each).collect()
     }

@@ -84,8 +84,10 @@ impl<T: Float> Optimizer<T> {
         matches!(self.0.method, Method::Adam)
     }
 
-    /// By how much each running mean falls short, in the update after so many.
+    /// By what factors the running mean and the root mean square fall short, in the update after so many.
     pub(super) fn biases(&self, updates: u32) -> [T; 2] {
-        self.0.decays.map(|decay| T::cast_from(1.0 - decay.cast::<f64>().powf(f64::from(updates) + 1.0)))
+        // Taken from 1, a power of a decay near 1 would lose its digits.
+        let bias = |decay: T| -(decay.cast::<f64>().ln() * (f64::from(updates) + 1.0)).exp_m1();
+        [bias(self.0.decays[0]), bias(self.0.decays[1]).sqrt()].map(T::cast_from)
     }
 }
