@@ -69,12 +69,13 @@ fn what_does_not_conform_is_refused_with_both_sides() {
     });
 }
 
+#[kernel]
+fn invert(x: &mut i32) {
+    *x = -30 / *x;
+}
+
 #[test]
 fn a_write_changes_only_its_own_array() {
-    #[kernel]
-    fn negate(x: &mut i32) {
-        *x = -*x;
-    }
     on_devices_and_checked(&[], |device| {
         let mut m = Matrix::from_slice(device, 3, 2, &[1, 2, 3, 4, 5, 6])?;
         let (clone, copy, shared, flat, mut last) =
@@ -82,8 +83,8 @@ fn a_write_changes_only_its_own_array() {
         let pending = &m + 1;
         m.slice_mut(..1)?.assign(&last * 10)?;
         m.slice_mut(1..2)?.assign(0)?;
-        negate::launch(device, &mut last.view_mut()?)?;
-        assert_eq!((m.to_vec()?, last.to_vec()?), (vec![50, 60, 0, 0, 5, 6], vec![-5, -6]));
+        invert::launch(device, &mut last.view_mut()?)?;
+        assert_eq!((m.to_vec()?, last.to_vec()?), (vec![50, 60, 0, 0, 5, 6], vec![-6, -5]));
         for unchanged in [
             clone.to_vec()?,
             copy.to_vec()?,
@@ -97,6 +98,28 @@ fn a_write_changes_only_its_own_array() {
         let mut middle = Vector::from_slice(device, &[1, 2, 3, 4, 5])?.slice(1..)?.slice(1..=2)?;
         middle.slice_mut(1..)?.assign(9)?;
         assert_eq!(middle.as_matrix(2, 1)?.to_vec()?, [3, 9]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_assignment_that_faults_changes_nothing() {
+    on_devices_and_checked(&[], |device| {
+        let (mut x, divisors) =
+            (Vector::from_slice(device, &[6, 7, 8])?, Vector::from_slice(device, &[1, 0, 2])?);
+        let (lineage, mut spoiled) = (x.lineage().clone(), Vector::from_slice(device, &[1, 0])?);
+        let _ = invert::launch(device, &mut spoiled.view_mut()?);
+        let failures = [
+            x.assign(&x / &divisors),
+            x.slice_mut(..)?.assign(1 / &divisors),
+            x.slice_mut(1..)?.assign(1 / divisors.slice(1..)?),
+            x.slice_mut(1..)?.assign(&spoiled),
+            spoiled.clone().assign(&spoiled),
+        ];
+        assert!(failures.into_iter().all(|failure| fault(failure).contains("zero")));
+        assert_eq!((x.to_vec()?, x.lineage()), (vec![6, 7, 8], &lineage));
+        spoiled.assign(x.slice(1..)?)?;
+        assert_eq!(spoiled.to_vec()?, [7, 8]);
         Ok(())
     });
 }

@@ -79,10 +79,53 @@ fn lineages_are_equal_when_their_operations_and_names_are() -> Outcome {
         unnamed()? + 1,
     ];
     assert_eq!(others.into_iter().map(of).chain([Ok(first)]).collect::<Result<HashSet<_>>>()?.len(), 7);
-    for name in ["", "two words", "%0", "a\nb"] {
+    for name in ["", "two words", "%0", "a\nb", "#7", "\u{301}e", "a\u{200b}"] {
         refused(x.clone().named(name), &["cannot name"]);
     }
     Ok(())
+}
+
+#[test]
+fn different_arrays_of_one_name_stay_different_inputs() {
+    on_every_device(|device| {
+        let x = named(device, "x", &[1, 2, 3])?;
+        let next = (&x * 10).eval()?.named("x")?;
+        let expressions = [
+            &next - &x,
+            (&next + 1) - (&x + 1),
+            &next - &x + &x,
+            &next - &x + &next,
+            &x - &x,
+            &x - x.try_clone()?.named("x")? + &x,
+        ];
+        let (cache, mut lineages) = (Cache::new(1 << 20), HashSet::new());
+        let expected = [[9, 18, 27], [9, 18, 27], [10, 20, 30], [19, 38, 57], [0; 3], [1, 2, 3]];
+        for (place, (expression, expected)) in expressions.into_iter().zip(expected).enumerate() {
+            let result = cache.scope(|| expression.eval())?;
+            let parsed: Lineage = result.lineage().to_string().parse()?;
+            assert_eq!((result.to_vec()?, &parsed), (expected.to_vec(), result.lineage()));
+            for lineage in [result.lineage(), &parsed] {
+                let again = lineage.recompute(device, &[("x", Value::from(&x)), ("x", Value::from(&x))]);
+                if place < 4 {
+                    refused(again, &["different arrays named `x`"]);
+                } else {
+                    assert_eq!(again?.to_vec()?, expected);
+                }
+            }
+            assert!(lineages.insert(parsed), "{place}");
+        }
+        let both = [("x", Value::from(&x)), ("x", Value::from(&next))];
+        refused(x.lineage().recompute(device, &both), &["different arrays were given for `x`"]);
+
+        // What is recomputed has the old names for new arrays.
+        let unnamed = Vector::from_slice(device, &[4, 5, 6])?;
+        let given = [(unnamed.lineage().name().ok_or("it is an input")?, Value::from(&x))];
+        let Value::Vector(again) = unnamed.lineage().recompute(device, &given)? else {
+            panic!("it is no vector")
+        };
+        refused((&unnamed - again).eval()?.lineage().recompute(device, &given), &["different arrays"]);
+        Ok(())
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod applications;
 mod arrays;
 mod embeddings;
 mod expressions;
+mod history;
 mod lineage;
 mod lineage_text;
 mod nary;

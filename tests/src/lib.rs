@@ -3,6 +3,7 @@
 pub mod children;
 mod comparison;
 pub mod geometry;
+pub mod heap;
 
 pub use comparison::{assorted, compare};
 

@@ -1,7 +1,7 @@
 //! What vectors and matrices both are: a run of a shared buffer, and its lineage, which has its shape.
 
 use super::Entry;
-use crate::lineage::{self, Lineage, Operation, Shape};
+use crate::lineage::{self, Lineage, Name, Operation, Shape};
 use crate::vecmath;
 use std::sync::Arc;
 use striate::{Buffer, Device, Error, Result, View, ViewMut};
@@ -84,7 +84,7 @@ impl<T: Entry> Grid<T> {
         self.buffer.slice(self.start..self.start + self.shape().len()).expect("a grid lies within its buffer")
     }
 
-    pub fn named(self, name: &str) -> Result<Self> {
+    pub fn named(self, name: Name) -> Result<Self> {
         Ok(Self { lineage: self.lineage.renamed(name)?, ..self })
     }
 
@@ -92,6 +92,11 @@ impl<T: Entry> Grid<T> {
         let mut buffer = self.device().zeros(self.shape().len())?;
         buffer.copy_from(&self.view())?;
         Ok(Self { buffer: Arc::new(buffer), start: 0, lineage: self.lineage.clone() })
+    }
+
+    /// The same array, in memory that `other` does not share.
+    pub fn apart_from(self, other: &Self) -> Result<Self> {
+        if Arc::ptr_eq(&self.buffer, &other.buffer) { self.copied() } else { Ok(self) }
     }
 
     pub fn part(&self, start: usize, shape: Shape) -> Result<Self> {
@@ -114,8 +119,10 @@ impl<T: Entry> Grid<T> {
     }
 
     /// Replaces the entries from `start` on with those of `source`.
-    pub fn write(&mut self, start: usize, source: &Self) -> Result<()> {
-        let lineage = lineage::kept(self.trace(Operation::Write(start), Some(source))?)?;
+    pub fn write(&mut self, start: usize, source: Self) -> Result<()> {
+        let lineage = lineage::kept(self.trace(Operation::Write(start), Some(&source))?)?;
+        // To copy a part of this array out is cheaper than to copy all of it for being shared.
+        let source = source.apart_from(self)?;
         // If the copy fails, nothing can say what the entries are.
         self.view_mut()?.slice_mut(start..start + source.shape().len())?.copy_from(&source.view())?;
         self.lineage = lineage;

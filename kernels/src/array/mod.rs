@@ -33,7 +33,7 @@ pub use slices::SliceMut;
 pub(crate) use formula::Formula;
 pub(crate) use grid::{Grid, scalar_result};
 
-use crate::lineage::{Lineage, Shape};
+use crate::lineage::{Lineage, Name, Shape};
 use striate::{Buffer, Device, Result, View, ViewMut};
 
 /// Numbers on a device, in one dimension or two. Use it as a [`Vector`] or a [`Matrix`].
@@ -196,10 +196,11 @@ impl<T: Entry, const N: usize> Array<T, N> {
         self.0.lineage()
     }
 
-    /// The same array, whose lineage is now an input of this name: letters, digits, `_`, `-`, `.` and `/`.
+    /// The same array, whose lineage is now an input of this name: letters with any marks, digits, `_`, `-`, `.` and `/`.
     ///
-    /// Lineages take a name to stand for its numbers, so give different arrays different names.
+    /// Different arrays of one name stay different inputs, and a lineage that has both refuses to be
+    /// [recomputed](Lineage::recompute).
     pub fn named(self, name: &str) -> Result<Self> {
-        self.0.named(name).map(Self)
+        self.0.named(Name::new(name)?).map(Self)
     }
 }

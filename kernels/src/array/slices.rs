@@ -14,9 +14,11 @@ pub struct SliceMut<'a, T: Entry, const N: usize> {
 
 impl<T: Entry, const N: usize> SliceMut<'_, T, N> {
     /// Replaces these entries with those of an array or an expression of their shape, or all with one number.
+    ///
+    /// As with [`Array::assign`], an error changes nothing.
     pub fn assign(&mut self, source: impl Operand<T, N>) -> Result<()> {
         let source = evaluated(self.whole, self.shape, source)?;
-        self.whole.write(self.start, &source)
+        self.whole.write(self.start, source)
     }
 }
 
@@ -29,7 +31,7 @@ impl<T: Entry, const N: usize> std::fmt::Debug for SliceMut<'_, T, N> {
     }
 }
 
-/// What is to be written to a part of `target` that has this shape.
+/// What is to be written to a part of `target` that has this shape, once it is known that no fault has spoiled it.
 fn evaluated<T: Entry, const N: usize>(
     target: &Grid<T>,
     shape: Shape,
@@ -42,7 +44,8 @@ fn evaluated<T: Entry, const N: usize>(
     if source.shape() != shape {
         return Err(Error::length_mismatch(format!("cannot assign {} to {shape}", source.shape())));
     }
-    source.require_on(target.device(), "assign").map(|()| source)
+    source.require_on(target.device(), "assign")?;
+    source.view().check_fault().map(|()| source)
 }
 
 impl<T: Entry, const N: usize> Array<T, N> {
@@ -67,6 +70,8 @@ impl<T: Entry, const N: usize> Array<T, N> {
     }
 
     /// Replaces all the entries with those of an array or an expression of the same shape, or with one number.
+    ///
+    /// An error changes nothing, even a fault in the expression. So on a GPU it waits until the source has been computed.
     pub fn assign(&mut self, source: impl Operand<T, N>) -> Result<()> {
         self.0 = evaluated(&self.0, self.0.shape(), source)?;
         Ok(())

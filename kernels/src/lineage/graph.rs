@@ -1,31 +1,43 @@
 //! The shared graph. Nothing here recurses, since a chain may be millions deep.
 
-use super::{Kind, Operation, Shape};
+use super::excerpt::{listed, shortened};
+use super::length::Length;
+use super::{Kind, Name, Operation, Shape};
 use crate::array::Entry;
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
-use striate::{Error, Result};
+use std::sync::{Arc, LazyLock, OnceLock};
+use striate::Result;
 
-/// How a value was made. Cloning, comparing and hashing take constant time.
+/// How a value was made. Cloning and hashing take constant time.
 ///
 /// Two lineages are equal if they apply the same operations to inputs of the same names and shapes. An input that was given no
-/// name has one of its own, such as `#7`. `Display` and `FromStr` write and read the text format.
+/// name has one that no other has, in any process. Different arrays of one name are different inputs, so `a - b` never equals `a - a`.
+/// To make sure of that, a lineage is walked once, when it is first compared with a match that was made from other arrays.
+///
+/// `Display` and `FromStr` write and read the text format.
 #[derive(Clone)]
 pub struct Lineage(Arc<Node>);
 
 struct Node {
     operation: Operation,
-    inputs: Vec<Lineage>,
+    inputs: Box<[Lineage]>,
     kind: Kind,
     shape: Shape,
     /// Stands for the whole graph, with inputs told apart by their names.
     fingerprint: u128,
     /// The same, with inputs told apart by which array they were. Equal identities mean equal numbers.
     identity: u128,
+    /// Stands for which of the inputs are one array, once that has been asked.
+    sharing: OnceLock<Box<u128>>,
+    length: Length,
+    is_cut: bool,
 }
+
+/// A distinct part of a graph, and the places of its inputs in a list of those.
+pub(super) type Step<'a> = (&'a Lineage, Vec<usize>);
 
 /// A hash of 128 bits with random keys, so that two graphs collide neither by chance nor by design.
 fn digest(value: impl Hash) -> u128 {
@@ -33,41 +45,69 @@ fn digest(value: impl Hash) -> u128 {
     u128::from(KEYS[0].hash_one(&value)) << 64 | u128::from(KEYS[1].hash_one(&value))
 }
 
+impl Node {
+    fn new(kind: Kind, operation: Operation, inputs: Vec<Lineage>) -> Result<Self> {
+        let shape = operation.shape(&Vec::from_iter(inputs.iter().map(Lineage::shape)))?;
+        let [fingerprint, identity] = [|node: &Self| node.fingerprint, |node: &Self| node.identity]
+            .map(|of| digest((kind, &operation, Vec::from_iter(inputs.iter().map(|input| of(&input.0))))));
+        Ok(Self {
+            length: Length::of(&operation, inputs.iter().map(Lineage::length)),
+            is_cut: matches!(operation, Operation::Cut(..)) || inputs.iter().any(Lineage::is_cut),
+            sharing: OnceLock::new(),
+            inputs: inputs.into(),
+            operation,
+            kind,
+            shape,
+            fingerprint,
+            identity,
+        })
+    }
+}
+
 impl Lineage {
     /// An error says why the inputs do not suit the operation.
     pub(crate) fn new(kind: Kind, operation: Operation, inputs: Vec<Self>) -> Result<Self> {
-        let shape = operation.shape(&Vec::from_iter(inputs.iter().map(Self::shape)))?;
-        let [fingerprint, identity] = [|node: &Node| node.fingerprint, |node: &Node| node.identity]
-            .map(|of| digest((kind, &operation, Vec::from_iter(inputs.iter().map(|input| of(&input.0))))));
-        Ok(Self(Arc::new(Node { operation, inputs, kind, shape, fingerprint, identity })))
+        Node::new(kind, operation, inputs).map(|node| Self(Arc::new(node)))
     }
 
     /// An input that is like no other.
     pub(crate) fn unnamed(kind: Kind, shape: Shape) -> Result<Self> {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        Self::new(
-            kind,
-            Operation::Input(format!("#{}", COUNT.fetch_add(1, Relaxed)).into(), shape),
-            Vec::new(),
-        )
+        Self::new(kind, Operation::Input(Name::unique(), shape), Vec::new())
     }
 
     pub(crate) fn scalar<T: Entry>(number: T) -> Result<Self> {
-        Self::new(T::KIND, Operation::scalar(number.cast()), Vec::new())
+        thread_local! {
+            /// The turns of a loop share the nodes of its constants, which would otherwise be half of its history.
+            static RECENT: RefCell<Vec<Lineage>> = const { RefCell::new(Vec::new()) };
+        }
+        const MOST_RECENT: usize = 16;
+        let operation = Operation::scalar(number.cast());
+        let fresh = || Self::new(T::KIND, operation.clone(), Vec::new());
+        let shared = RECENT.try_with(|recent| {
+            let mut recent = recent.borrow_mut();
+            let known = recent.iter().position(|known| known.kind() == T::KIND && *known.step() == operation);
+            let scalar = known.map_or_else(fresh, |place| Ok(recent.remove(place)))?;
+            recent.truncate(MOST_RECENT - 1);
+            recent.insert(0, scalar.clone());
+            Ok(scalar)
+        });
+        shared.unwrap_or_else(|_| fresh())
     }
 
     /// The same numbers, as an input of this name.
-    pub(crate) fn renamed(&self, name: &str) -> Result<Self> {
-        let is_allowed = |letter: char| letter.is_alphanumeric() || "_-./#".contains(letter);
-        if name.is_empty() || !name.chars().all(is_allowed) {
-            return Err(Error::invalid_argument(format!(
-                "{name:?} cannot name an input: use letters, digits, `_`, `-`, `.` and `/`"
-            )));
-        }
-        let Node { kind, shape, identity, .. } = *self.0;
-        let operation = Operation::Input(name.into(), shape);
-        let fingerprint = Self::new(kind, operation.clone(), Vec::new())?.0.fingerprint;
-        Ok(Self(Arc::new(Node { operation, inputs: Vec::new(), kind, shape, fingerprint, identity })))
+    pub(crate) fn renamed(&self, name: Name) -> Result<Self> {
+        self.restarted(Operation::Input(name, self.shape()))
+    }
+
+    /// The same numbers, with no history but that it was cut.
+    pub(super) fn cut(&self) -> Result<Self> {
+        self.restarted(Operation::Cut(Name::unique(), self.shape()))
+    }
+
+    fn restarted(&self, start: Operation) -> Result<Self> {
+        let mut node = Node::new(self.kind(), start, Vec::new())?;
+        node.identity = self.identity();
+        Ok(Self(Arc::new(node)))
     }
 
     /// The last operation, by its word in the text, such as `add` or `input`.
@@ -82,16 +122,27 @@ impl Lineage {
 
     /// Its name, if it is an input.
     pub fn name(&self) -> Option<&str> {
+        self.input_name().map(Name::as_str)
+    }
+
+    pub(super) fn input_name(&self) -> Option<&Name> {
         if let Operation::Input(name, _) = &self.0.operation { Some(name) } else { None }
+    }
+
+    /// Whether its early steps were dropped, since there were more than [the limit](super::set_history_limit). A step called
+    /// `cut` then stands for them, and it cannot be recomputed.
+    pub fn is_cut(&self) -> bool {
+        self.0.is_cut
     }
 
     /// The names that [`recompute`](Self::recompute) needs values for, in order of first use.
     pub fn input_names(&self) -> Vec<&str> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         self.steps()
             .into_iter()
-            .filter_map(|(step, _)| step.name())
+            .filter_map(|(step, _)| step.input_name())
             .filter(|name| seen.insert(*name))
+            .map(Name::as_str)
             .collect()
     }
 
@@ -111,27 +162,46 @@ impl Lineage {
         self.0.identity
     }
 
-    /// Each distinct part of the graph, with the places of its inputs, which come before it. The last is all of it.
-    pub(super) fn steps(&self) -> Vec<(&Self, Vec<usize>)> {
+    pub(super) fn length(&self) -> Length {
+        self.0.length
+    }
+
+    /// Each distinct part of the graph, after its inputs. The last is all of it.
+    ///
+    /// Two parts are the same only if their inputs agree both in their names and in which arrays they were.
+    pub(super) fn steps(&self) -> Vec<Step<'_>> {
+        let key = |step: &Self| (step.0.fingerprint, step.0.identity);
         let (mut steps, mut places, mut pending) = (Vec::new(), HashMap::new(), vec![(self, false)]);
         while let Some((step, has_inputs)) = pending.pop() {
             if has_inputs {
-                steps.push((step, step.inputs().iter().map(|input| places[input]).collect()));
-                places.insert(step, steps.len() - 1);
-            } else if !places.contains_key(step) {
+                steps.push((step, step.inputs().iter().map(|input| places[&key(input)]).collect()));
+                places.insert(key(step), steps.len() - 1);
+            } else if !places.contains_key(&key(step)) {
                 pending.push((step, true));
                 pending.extend(step.inputs().iter().rev().map(|input| (input, false)));
             }
         }
         steps
     }
+
+    fn sharing(&self) -> u128 {
+        let of_steps = || digest(Vec::from_iter(self.steps().into_iter().map(|(_, inputs)| inputs)));
+        **self.0.sharing.get_or_init(|| Box::new(of_steps()))
+    }
+}
+
+/// A name that different arrays have, among the inputs of a lineage with these steps.
+pub(super) fn shared_name<'a>(steps: &[Step<'a>]) -> Option<&'a Name> {
+    let mut seen = HashSet::new();
+    steps.iter().filter_map(|(step, _)| step.input_name()).find(|name| !seen.insert(*name))
 }
 
 impl Drop for Node {
     fn drop(&mut self) {
-        let mut orphans = std::mem::take(&mut self.inputs);
+        let mut orphans = std::mem::take(&mut self.inputs).into_vec();
         while let Some(Lineage(node)) = orphans.pop() {
-            orphans.extend(Arc::into_inner(node).iter_mut().flat_map(|node| node.inputs.drain(..)));
+            orphans
+                .extend(Arc::into_inner(node).iter_mut().flat_map(|node| std::mem::take(&mut node.inputs)));
         }
     }
 }
@@ -139,6 +209,7 @@ impl Drop for Node {
 impl PartialEq for Lineage {
     fn eq(&self, other: &Self) -> bool {
         self.0.fingerprint == other.0.fingerprint
+            && (self.0.identity == other.0.identity || self.sharing() == other.sharing())
     }
 }
 
@@ -152,11 +223,10 @@ impl Hash for Lineage {
 
 impl fmt::Debug for Lineage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let inputs =
-            Vec::from_iter(self.inputs().iter().map(|input| input.name().unwrap_or(input.operation())));
+        let inputs = self.inputs().iter().map(|input| shortened(input.name().unwrap_or(input.operation())));
         f.debug_struct("Lineage")
             .field("operation", self.step())
-            .field("inputs", &inputs)
+            .field("inputs", &format_args!("[{}]", listed(inputs, ", ")))
             .finish_non_exhaustive()
     }
 }

@@ -14,17 +14,22 @@
 //! ```
 
 mod cache;
+mod excerpt;
 mod graph;
+mod length;
+mod name;
 mod operation;
 mod recompute;
+mod schedule;
 mod text;
 mod tracing;
 
 pub use cache::{Cache, Statistics};
 pub use graph::Lineage;
 pub use recompute::Value;
-pub use tracing::{of_scalar, set_tracing};
+pub use tracing::{of_scalar, set_history_limit, set_tracing};
 
 pub(crate) use cache::reuse;
+pub(crate) use name::Name;
 pub(crate) use operation::{Binary, Kind, Nary, Operation, Shape, Unary};
 pub(crate) use tracing::{kept, note_scalar};

@@ -1,5 +1,7 @@
 //! The operations that a lineage records, their words in its text, and the shapes that each takes and gives.
 
+use super::Name;
+use super::excerpt::listed;
 use std::fmt;
 use striate::{Error, Result};
 
@@ -98,7 +100,9 @@ impl Unary {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// An array from outside, by its name.
-    Input(Box<str>, Shape),
+    Input(Name, Shape),
+    /// A result whose history had grown too long to keep. Its name is its own.
+    Cut(Name, Shape),
     /// A number, as the bits of an `f64`.
     Scalar(u64),
     /// An array in which each entry is the input.
@@ -136,6 +140,7 @@ impl Operation {
     pub fn word(&self) -> &'static str {
         match self {
             Self::Input(..) => "input",
+            Self::Cut(..) => "cut",
             Self::Scalar(_) => "scalar",
             Self::Fill(_) => "fill",
             Self::Part(..) => "part",
@@ -165,7 +170,7 @@ impl Operation {
             };
         let shape = match (self, inputs) {
             (Self::Scalar(_), []) => Scalar,
-            (Self::Input(_, shape), []) | (Self::Fill(shape), [Scalar]) => *shape,
+            (Self::Input(_, shape) | Self::Cut(_, shape), []) | (Self::Fill(shape), [Scalar]) => *shape,
             (Self::Nary(operation), [_, ..]) => return operation.shape(inputs),
             (Self::Binary(_), &[Scalar, array] | &[array, Scalar]) if array != Scalar => array,
             _ if inputs.contains(&Scalar) => return Err(self.misfit(inputs)),
@@ -191,10 +196,12 @@ impl Operation {
     }
 
     fn misfit(&self, inputs: &[Shape]) -> Error {
-        let (word, shapes) = (self.word(), Vec::from_iter(inputs.iter().map(Shape::to_string)));
-        match shapes.is_empty() {
+        let word = self.word();
+        match inputs.is_empty() {
             true => Error::invalid_argument(format!("`{word}` needs an operand, and has none")),
-            false => Error::length_mismatch(format!("`{word}` cannot take {}", shapes.join(" and "))),
+            false => {
+                Error::length_mismatch(format!("`{word}` cannot take {}", listed(inputs.iter(), " and ")))
+            }
         }
     }
 }

@@ -1,13 +1,16 @@
 //! The text format: a header, the type, a line for each step, and the result, which shows that nothing was cut off.
+//!
+//! Version 2 adds `cut`, and takes two inputs of one name for different arrays. It is written only where version 1 will not do.
 
-use super::{Kind, Lineage, Operation, Shape};
-use std::collections::HashMap;
+use super::excerpt::quoted;
+use super::graph::shared_name;
+use super::{Kind, Lineage, Name, Operation, Shape};
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 use striate::{Error, Result};
 
 const HEADER: &str = "striate-lineage";
-const VERSION: &str = "1";
 
 impl fmt::Display for Lineage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -15,12 +18,15 @@ impl fmt::Display for Lineage {
             Shape::Matrix(rows, columns) => format!("{rows}x{columns}"),
             _ => shape.len().to_string(),
         };
-        writeln!(f, "{HEADER} {VERSION}\ntype {}", self.kind().name())?;
         let steps = self.steps();
+        let version = if self.is_cut() || shared_name(&steps).is_some() { 2 } else { 1 };
+        writeln!(f, "{HEADER} {version}\ntype {}", self.kind().name())?;
         for (place, (step, inputs)) in steps.iter().enumerate() {
             write!(f, "%{place} = {}", step.operation())?;
             match (step.step(), self.kind()) {
-                (Operation::Input(name, shape), _) => write!(f, " {name} {}", sides(*shape))?,
+                (Operation::Input(name, shape) | Operation::Cut(name, shape), _) => {
+                    write!(f, " {name} {}", sides(*shape))?
+                }
                 (Operation::Scalar(bits), Kind::I32) => write!(f, " {}", f64::from_bits(*bits))?,
                 (Operation::Scalar(bits), Kind::F32) => write!(f, " {:?}", f64::from_bits(*bits) as f32)?,
                 (Operation::Scalar(bits), Kind::F64) => write!(f, " {:?}", f64::from_bits(*bits))?,
@@ -54,17 +60,22 @@ impl FromStr for Lineage {
                 last = number;
             }
         }
-        let missing =
-            if parser.has_header { "the text ends here, with no `result` line" } else { "the text is empty" };
+        let missing = if parser.version.is_some() {
+            "the text ends here, with no `result` line"
+        } else {
+            "the text is empty"
+        };
         parser.result.ok_or_else(|| at(last, missing.into()))
     }
 }
 
 #[derive(Default)]
 struct Parser<'a> {
-    has_header: bool,
+    version: Option<u32>,
     kind: Option<Kind>,
     steps: HashMap<&'a str, Lineage>,
+    /// In version 1, where a name and a shape say which array an input is, the inputs so far.
+    inputs: HashSet<Lineage>,
     /// The label of the latest step.
     last: &'a str,
     result: Option<Lineage>,
@@ -75,14 +86,16 @@ impl<'a> Parser<'a> {
         let expected = |what: &str| Err(format!("expected {what}, found {}", quoted(&words.join(" "))));
         match (words, self.kind) {
             _ if self.result.is_some() => return expected("nothing after the `result` line"),
-            ([HEADER, VERSION], _) if !self.has_header => self.has_header = true,
-            ([HEADER, version], _) if !self.has_header => {
+            ([HEADER, version @ ("1" | "2")], _) if self.version.is_none() => {
+                self.version = version.parse().ok()
+            }
+            ([HEADER, version], _) if self.version.is_none() => {
                 return Err(format!(
-                    "this is version {}, and only version {VERSION} can be read",
+                    "this is version {}, and only versions 1 and 2 can be read",
                     quoted(version)
                 ));
             }
-            _ if !self.has_header => return expected(&format!("`{HEADER} {VERSION}`")),
+            _ if self.version.is_none() => return expected(&format!("`{HEADER} 1` or `{HEADER} 2`")),
             (_, None) => match [Kind::I32, Kind::F32, Kind::F64]
                 .into_iter()
                 .find(|kind| words == ["type", kind.name()])
@@ -110,13 +123,26 @@ impl<'a> Parser<'a> {
         self.steps.get(label).cloned().ok_or_else(|| format!("{} is no earlier step", quoted(label)))
     }
 
-    fn step(&self, kind: Kind, word: &str, rest: &[&str]) -> Result<Lineage, String> {
+    fn input(&mut self, kind: Kind, name: &str, shape: Shape) -> Result<Lineage> {
+        let input = Lineage::unnamed(kind, shape)?.renamed(Name::stored(name)?)?;
+        if self.version != Some(1) {
+            return Ok(input);
+        }
+        let first = self.inputs.get(&input).cloned().unwrap_or(input);
+        self.inputs.insert(first.clone());
+        Ok(first)
+    }
+
+    fn step(&mut self, kind: Kind, word: &str, rest: &[&str]) -> Result<Lineage, String> {
         let (parameters, labels) =
             rest.split_at(rest.iter().take_while(|word| !word.starts_with('%')).count());
         let operation = match (word, parameters) {
             ("input", [name, sides]) if labels.is_empty() => {
-                let input = Lineage::unnamed(kind, shape(sides)?).and_then(|input| input.renamed(name));
-                return input.map_err(|error| error.to_string());
+                return self.input(kind, name, shape(sides)?).map_err(|error| error.to_string());
+            }
+            ("cut", _) if self.version == Some(1) => return Err("version 1 has no `cut`".into()),
+            ("cut", [name, sides]) if labels.is_empty() => {
+                Operation::Cut(Name::stored(name).map_err(|error| error.to_string())?, shape(sides)?)
             }
             ("scalar", [text]) => Operation::scalar(match kind {
                 Kind::I32 => number::<i32>(text, "an `i32`")?.into(),
@@ -143,8 +169,14 @@ impl<'a> Parser<'a> {
 }
 
 fn usage(word: &str) -> String {
-    let forms =
-        ["input NAME SHAPE", "scalar NUMBER", "fill SHAPE %n", "part START SHAPE %n", "write START %n %n"];
+    let forms = [
+        "input NAME SHAPE",
+        "cut NAME SHAPE",
+        "scalar NUMBER",
+        "fill SHAPE %n",
+        "part START SHAPE %n",
+        "write START %n %n",
+    ];
     match forms.into_iter().find(|form| form.split(' ').next() == Some(word)) {
         Some(form) => format!("expected `{form}`"),
         None => format!("{} is no operation", quoted(word)),
@@ -161,10 +193,4 @@ fn shape(text: &str) -> Result<Shape, String> {
         None => text.parse().map(Shape::Vector),
     };
     sides.map_err(|_| format!("expected a shape such as `3` or `2x4`, found {}", quoted(text)))
-}
-
-/// Enough of some text to find it by, with what cannot be seen spelled out.
-fn quoted(text: &str) -> String {
-    let start = String::from_iter(text.chars().take(60));
-    format!("`{}{}`", start.escape_debug(), if start.len() < text.len() { "…" } else { "" })
 }
