@@ -129,8 +129,10 @@ impl Ring {
 
     /// Prints the faults that nothing has reported, once no call is left to return them. Most programs have no logger.
     pub fn warn_of_unreported(&mut self) {
+        let is_loss_known = self.memory.driver().require_alive().is_err();
         self.drain_if_alive();
-        for fault in self.backlog.report_rest() {
+        let is_news = |fault: &Error| !(is_loss_known && matches!(fault, Error::DeviceLost { .. }));
+        for fault in self.backlog.report_rest().into_iter().filter(is_news) {
             let device = self.memory.driver().name();
             // Nothing more can be done if stderr is closed.
             let _ = writeln!(std::io::stderr(), "striate: a fault on {device} was never read: {fault}");
