@@ -88,7 +88,7 @@ impl Kernel {
         let arrays = self.function.arrays.iter().filter(|array| array.shared);
         let bytes =
             arrays.map(|array| array.cells().unwrap_or(0).max(1) * u64::from(array.ty.promoted().bytes()));
-        // Threads tell one another of a fault through a cell of their own.
+        // One thread tells the others of a fault through a cell of their own.
         let flag = (self.function.threads.is_some() && self.can_fault()).then_some(4);
         bytes.chain(flag).map(|bytes| bytes.next_multiple_of(16)).sum()
     }

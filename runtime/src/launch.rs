@@ -3,7 +3,7 @@
 use crate::argument::Argument;
 use crate::device::Backend;
 use crate::error::error;
-use crate::fault::{Outlook, Ticket, join, settle};
+use crate::fault::{Outlook, Ticket, has_faulted, join, settle};
 use crate::gpu::{Gpu, Job, Operands};
 use crate::{Device, Error, Kernel, Result, dump};
 use striate_compiler::ir::ParamKind;
@@ -178,7 +178,8 @@ fn wrong_device(kernel: &Kernel, position: usize, here: &Device, there: &Device)
     )
 }
 
-/// Gives a launch to a GPU. It waits only if the caller's own memory is among the arguments.
+/// Gives a launch to a GPU. It waits only if the caller's own memory is among the arguments, or if its loops depend
+/// on a buffer that a queued launch may leave unwritten.
 fn queue(
     device: &Device,
     gpu: &Gpu,
@@ -187,6 +188,15 @@ fn queue(
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
     let mut outlook = inherited(device, kernel, arguments);
+    let is_spoilt = |position: usize| {
+        arguments[position].place.storage.is_some_and(|storage| has_faulted(&storage.taint.get(), device))
+    };
+    if outlook.is_some() && gpu.is_steered_by(kernel, is_spoilt)? {
+        // It might never end, so it is left out, as on the CPU.
+        mark_outputs(device, arguments, &outlook);
+        let on_host = |argument: &Argument<'_>| argument.kind.is_buffer() && argument.place.storage.is_none();
+        return if arguments.iter().any(on_host) { settle(&outlook, device) } else { Ok(()) };
+    }
     let mut operands: Operands<'_> = arguments.iter_mut().map(Argument::operand).collect();
     let outcome = gpu.launch(Job { kernel, dimensions, operands: &mut operands }, &mut outlook)?;
     drop(operands);

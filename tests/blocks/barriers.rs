@@ -157,6 +157,67 @@ fn threads_may_part_once_no_barrier_is_left() {
 }
 
 #[test]
+fn threads_may_part_in_one_arm_and_meet_at_barriers_in_another() {
+    #[kernel(block = 64)]
+    fn find_or_scan(b: Block, mode: u32, x: &[u32], out: &mut [u32]) {
+        let t = b.thread();
+        // All leave by the same way, so what follows needs no `else`.
+        if mode > 1 {
+            if mode == 2 {
+                if t % 2 == 0 {
+                    return;
+                }
+                out[t] = 2;
+                return;
+            }
+            let mut rounds = 1;
+            'setting: {
+                if mode == 3 {
+                    if t % 3 == 0 {
+                        out[t] = 3;
+                        break 'setting;
+                    }
+                    out[t] = 4;
+                    break 'setting;
+                } else {
+                    rounds = mode;
+                }
+            }
+            for _ in 0..rounds {
+                out[t] = b.reduce(out[t], u32::max) + t as u32 % 2;
+            }
+        } else if mode == 1 {
+            for i in 0..x.len() {
+                if x[i] == t as u32 {
+                    out[t] = i as u32;
+                    return;
+                }
+            }
+            out[t] = u32::MAX;
+            return;
+        } else {
+            out[t] = b.inclusive_scan(x[t], |p, q| p + q);
+        }
+        out[t] += 1000;
+    }
+    let expected: [fn(u32) -> u32; 5] = [
+        |t| 1000 + (0..=t).map(|i| 2 * (63 - i)).sum::<u32>(),
+        |t| if t % 2 == 0 { 63 - t / 2 } else { u32::MAX },
+        |t| if t % 2 == 0 { 7 } else { 2 },
+        |t| 1004 + t % 2,
+        |t| 1010 + t % 2,
+    ];
+    on_devices_and_checked(&[], |device| {
+        for (mode, expected) in (0..).zip(expected) {
+            let (x, mut out) = (Vec::from_iter((0..64).rev().map(|i| 2 * i)), [7; 64]);
+            find_or_scan::blocks(1).launch(device, mode, &x, &mut out)?;
+            assert!(out.into_iter().eq((0..64).map(expected)), "mode {mode}: {out:?}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_barrier_orders_writes_to_a_buffer() {
     #[kernel(helper)]
     fn shift(b: Block, cells: &mut [u32]) {

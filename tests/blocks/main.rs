@@ -2,12 +2,17 @@
 
 #![forbid(unsafe_code)]
 
+#[path = "../compile.rs"]
+mod compile;
+
 mod algorithms;
 mod applications;
 mod atomics;
 mod barriers;
 mod collectives;
+mod convergence;
 mod exact_floats;
 mod mistakes;
 #[cfg(target_os = "linux")]
 mod simulated;
+mod waiting;

@@ -1,5 +1,6 @@
 //! Faults within a block, races, and blocks that a device cannot run.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use striate::{Error, prelude::*};
 use striate_tests::*;
 
@@ -54,6 +55,108 @@ fn a_fault_in_one_thread_hangs_nothing() {
             stuck::blocks(1).launch(device, mode, &[1; 3], &mut out)?;
             assert_eq!(out[5], if mode == 0 { 1 } else { 5 });
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_loop_on_a_value_that_a_fault_lost_ends() {
+    /// Thread 0 fetches the stride for all. Without it no loop here would end, or not for hours.
+    #[kernel(block = 64)]
+    fn strided_sum(b: Block, mode: u32, strides: &[u32], x: &[f32], mailbox: &mut [u32], out: &mut [f32]) {
+        let (t, mut stride) = (b.thread(), b.shared::<u32, 1>());
+        if t == 0 {
+            stride[0] = strides[b.index()];
+            mailbox[b.index()] = stride[0];
+        }
+        b.sync();
+        let (mut i, mut sum) = (t, 0.0);
+        match mode {
+            0 => {
+                while i < x.len() {
+                    sum += x[i];
+                    i += stride[0] as usize;
+                }
+            }
+            1 => {
+                let trips = mailbox[b.index()].wrapping_sub(63);
+                for _ in 0..trips {
+                    for _ in 0..trips {
+                        for _ in 0..trips {
+                            sum += 4.0 * x[t];
+                        }
+                    }
+                }
+            }
+            2 => {
+                let (step, mut row) = (b.reduce(stride[0], u32::min) as usize, 0);
+                while row < x.len() {
+                    while i < row + 64 {
+                        sum += x[i];
+                        i += step;
+                    }
+                    b.sync();
+                    row += step;
+                }
+            }
+            _ => {
+                let remainder = |mut p: u32, q: u32| {
+                    while p >= q {
+                        p -= q;
+                    }
+                    p + q
+                };
+                sum = b.inclusive_scan(stride[0], remainder) as f32 / 16.0;
+            }
+        }
+        out[b.index() * 64 + t] = sum;
+    }
+    on_devices_and_checked(&[], |device| {
+        for mode in 0..4 {
+            let mut out = [0.0; 128];
+            let mut launch = |strides: &[u32]| {
+                strided_sum::blocks(2).launch(device, mode, strides, &[1.0; 256], &mut [0; 2], &mut out)
+            };
+            let message = fault(launch(&[64]));
+            assert!(message.ends_with("for `strides` (length 1), in item 64"), "mode {mode}: {message}");
+            launch(&[64, 64])?;
+            assert_eq!(out, [4.0; 128], "mode {mode}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn other_items_and_later_launches_do_not_loop_on_what_a_fault_left() {
+    /// Item 0 sets the stride, if it is told to. Each item counts the steps to 100.
+    #[kernel]
+    fn pace(t: Thread, sets: bool, choices: &[u32], stride: &[AtomicU32], steps: &mut u32) {
+        if sets && t.index() == 0 {
+            stride[0].store(choices[1], Relaxed);
+        }
+        let (stride, mut gone) = (stride[0].load(Relaxed), 0);
+        *steps = 0;
+        while gone < 100 {
+            gone += stride;
+            *steps = steps.wrapping_add(1);
+        }
+    }
+    on_devices_and_checked(&[], |device| {
+        let (choices, mut stride) = (device.upload(&[25])?, device.zeros(1)?);
+        let (mut first, mut second) = (device.zeros(4)?, device.zeros(4)?);
+        // The CPU reports the fault at once, and a GPU at the read.
+        let launches = [
+            pace::launch(device, true, &choices, &mut stride, &mut first),
+            pace::launch(device, false, &choices, &mut stride, &mut second),
+        ];
+        let on_host = pace::launch(device, false, &choices, &mut stride, &mut [0; 4]);
+        let errors = launches.into_iter().filter(Result::is_err).chain([on_host, second.to_vec().map(drop)]);
+        errors.for_each(|error| assert!(fault(error).ends_with("for `choices` (length 1), in item 0")));
+
+        stride.fill(0)?;
+        pace::launch(device, true, &device.upload(&[0, 25])?, &mut stride, &mut device.zeros(1)?)?;
+        pace::launch(device, false, &choices, &mut stride, &mut second)?;
+        assert_eq!(second.to_vec()?, [4; 4]);
         Ok(())
     });
 }

@@ -157,7 +157,7 @@ impl Builder {
         let repeatable = match op {
             Op::Load(Place::Element(slice, ..)) => !self.function[slice].kind.is_output(),
             Op::Load(Place::Cell(array, _)) => !self.function[array].table.is_empty(),
-            Op::Load(Place::Var(_)) | Op::Passed(..) | Op::Atomic(..) => false,
+            Op::Load(Place::Var(_)) | Op::Passed(..) | Op::Atomic(..) | Op::Faulted => false,
             _ => true,
         };
         let key = (op, ty);

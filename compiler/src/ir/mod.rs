@@ -178,6 +178,8 @@ pub enum Op {
     Apply(Prim, Vec<Value>),
     /// An atomic operation on an element or a shared cell. Unlike the others, it has an effect.
     Atomic(Atomic, Place, Vec<Value>),
+    /// For a GPU alone: whether any item of the launch has faulted so far, by an atomic read of its fault record.
+    Faulted,
 }
 
 impl Op {
@@ -475,7 +477,7 @@ impl Function {
             Op::Apply(Prim::Div | Prim::Rem, operands) => {
                 self.constant(operands[1]).is_some_and(|by| by.ty.is_integer() && by.int() > 0)
             }
-            Op::Apply(Prim::Sqrt | Prim::Shuffle | Prim::Agreed, _) | Op::Atomic(..) => false,
+            Op::Apply(Prim::Sqrt | Prim::Shuffle | Prim::Agreed, _) | Op::Atomic(..) | Op::Faulted => false,
             _ => true,
         }
     }

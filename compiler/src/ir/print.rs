@@ -86,6 +86,7 @@ impl Function {
             Op::Const(_) => self.value_text(value),
             Op::Known(known) => format!("{known:?}"),
             Op::Passed(param, position) => format!("passed {position} by {}", self[*param].name),
+            Op::Faulted => "faulted".into(),
             Op::Len(param) => format!("{}.len", self[*param].name),
             Op::Thread(query) => format!("thread.{}", query.name()),
             Op::Load(place) => self.place_text(*place),

@@ -4,7 +4,7 @@
 //! float's nor a signed integer's remainder is left, and a conversion from a float is only trusted
 //! where the target defines it as Rust does.
 
-use super::{float_atomics, float_remainder, halves, optimize, survival};
+use super::{float_atomics, float_remainder, halves, optimize, polling, survival};
 use crate::ir::{Prim::*, Scalar::*, *};
 
 /// What the lowered function is for.
@@ -19,8 +19,9 @@ pub enum Target {
 /// Lowers a closed function. `lanes` is how many threads can shuffle, unless only the GPU knows.
 pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
     let mut function = Settle { on_gpu: true, lanes }.run(function);
-    if function.threads.is_some() && !function.sites.is_empty() {
-        function = survival::survive(&function);
+    if !function.sites.is_empty() {
+        function =
+            polling::poll(if function.threads.is_some() { survival::survive(&function) } else { function });
     }
     optimize(target.rewrite(&function))
 }

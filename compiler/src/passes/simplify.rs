@@ -1,7 +1,7 @@
 //! Forwards stores to loads, resolves known branches, turns small branches into selects, and writes
 //! out short loops over arrays.
 
-use super::unroll;
+use super::{rejoining, unroll};
 use crate::ir::*;
 use std::collections::BTreeMap;
 
@@ -120,10 +120,10 @@ impl Simplify {
             return self.flatten(rebuild, cond, then, otherwise);
         }
         let before = self.known.clone();
-        if old.falls_through(then) != old.falls_through(otherwise) {
+        let exits_if = !old.falls_through(then);
+        let (exit, rest) = if exits_if { (then, otherwise) } else { (otherwise, then) };
+        if !old.falls_through(exit) && old.falls_through(rest) && !may_part_threads(old, exit) {
             // The arm that goes on moves out of the branch, where later code can use its values.
-            let exits_if = !old.falls_through(then);
-            let (exit, rest) = if exits_if { (then, otherwise) } else { (otherwise, then) };
             let exit = rebuild.arm(self, exit, cond, exits_if);
             let (then, otherwise) = if exits_if { (exit, Vec::new()) } else { (Vec::new(), exit) };
             rebuild.new.push(Stmt::If { cond, then, otherwise });
@@ -167,6 +167,14 @@ impl Simplify {
             self.store(rebuild.new, var, chosen);
         }
     }
+}
+
+/// Whether a block's threads may leave an arm by different breaks. What comes after the branch then counts as run by
+/// only some of them, where its other arm does not, so no barrier or agreed value may move there.
+fn may_part_threads(function: &Function, arm: &[Stmt]) -> bool {
+    let last_breaks = usize::from(matches!(arm.last(), Some(Stmt::Break(_))));
+    function.threads.is_some_and(|threads| threads != Count::Fixed(1))
+        && rejoining::targets(function, arm).len() > last_breaks
 }
 
 fn can_flatten(function: &Function, then: &[Stmt], otherwise: &[Stmt]) -> bool {

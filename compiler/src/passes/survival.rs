@@ -1,76 +1,35 @@
 //! Lets a thread of a GPU's block go on after a fault, since the others will wait for it at their barriers.
 //!
 //! It reports the fault and carries on with whatever numbers it has, so every access and division is made safe
-//! for any operands. It leaves each loop that is its own. A loop that all threads run together, they leave together:
-//! now and then they ask one another whether any has faulted.
+//! for any operands. [`polling`](super::polling) sees to it that loops end.
 
-use super::convergence::Convergence;
 use crate::ir::{Prim::*, Scalar::*, *};
-
-/// How many iterations go by between two askings. A power of two.
-const PATIENCE: i128 = 256;
 
 /// Rewrites a block kernel that can fault, so that it has no checks.
 pub(super) fn survive(function: &Function) -> Function {
-    Survival { convergence: Convergence::of(function), state: None }.rewrite(function)
+    Survival.rewrite(function)
 }
 
-struct Survival {
-    convergence: Convergence,
-    state: Option<State>,
-}
-
-#[derive(Clone, Copy)]
-struct State {
-    /// Whether this thread has faulted.
-    dead: Place,
-    /// The shared cell in which they tell one another.
-    flag: Place,
-    /// The end of the function.
-    exit: Label,
-}
+struct Survival;
 
 impl Rewrite for Survival {
     fn function(&mut self, rebuild: &mut Rebuild<'_>) {
-        let (old, new) = (rebuild.old, &mut *rebuild.new);
-        let flag = new.array(Array { shared: true, ..Array::new(U32, vec![Count::Fixed(1)]) });
-        let (dead, flag, exit) = (new.var(Bool), Place::Cell(flag, new.int(U32, 0)), new.label());
-        self.state = Some(State { dead: Place::Var(dead), flag, exit });
+        let old = rebuild.old;
         // A thread that has faulted may read what it would have set on the way.
-        for var in Vec::from_iter((0..old.vars.len() as u32).map(|var| rebuild.var(Var(var))).chain([dead])) {
-            let zero = rebuild.new.constant(Const { ty: rebuild.new.function()[var], bits: 0 });
-            rebuild.new.store(Place::Var(var), zero);
+        for var in (0..old.vars.len() as u32).map(Var) {
+            let (place, zero) =
+                (rebuild.place(Place::Var(var)), rebuild.new.constant(Const { ty: old[var], bits: 0 }));
+            rebuild.new.store(place, zero);
         }
-        let body = Stmt::Block(exit, rebuild.nested(self, &old.body));
-        rebuild.new.push(body);
+        rebuild.body(self, &old.body);
     }
 
     fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
-        let (old, state) = (rebuild.old, self.state.expect("the function has begun"));
+        let old = rebuild.old;
         match *stmt {
             Stmt::Check { ok, site, detail } => {
-                let (ok, detail, yes) =
-                    (rebuild.value(ok), rebuild.value(detail), rebuild.new.constant(true));
-                let otherwise = vec![Stmt::Report(site, detail), Stmt::Store(state.dead, yes)];
-                rebuild.new.push(Stmt::If { cond: ok, then: Vec::new(), otherwise });
-            }
-            Stmt::Loop(label, ref body) => {
-                let (label, together) = (
-                    rebuild.label(label),
-                    body.first().is_some_and(|first| !self.convergence.is_apart(first)),
-                );
-                let (turn, zero) = (Place::Var(rebuild.new.var(U32)), rebuild.new.int(U32, 0));
-                rebuild.new.store(turn, zero);
-                rebuild.new.open();
-                if together {
-                    ask_around(rebuild.new, state, turn);
-                } else {
-                    let dead = rebuild.new.load(state.dead);
-                    rebuild.new.when(dead, |new| new.push(Stmt::Break(label)));
-                }
-                rebuild.body(self, body);
-                let repeat = Stmt::Loop(label, rebuild.new.close());
-                rebuild.new.push(repeat);
+                let (cond, otherwise) = (rebuild.value(ok), vec![Stmt::Report(site, rebuild.value(detail))]);
+                rebuild.new.push(Stmt::If { cond, then: Vec::new(), otherwise });
             }
             Stmt::Let(value)
                 if old[value].ty.is_integer() && matches!(old[value].op, Op::Apply(Div | Rem, _)) =>
@@ -98,28 +57,6 @@ impl Rewrite for Survival {
             },
         }
     }
-}
-
-/// Counts an iteration, and now and then ends the function if any thread has faulted.
-fn ask_around(new: &mut Builder, State { dead, flag, exit }: State, turn: Place) {
-    let before = new.load(turn);
-    let now = new.apply_int(Add, before, 1);
-    new.store(turn, now);
-    let phase = new.apply_int(And, now, PATIENCE - 1);
-    let is_due = new.apply_int(Eq, phase, 0);
-    new.when(is_due, |new| {
-        let member = new.value(Op::Thread(Query::Member), U32);
-        for (writes, word) in [(new.apply_int(Eq, member, 0), 0), (new.load(dead), 1)] {
-            let word = new.int(U32, word);
-            new.push(Stmt::Sync);
-            new.when(writes, |new| new.store(flag, word));
-        }
-        new.push(Stmt::Sync);
-        let word = new.load(flag);
-        let agreed = new.apply(Agreed, [word]);
-        let any = new.apply_int(Eq, agreed, 1);
-        new.when(any, |new| new.push(Stmt::Break(exit)));
-    });
 }
 
 fn safe_divisor(new: &mut Builder, a: Value, b: Value) -> Value {

@@ -4,7 +4,7 @@ mod backlog;
 mod taint;
 
 pub(crate) use backlog::Backlog;
-pub(crate) use taint::{Outlook, Taint, Ticket, join, lock, settle};
+pub(crate) use taint::{Outlook, Taint, Ticket, has_faulted, join, lock, settle};
 
 use crate::Error;
 use crate::error::error;

@@ -84,13 +84,18 @@ pub(crate) fn join(first: Outlook, second: Outlook, device: &Device) -> Outlook 
 
 /// Waits for the outcome, and gives the fault.
 pub(crate) fn settle(outlook: &Outlook, device: &Device) -> Result<()> {
-    let Some(ticket) = outlook else { return Ok(()) };
+    outlook.as_ref().filter(|_| has_faulted(outlook, device)).map_or(Ok(()), Ticket::report)
+}
+
+/// Waits for the outcome, and leaves a fault for a later call to report.
+pub(crate) fn has_faulted(outlook: &Outlook, device: &Device) -> bool {
+    let Some(ticket) = outlook else { return false };
     if let Backend::Gpu(gpu) = &device.0
         && ticket.is_pending()
     {
         gpu.resolve_tickets();
     }
-    ticket.report()
+    ticket.has_failed()
 }
 
 /// The outlook of one buffer. The usual case, that there is no ticket, takes no lock.

@@ -20,6 +20,8 @@ pub(super) struct Program {
     /// One for each parameter.
     pub shapes: Vec<Shape>,
     pub tile: Tile,
+    /// The buffers on whose contents it depends that its loops end.
+    pub steering: Vec<ParamId>,
     /// The bindings that most launches use: one for each buffer.
     pub plain: Bindings,
     plain_code: OnceLock<Code>,
@@ -82,6 +84,11 @@ impl Gpu {
             Ok(Program::new(kernel, compiled, plain))
         })?;
         Ok(lock(&self.programs).entry(kernel.key()).or_insert(Arc::new(program)).clone())
+    }
+
+    /// Whether any of the buffers that steer a kernel's loops passes a test, which is given its position.
+    pub fn is_steered_by(&self, kernel: &'static Kernel, test: impl Fn(usize) -> bool) -> Result<bool> {
+        Ok(self.program(kernel)?.steering.iter().any(|buffer| test(buffer.index())))
     }
 
     /// The code for the plain bindings.
@@ -152,6 +159,10 @@ impl Program {
             kernel,
             shapes: compiled.function().params().map(|param| Shape::of(compiled.function(), param)).collect(),
             tile: Tile::of(&compiled),
+            #[cfg(feature = "compiler")]
+            steering: striate_compiler::passes::trips::steering(compiled.function()),
+            #[cfg(not(feature = "compiler"))]
+            steering: Vec::new(),
             plain,
             compiled,
             plain_code: OnceLock::new(),

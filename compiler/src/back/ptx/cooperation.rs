@@ -32,6 +32,12 @@ pub(super) fn atomic(
     out.compute(ty, &format!("atom.{space}.{name}"), &[&[address], operands].concat())
 }
 
+/// Whether the fault record at the address in this register has been claimed.
+pub(super) fn faulted(out: &mut Assembly, record: &str) -> String {
+    let claim = atomic(out, Atomic::Load, ("global", &format!("[{record}]")), &[], U32);
+    out.compute(Bool, "setp.ne.u32", &[&claim, "0"])
+}
+
 /// The 32-bit value of one lane of the warp.
 pub(super) fn shuffle(out: &mut Assembly, lane: &str, value: &str, ty: Scalar) -> String {
     out.compute(ty, "shfl.sync.idx.b32", &[value, lane, "31", "0xffffffff"])

@@ -131,6 +131,10 @@ impl Item<'_, '_> {
                 )
             }
             Op::Thread(query) => self.entry.argument(Field::Extent(*query)),
+            Op::Faulted => {
+                let record = self.entry.argument(Field::FaultPointer);
+                cooperation::faulted(&mut self.entry.out, &record)
+            }
             Op::Const(_) => self.operand(value),
             Op::Load(place) => self.load(*place),
             Op::Apply(prim, operands) => {

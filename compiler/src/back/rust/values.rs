@@ -92,6 +92,7 @@ impl Emitter<'_> {
                 let name = var_name(var);
                 quote!(#name)
             }
+            Op::Faulted => unreachable!("the CPU stops at a fault"),
             Op::Load(_) | Op::Atomic(..) => unreachable!("this access needs a mask"),
             Op::Apply(prim, ref operands) => self.apply(value, prim, operands),
         };

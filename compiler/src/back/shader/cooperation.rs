@@ -3,6 +3,7 @@
 use super::body::Expr;
 use super::item::Item;
 use super::memory::Location;
+use crate::back::layout::Field;
 use crate::ir::*;
 use naga::{AtomicFunction, Barrier, BinaryOperator as Binary, Expression, Statement};
 
@@ -47,6 +48,14 @@ impl Item<'_> {
             }
             _ => self.operand(value),
         }
+    }
+
+    /// Whether the launch's fault record has been claimed. Its words are atomics, so each read is a new one.
+    pub fn faulted(&mut self) -> Expr {
+        let record = self.shader.argument(&mut self.out, Field::FaultOffset);
+        let pointer = self.out.element(self.shader.faults.expect("the kernel can fault"), record);
+        let claim = self.out.load(pointer);
+        self.out.binary_word(Binary::NotEqual, claim, 0)
     }
 
     pub fn shuffle(&mut self, lane: Expr, argument: Expr, ty: Scalar) -> Expr {

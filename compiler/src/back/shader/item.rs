@@ -199,6 +199,7 @@ impl Item<'_> {
             }
             Op::Thread(query) => Field::Extent(*query),
             Op::Atomic(operation, place, operands) => return self.atomic(*operation, *place, operands),
+            Op::Faulted => return self.faulted(),
             Op::Const(_) => return self.operand(value),
             Op::Load(place) => return self.load(*place),
             Op::Apply(prim, operands) => return self.apply(*prim, operands, *ty),

@@ -53,6 +53,8 @@ pub(super) struct Shader {
     pub buffers: HashMap<ParamId, Bound>,
     /// A function of the site, the item and the detail.
     pub record_fault: Option<Handle<naga::Function>>,
+    /// The binding of the fault records.
+    pub faults: Option<Handle<GlobalVariable>>,
 }
 
 impl Shader {
@@ -72,7 +74,7 @@ impl Shader {
         let ty = add_type(&mut module, Some("Arguments"), inner);
         let space = if immediate { naga::AddressSpace::Immediate } else { naga::AddressSpace::Uniform };
         let arguments = add_global(&mut module, "arguments", space, ty);
-        Self { module, layout, arguments, buffers: HashMap::new(), record_fault: None }
+        Self { module, layout, arguments, buffers: HashMap::new(), record_fault: None, faults: None }
     }
 
     pub fn ty(&mut self, ty: Scalar) -> Handle<Type> {
@@ -194,7 +196,7 @@ impl Shader {
             }
         });
         self.record_fault = Some(self.module.functions.append(body.finish(), Span::UNDEFINED));
-        faults
+        *self.faults.insert(faults)
     }
 }
 

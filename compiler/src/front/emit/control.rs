@@ -40,6 +40,7 @@ impl Emitter<'_> {
     ) -> Flow<Operand> {
         let (label, join) = (self.builder.label(), self.join(&self.form(&whole.ty))?);
         self.frame().targets.insert(target, (label, join));
+        self.cooperation.loops.extend(repeats.then_some((label, self.span)));
         self.builder.open();
         contain(if repeats { self.operand(body).map(drop) } else { self.deliver(target, body).map(drop) })?;
         let (body, (_, join)) =

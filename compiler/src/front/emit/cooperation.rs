@@ -1,11 +1,13 @@
-//! The primitives of `Block`, the atomics, and the rules for where a barrier may be.
+//! The primitives of `Block`, the atomics, and the rules for where a barrier may be and what a loop may wait for.
 
 use super::runs::{Owner, Run};
 use super::*;
 use crate::ir::{Array, Atomic, Function, contains};
 use crate::passes::convergence::Convergence;
+use crate::passes::rejoining::rejoin;
+use crate::passes::waiting::{Exposure, first_wait};
 
-/// What is noted of a block kernel while its code is built.
+/// What is noted of a kernel while its code is built.
 #[derive(Default)]
 pub(super) struct Cooperation {
     /// The shared memory of `reduce` and the scans, for each form.
@@ -14,11 +16,36 @@ pub(super) struct Cooperation {
     declarations: Vec<Value>,
     /// The expression that each value was computed for.
     pub origins: Vec<Span>,
+    /// Where each `while` and `loop` is.
+    pub loops: HashMap<Label, Span>,
+    /// What other items may write, if loops are to be tested for waiting on it.
+    pub exposure: Option<Exposure>,
 }
 
 impl Cooperation {
-    /// Refuses what a block could not do together.
-    pub fn require_sound(&self, function: &Function) -> Result<(), Refusal> {
+    /// Refuses what items could not do together on every device.
+    pub fn require_sound(&self, function: &mut Function) -> Result<(), Refusal> {
+        self.require_no_wait(function)?;
+        if function.threads.is_some_and(|threads| threads != Count::Fixed(1)) {
+            rejoin(function);
+        }
+        self.require_convergence(function)
+    }
+
+    fn require_no_wait(&self, function: &Function) -> Result<(), Refusal> {
+        let Some(label) = self.exposure.and_then(|exposure| first_wait(function, exposure)) else {
+            return Ok(());
+        };
+        let message = "this loop can go round unchanged until another item writes what it reads, and no device promises to run that item meanwhile\n\
+             help: instead of a lock, make the change with a `fetch_` method, or retry `compare_exchange` with the value that it found; \
+             instead of waiting, use a block's `sync()` or a second launch";
+        Err(Refusal {
+            span: self.loops.get(&label).copied().unwrap_or_default(),
+            message: Some(message.into()),
+        })
+    }
+
+    fn require_convergence(&self, function: &Function) -> Result<(), Refusal> {
         let refusal = |at: Value, message: &str| {
             Err(Refusal {
                 span: self.origins.get(at.index()).copied().unwrap_or_default(),

@@ -5,6 +5,7 @@ use super::runs::{Base, Len, Owner, Run};
 use super::*;
 use crate::ir::{Function, Param, ParamId, ParamKind};
 use crate::limits::{MOST_BY_VALUE, MOST_SCALARS};
+use crate::passes::waiting::Exposure;
 
 /// Builds a function with `body`, which gives the values of its results.
 fn build<'a>(
@@ -43,14 +44,16 @@ fn build<'a>(
         Err(Halt::Diverged) => Vec::new(),
         Err(Halt::Refused(refusal)) => return Err(refusal),
     };
-    let function = builder.finish(results);
-    cooperation.require_sound(&function).map(|()| function)
+    let mut function = builder.finish(results);
+    cooperation.require_sound(&mut function).map(|()| function)
 }
 
 /// A kernel. Each `&mut T` is held in variables, read at the start and written back at the end, so back
 /// ends can move whole vectors, and an output that every path overwrites is never read.
 pub fn kernel(instance: &Instance, watching: bool) -> Result<Function, Refusal> {
     build(instance, watching, |emitter| {
+        // The macro's instance stands for all, so that what builds also launches.
+        emitter.cooperation.exposure = instance.functions.is_none().then_some(Exposure::All);
         let (tree, mut args, mut outputs) = (emitter.tree(), Vec::new(), Vec::new());
         for ((name, _), ty) in tree.params.iter().zip(&tree.signature.params) {
             args.push(match ty {
@@ -99,7 +102,11 @@ pub fn function_value(instance: &Instance) -> Result<Function, Refusal> {
 #[cfg(feature = "syntax")]
 pub fn trial(instance: &Instance) -> Result<(), Refusal> {
     let tried = build(instance, false, |emitter| {
-        let args = emitter.tree().signature.params.iter().map(|ty| emitter.any(ty)).collect::<Flow<_>>()?;
+        let params = &emitter.tree().signature.params;
+        // Whether a loop moves on may be up to a closure, and here each gives zeros.
+        let takes_closure = params.iter().any(|ty| ty.has(&|part| matches!(part, Ty::Function(..))));
+        emitter.cooperation.exposure = (!takes_closure).then_some(Exposure::Atomics);
+        let args = params.iter().map(|ty| emitter.any(ty)).collect::<Flow<_>>()?;
         emitter.call_entry(args).map(|_| Vec::new())
     });
     tried.map(drop)

@@ -1,0 +1,114 @@
+//! Ends a GPU's loops once their launch has faulted.
+//!
+//! The CPU stops at a fault. A GPU's other threads go on, and one may loop for ever on a value that the fault kept
+//! from being written, though it has not faulted itself. So loops read the launch's fault record now and then. The
+//! claim and the reads are atomics on one word, so they do not race, and no thread waits for another to make a move.
+
+use super::convergence::Convergence;
+use super::trips::{Counter, steering};
+use crate::ir::{Prim::*, Scalar::*, *};
+
+/// How many trips, of all loops together, go by between two reads. A power of two.
+const PATIENCE: i128 = 1024;
+
+/// Rewrites a kernel that can fault. A block kernel must have no checks left.
+pub(super) fn poll(function: Function) -> Function {
+    // An item on its own is reached by another's fault only through a slice that both can write.
+    let is_exposed = function.threads.is_some()
+        || steering(&function).into_iter().any(|buffer| function[buffer].kind == ParamKind::SliceMut);
+    if !is_exposed {
+        return function;
+    }
+    let convergence = function.threads.map(|_| Convergence::of(&function));
+    Polling { convergence, state: None }.rewrite(&function)
+}
+
+struct Polling {
+    /// That of a block kernel.
+    convergence: Option<Convergence>,
+    state: Option<State>,
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    /// The trips that are left before the next read: of a thread's own loops, and of those that all run together.
+    countdowns: [Place; 2],
+    /// The shared cell in which one thread tells the others what it read.
+    verdict: Place,
+    /// The end of the function.
+    exit: Label,
+}
+
+impl Rewrite for Polling {
+    fn function(&mut self, rebuild: &mut Rebuild<'_>) {
+        let (old, new) = (rebuild.old, &mut *rebuild.new);
+        let cell = new.array(Array { shared: true, ..Array::new(U32, vec![Count::Fixed(1)]) });
+        let (verdict, exit, full) =
+            (Place::Cell(cell, new.int(U32, 0)), new.label(), new.int(U32, PATIENCE - 1));
+        let countdowns = [(); 2].map(|()| Place::Var(new.var(U32)));
+        countdowns.into_iter().for_each(|countdown| new.store(countdown, full));
+        self.state = Some(State { countdowns, verdict, exit });
+        let body = Stmt::Block(exit, rebuild.nested(self, &old.body));
+        rebuild.new.push(body);
+    }
+
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        let (old, state) = (rebuild.old, self.state.expect("the function has begun"));
+        let Stmt::Loop(label, body) = stmt else { return rebuild.copy(self, stmt) };
+        if Counter::of(old, body)
+            .and_then(|counter| counter.most_trips(old))
+            .is_some_and(|most| most <= PATIENCE)
+        {
+            return rebuild.copy(self, stmt);
+        }
+        let (label, [own, common]) = (rebuild.label(*label), state.countdowns);
+        rebuild.new.open();
+        match &self.convergence {
+            Some(convergence) if body.first().is_some_and(|first| !convergence.is_apart(first)) => {
+                now_and_then(rebuild.new, common, |new| leave_together(new, state))
+            }
+            // The thread has barriers still to go to. Its countdown stays at zero, so it leaves later loops at once.
+            Some(_) => now_and_then(rebuild.new, own, |new| {
+                let faulted = new.value(Op::Faulted, Bool);
+                new.when(faulted, |new| new.push(Stmt::Break(label)));
+            }),
+            // The record has been claimed, so this check reports nothing.
+            None => now_and_then(rebuild.new, own, |new| {
+                let (faulted, none) = (new.value(Op::Faulted, Bool), new.int(U32, 0));
+                let ok = new.apply(Not, [faulted]);
+                new.check(ok, SiteId(0), none);
+            }),
+        }
+        rebuild.body(self, body);
+        let repeat = Stmt::Loop(label, rebuild.new.close());
+        rebuild.new.push(repeat);
+    }
+}
+
+/// Counts a trip, and runs what `then` adds if that is due.
+fn now_and_then(new: &mut Builder, countdown: Place, then: impl FnOnce(&mut Builder)) {
+    let left = new.load(countdown);
+    let is_due = new.apply_int(Eq, left, 0);
+    new.when(is_due, then);
+    let less = new.apply_int(Sub, left, 1);
+    let wrapped = new.apply_int(And, less, PATIENCE - 1);
+    new.store(countdown, wrapped);
+}
+
+/// Ends the function in all of a block's threads or in none. They might each read the record at a different moment,
+/// so the first reads it for all.
+fn leave_together(new: &mut Builder, State { verdict, exit, .. }: State) {
+    let member = new.value(Op::Thread(Query::Member), U32);
+    let is_first = new.apply_int(Eq, member, 0);
+    new.push(Stmt::Sync);
+    new.when(is_first, |new| {
+        let faulted = new.value(Op::Faulted, Bool);
+        let word = new.cast(faulted, U32);
+        new.store(verdict, word);
+    });
+    new.push(Stmt::Sync);
+    let word = new.load(verdict);
+    let agreed = new.apply(Agreed, [word]);
+    let faulted = new.apply_int(Eq, agreed, 1);
+    new.when(faulted, |new| new.push(Stmt::Break(exit)));
+}
