@@ -123,7 +123,7 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
 }
 
 /// A part of each element of a whole output. Items on other threads may use the same elements, so each
-/// access is atomic, a grain at a time.
+/// access is atomic, a number at a time.
 #[derive(Clone, Copy)]
 pub struct SliceMut<'a, E, T = E> {
     elements: *mut E,
@@ -141,7 +141,7 @@ impl<E> SliceMut<'_, E> {
 
     /// # Safety
     ///
-    /// The elements must be aligned to their grain, writable for the slice's lifetime, and reached by
+    /// The elements must be aligned for each number in them, writable for the slice's lifetime, and reached by
     /// nothing but `SliceMut`s.
     #[inline(always)]
     pub(super) unsafe fn new(elements: *mut E, len: usize) -> Self {
@@ -169,7 +169,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
             return One(zero());
         }
         // SAFETY: the element is in bounds, and all access to it is atomic.
-        One(unsafe { load_relaxed::<E, T>(self.part.within(self.elements.add(index as usize))) })
+        One(unsafe { load_relaxed(self.elements.add(index as usize), self.part) })
     }
 
     /// Writes one element.
@@ -177,7 +177,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
     pub fn set(self, One(index): One<u32>, One(value): One<T>) {
         if (index as usize) < self.len {
             // SAFETY: the element is in bounds, and all access to it is atomic.
-            unsafe { store_relaxed::<E, T>(self.part.within(self.elements.add(index as usize)), value) };
+            unsafe { store_relaxed(self.elements.add(index as usize), self.part, value) };
         }
     }
 
@@ -254,9 +254,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
                 indices,
                 #[inline(always)]
                 // SAFETY: every index is in bounds, and all access to the elements is atomic.
-                |index, value| unsafe {
-                    store_relaxed::<E, T>(self.part.within(self.elements.add(index as usize)), value)
-                },
+                |index, value| unsafe { store_relaxed(self.elements.add(index as usize), self.part, value) },
             );
         }
         let (indices, values) = (indices.to_array(), values.to_array());
@@ -304,29 +302,44 @@ pub(super) fn load_at_edge<T: Stored, S: Width, const K: usize>(
     lanes.load(unsafe { std::slice::from_raw_parts(run.as_ptr().cast(), lanes.count()) })
 }
 
-/// Evaluates `$body` with `$atomic` as the atomic type that is as wide as the grain of `$ty`.
-macro_rules! with_atomic {
-    ($ty:ty, $atomic:ident, $word:ident => $body:expr) => {
-        with_atomic!(@widths $ty, $atomic, $word => $body; 1 AtomicU8 u8, 2 AtomicU16 u16, 4 AtomicU32 u32, 8 AtomicU64 u64)
+/// Evaluates `$body` for each number in a part of an `E`, with `$at` as its offset in the part and `$atomic` as the
+/// atomic type of its width. So a racing store never leaves half a number, and each byte is always used at one width.
+macro_rules! for_each_number {
+    ($part:ident, |$at:ident, $atomic:ident| $body:expr) => {
+        for_each_number!(@widths $part, $at, $atomic, $body; 1 AtomicU8, 2 AtomicU16, 4 AtomicU32, 8 AtomicU64)
     };
-    (@widths $ty:ty, $atomic:ident, $word:ident => $body:expr; $($bytes:literal $as_atomic:ident $as_word:ident),*) => {
-        $(if const { <$ty>::GRAIN == $bytes } {
-            type $atomic = $as_atomic;
-            type $word = $as_word;
-            $body
-        })*
+    (@widths $part:ident, $at:ident, $atomic:ident, $body:expr; $($bytes:literal $as_atomic:ident),*) => {
+        for grain in 0..size_of::<T>() / E::GRAIN {
+            let $at = grain * E::GRAIN;
+            $(if const { E::GRAIN <= $bytes && $bytes <= E::COARSEST } {
+                if const { E::GRAIN == E::COARSEST } || starts_number($part, $at, $bytes) {
+                    type $atomic = $as_atomic;
+                    $body
+                }
+            })*
+        }
     };
+}
+
+/// Whether a part has a whole number of so many bytes at an offset. An idle lane's part may cut one in two.
+#[inline(always)]
+fn starts_number<E: Stored, T: Stored>(part: Part<E, T>, at: usize, bytes: usize) -> bool {
+    let offset = part.offset() + at;
+    E::grain_at(offset) == bytes && offset.is_multiple_of(bytes) && at + bytes <= size_of::<T>()
 }
 
 /// # Safety
 ///
-/// `part` must be a valid part of an aligned `E`, and all concurrent access to it atomic.
+/// The element must be valid and aligned for each of its numbers, and all concurrent access to it atomic.
 #[inline(always)]
-unsafe fn load_relaxed<E: Stored, T: Stored>(part: *mut T) -> T {
+unsafe fn load_relaxed<E: Stored, T: Stored>(element: *mut E, part: Part<E, T>) -> T {
     let mut value = zero::<T>();
-    with_atomic!(E, Atomic, Word => for i in 0..size_of::<T>() / E::GRAIN {
-        // SAFETY: the word lies within both `T`s, and is aligned in the shared one.
-        unsafe { (&raw mut value).cast::<Word>().add(i).write_unaligned(Atomic::from_ptr(part.cast::<Word>().add(i)).load(Relaxed)) };
+    for_each_number!(part, |at, Atomic| {
+        // SAFETY: the number lies within both `T`s, and is aligned in the shared one.
+        unsafe {
+            let number = Atomic::from_ptr(part.within(element).byte_add(at).cast()).load(Relaxed);
+            std::ptr::write_unaligned((&raw mut value).byte_add(at).cast(), number);
+        }
     });
     value
 }
@@ -335,9 +348,12 @@ unsafe fn load_relaxed<E: Stored, T: Stored>(part: *mut T) -> T {
 ///
 /// As for [`load_relaxed`].
 #[inline(always)]
-unsafe fn store_relaxed<E: Stored, T: Stored>(part: *mut T, value: T) {
-    with_atomic!(E, Atomic, Word => for i in 0..size_of::<T>() / E::GRAIN {
-        // SAFETY: the word lies within both `T`s, and is aligned in the shared one.
-        unsafe { Atomic::from_ptr(part.cast::<Word>().add(i)).store((&raw const value).cast::<Word>().add(i).read_unaligned(), Relaxed) };
+unsafe fn store_relaxed<E: Stored, T: Stored>(element: *mut E, part: Part<E, T>, value: T) {
+    for_each_number!(part, |at, Atomic| {
+        // SAFETY: the number lies within both `T`s, and is aligned in the shared one.
+        unsafe {
+            let number = std::ptr::read_unaligned((&raw const value).byte_add(at).cast());
+            Atomic::from_ptr(part.within(element).byte_add(at).cast()).store(number, Relaxed);
+        }
     });
 }

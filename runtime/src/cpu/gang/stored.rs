@@ -15,6 +15,14 @@ use striate_compiler::ir::{Count, Form, Scalar};
 pub trait Stored: Lane + bytemuck::Pod + Send + Sync {
     /// The least alignment of any number in it.
     const GRAIN: usize;
+    /// The greatest.
+    const COARSEST: usize;
+
+    /// The alignment of the number that has the byte at this offset.
+    #[inline]
+    fn grain_at(_offset: usize) -> usize {
+        Self::GRAIN
+    }
 
     /// How many numbers it has.
     const NUMBERS: usize;
@@ -60,6 +68,7 @@ macro_rules! numbers {
         impl Stored for $ty {
             const GRAIN: usize = align_of::<Self>();
             const NUMBERS: usize = 1;
+            const COARSEST: usize = Self::GRAIN;
 
             fn form() -> Form {
                 Form::Scalar(Scalar::$scalar)
@@ -174,6 +183,7 @@ impl Lane for () {
 impl Stored for () {
     const GRAIN: usize = 8;
     const NUMBERS: usize = 0;
+    const COARSEST: usize = 1;
 
     fn form() -> Form {
         Form::tuple([])
@@ -205,6 +215,12 @@ impl<A: Lane, B: Lane> Lane for Pair<A, B> {
 impl<A: Stored, B: Stored> Stored for Pair<A, B> {
     const GRAIN: usize = if A::GRAIN < B::GRAIN { A::GRAIN } else { B::GRAIN };
     const NUMBERS: usize = A::NUMBERS + B::NUMBERS;
+    const COARSEST: usize = if A::COARSEST > B::COARSEST { A::COARSEST } else { B::COARSEST };
+
+    #[inline]
+    fn grain_at(offset: usize) -> usize {
+        if offset < size_of::<A>() { A::grain_at(offset) } else { B::grain_at(offset - size_of::<A>()) }
+    }
 
     fn form() -> Form {
         let rest = if let Form::Record(rest) = B::form() { rest } else { Vec::new() };
@@ -274,6 +290,12 @@ impl<T: Stored, const N: usize> Lane for [T; N] {
 impl<T: Stored, const N: usize> Stored for [T; N] {
     const GRAIN: usize = T::GRAIN;
     const NUMBERS: usize = N * T::NUMBERS;
+    const COARSEST: usize = T::COARSEST;
+
+    #[inline]
+    fn grain_at(offset: usize) -> usize {
+        T::grain_at(offset % size_of::<T>().max(1))
+    }
 
     fn form() -> Form {
         Form::Array(Box::new(T::form()), Count::Fixed(N as u64))
