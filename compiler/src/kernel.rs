@@ -29,12 +29,13 @@ pub struct Kernel {
     function: Function,
     precondition: Option<Function>,
     tuning: Tuning,
+    fast_math: bool,
 }
 
 impl Kernel {
     /// Closes a function from the front end. An error is a bug in the compiler.
     #[cfg(feature = "generate")]
-    pub fn new(function: Function, tuning: Tuning) -> Result<Self, String> {
+    pub fn new(function: Function, tuning: Tuning, fast_math: bool) -> Result<Self, String> {
         function.verify()?;
         let (function, precondition) = passes::close(function);
         function.verify()?;
@@ -43,7 +44,7 @@ impl Kernel {
         {
             return Err(format!("a barrier has moved under a condition in\n{function}"));
         }
-        Ok(Self { function, precondition, tuning })
+        Ok(Self { function, precondition, tuning, fast_math })
     }
 
     /// The closed function.
@@ -70,6 +71,11 @@ impl Kernel {
     /// The tile shape that its author asked for.
     pub fn tuning(&self) -> Tuning {
         self.tuning
+    }
+
+    /// Whether all of it has `fast_math`, and not only some of what it calls.
+    pub fn has_fast_math(&self) -> bool {
+        self.fast_math
     }
 
     /// Whether any item could fault.
@@ -146,10 +152,7 @@ impl Kernel {
         let by_bits =
             function.params.iter().any(|Param { kind, form, .. }| {
                 kind.is_buffer() && holds(form, Scalar::F64) && form.sole_type().is_none()
-            }) || function.arrays.iter().any(|array| array.ty == Scalar::F64 && !array.table.is_empty())
-                || function.computes(
-                    |op| matches!(op, Op::Apply(Prim::Opaque, of) if function[of[0]].ty == Scalar::F64),
-                );
+            }) || function.arrays.iter().any(|array| array.ty == Scalar::F64 && !array.table.is_empty());
         Needs { f64: uses(Scalar::F64), int64: by_bits || uses(Scalar::I64) || uses(Scalar::U64) }
     }
 }

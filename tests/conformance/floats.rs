@@ -6,14 +6,14 @@ use striate_tests::*;
 
 const WIDE: &[&str] = &["`f64`", "64-bit integers"];
 
-/// What a wgpu driver has to get right.
+/// What a wgpu driver has to get right, where no number is subnormal.
 #[derive(Clone, Copy, PartialEq)]
 enum Promise {
-    /// Every result, but for subnormal numbers and the sign of a zero.
+    /// Every bit.
     Exact,
-    /// The same, and on every device either zero may be chosen.
+    /// The same, but on every device either zero may be chosen.
     EitherZero,
-    /// Ordinary numbers, to a few units in the last place.
+    /// Zeros, infinities and NaN, and other results to a few units in the last place.
     Rounded,
 }
 use Promise::*;
@@ -68,14 +68,12 @@ macro_rules! operations {
                         let mut expected = 0.0;
                         operate(pick, a, b, &mut expected);
                         let same = found.to_bits() == expected.to_bits() || (found.is_nan() && expected.is_nan());
-                        let numbers = [*a, *b, expected];
                         let allowed = match promise {
-                            _ if exact(device) => promise == EitherZero && found == expected,
-                            Exact | EitherZero => found == expected || numbers.iter().any(|x| x.abs() <= $ty::MIN_POSITIVE && *x != 0.0),
-                            Rounded => {
-                                let ordinary = numbers.iter().all(|x| (1e-18..1e18).contains(&x.abs()));
-                                !ordinary || (found - expected).abs() <= 4.0 * $ty::EPSILON * expected.abs()
-                            }
+                            EitherZero if found == expected => true,
+                            _ if exact(device) => false,
+                            _ if [*a, *b, expected].iter().any(|x| x.is_subnormal()) => true,
+                            Rounded => expected.is_normal() && found.to_bits().abs_diff(expected.to_bits()) <= 4,
+                            Exact | EitherZero => false,
                         };
                         assert!(same || allowed, "{case} with a = {a:e}, b = {b:e}: {found:e}, not {expected:e}");
                     }
@@ -89,11 +87,11 @@ macro_rules! operations {
 macro_rules! float_types {
     ($($test:ident: $ty:ident, $features:expr;)*) => {$(
         operations! { $test, $ty, $features, |a, b|
-            Rounded: a + b, Rounded: a - b, Rounded: a * b, Rounded: a / b, Rounded: a.sqrt(),
-            Rounded: a.abs() * b.abs() + 0.1, Rounded: a.abs().mul_add(b.abs(), 0.1),
+            Exact: a + b, Exact: a - b, Exact: a * b, Rounded: a / b, Rounded: a.sqrt(),
+            Exact: a.abs() * b.abs() + 0.1, Rounded: a.abs().mul_add(b.abs(), 0.1),
             Exact: a % b, Exact: -a, Exact: a.abs(), Exact: a.floor(), Exact: a.ceil(), Exact: a.trunc(),
-            Exact: a.round(), Exact: a.round_ties_even(), Exact: a.signum(), Exact: a.clamp(-1.0, 2.5), Rounded: a.fract(),
-            Rounded: a.recip(), Rounded: a.rem_euclid(b), Rounded: (a % 1e6).abs().trunc().div_euclid(-4.0),
+            Exact: a.round(), Exact: a.round_ties_even(), Exact: a.signum(), Exact: a.clamp(-1.0, 2.5), Exact: a.fract(),
+            Rounded: a.recip(), Exact: a.rem_euclid(b), Rounded: (a % 1e6).abs().trunc().div_euclid(-4.0),
             Exact: (a.is_finite() as u32 | (a.is_infinite() as u32) << 1 | ((0.5..2.5).contains(&a) as u32) << 2) as $ty,
             Exact: (a.is_sign_negative() as u32 | (b.is_sign_positive() as u32) << 1) as $ty,
             EitherZero: a.min(b), EitherZero: a.max(b), EitherZero: a.max(0.5), EitherZero: $ty::min(0.5, b),
@@ -121,11 +119,8 @@ fn a_product_is_rounded_before_a_sum_unless_it_is_fused() {
         let (step, mut separate, mut fused) = (2f32.powi(-13), [0.0; 100], [0.0; 100]);
         residues::launch(device, &[1.0 + step; 100], &mut separate, &mut fused)?;
         let (rounded, whole) = (2.0 * step, 2.0 * step + step * step);
-        if exact(device) {
-            assert_eq!((separate, fused), ([rounded; 100], [whole; 100]));
-        } else {
-            assert!(separate.iter().chain(&fused).all(|x| [rounded, whole].contains(x)));
-        }
+        assert_eq!(separate, [rounded; 100]);
+        assert!(fused == [whole; 100] || (!exact(device) && fused == separate), "{fused:?}");
         Ok(())
     });
 }

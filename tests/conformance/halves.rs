@@ -27,8 +27,7 @@ macro_rules! half_types {
                 for (x, found) in values.iter().zip(found) {
                     let mut expected = [0; 4];
                     widen(x, &mut expected);
-                    let may_flush = !exact(device) && x.to_f32().is_subnormal();
-                    assert!(found == expected || may_flush, "{x:e}: {found:x?}, not {expected:x?}");
+                    assert!(found == expected, "{x:e}: {found:x?}, not {expected:x?}");
                 }
                 Ok(())
             });
@@ -59,8 +58,7 @@ macro_rules! half_types {
                 for (x, found) in values.iter().zip(found) {
                     let expected = $ty::from_f32(*x);
                     let same = canonical(found.to_f32()) == canonical(expected.to_f32());
-                    let may_flush = !exact(device) && x.is_subnormal();
-                    assert!(same || may_flush, "{x:e}: {found:e}, not {expected:e}");
+                    assert!(same, "{x:e}: {found:e}, not {expected:e}");
                 }
                 Ok(())
             });
@@ -95,11 +93,11 @@ macro_rules! half_types {
                 for (pair, found) in pairs.iter().zip(found) {
                     let mut expected = [$ty::ZERO; 14];
                     operate(bias, pair, &mut expected);
-                    // Ordinary quotients are far enough from a tie that a driver's division rounds alike.
-                    let promised = pair.iter().all(|x| ordinary.contains(&x.copysign($ty::ONE)));
+                    // The quotients are far enough from a tie that a driver's division rounds alike.
+                    let is_subnormal = |x: &$ty| x.to_f32().is_subnormal();
                     for (case, (found, expected)) in found.into_iter().zip(expected).enumerate() {
                         let same = canonical(found.to_f32()) == canonical(expected.to_f32());
-                        let allowed = !exact(device) && (!promised || found == expected);
+                        let allowed = !exact(device) && (pair.iter().any(is_subnormal) || is_subnormal(&expected));
                         assert!(same || allowed, "case {case} of {pair:?}: {found:e}, not {expected:e}");
                     }
                 }

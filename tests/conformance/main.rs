@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod arrays;
+mod as_written;
 mod checked;
 mod control_flow;
 mod faults;
@@ -19,6 +20,7 @@ mod launch;
 mod layouts;
 mod matching;
 mod math;
+mod racing_stores;
 mod references;
 mod shapes;
 #[cfg(target_os = "linux")]

@@ -5,8 +5,11 @@ use striate_tests::*;
 
 /// The relative error that is allowed, in units of `EPSILON`. It has room for std's own error.
 const IEEE_ERROR: f64 = 6.0;
-/// The same where a driver may fuse, reorder and divide loosely.
+/// The same where a driver may divide loosely, and round a `mul_add` twice.
 const DRIVER_ERROR: f64 = 256.0;
+
+/// How many pairs of arguments are not special.
+const ORDINARY: usize = 600;
 
 /// Pairs of arguments: every pair of special values, then ordinary ones of many sizes.
 fn arguments() -> Vec<(f64, f64)> {
@@ -14,10 +17,27 @@ fn arguments() -> Vec<(f64, f64)> {
         [0.0, 1e-20, 0.5, 1.0, 2.0, 3.0, 100.0, 1e20, f64::INFINITY, f64::NAN].map(|x| [x, -x]).concat();
     let ordinary = |seed| {
         let sizes = [0.01, 1.0, 1.0, 4.0, 20.0, 80.0].into_iter().cycle();
-        random(600, seed).into_iter().zip(sizes).map(|(x, size)| x as i32 as f64 / i32::MAX as f64 * size)
+        random(ORDINARY, seed)
+            .into_iter()
+            .zip(sizes)
+            .map(|(x, size)| x as i32 as f64 / i32::MAX as f64 * size)
     };
     let pairs = special.iter().flat_map(|&a| special.iter().map(move |&b| (a, b)));
     pairs.chain(ordinary(1).zip(ordinary(2))).collect()
+}
+
+/// Whether a device's quotients, roots and `mul_add`s happen to be correctly rounded. They are all that could give a math
+/// function other bits than the CPU's, subnormal numbers aside.
+fn rounds_correctly<T: Float + std::fmt::Debug>(device: &Device, a: &[T], b: &[T]) -> Outcome<bool> {
+    #[kernel]
+    fn loose<T: Float>(a: &T, b: &T, out: &mut [T; 3]) {
+        *out = [*a / *b, a.sqrt(), a.mul_add(*b, *b)];
+    }
+    let (a, b) = (&a[a.len() - ORDINARY..], &b[b.len() - ORDINARY..]);
+    let (mut found, mut expected) = (vec![[T::ZERO; 3]; ORDINARY], vec![[T::ZERO; 3]; ORDINARY]);
+    loose::launch(device, a, b, &mut found)?;
+    (0..ORDINARY).for_each(|i| loose(&a[i], &b[i], &mut expected[i]));
+    Ok(format!("{found:?}") == format!("{expected:?}"))
 }
 
 /// Tests expressions in `a` and `b` against their value in `f64`. Where std's formula loses digits, a
@@ -42,6 +62,7 @@ macro_rules! functions {
             let oracles: &[fn(f64, f64) -> f64] = &[$(|$a, $b| *[$case $(, $better)?].last().unwrap()),*];
             let scalar = Device::open("cpu:scalar").expect("every machine has it");
             on_devices_with($features, |device| {
+                let is_ieee = exact(device) || rounds_correctly(device, &a, &b)?;
                 for (pick, case) in (0..).zip([$(stringify!($case)),*]) {
                     let (mut results, mut reference) = (vec![0.0; a.len()], vec![0.0; a.len()]);
                     evaluate::launch(device, pick, &a, &b, &mut results)?;
@@ -52,15 +73,15 @@ macro_rules! functions {
                         let error = (found - expected).abs();
                         let unit = $ty::EPSILON * expected.abs().max($ty::MIN_POSITIVE);
                         let close = |units: f64| expected.is_finite() && error <= units as $ty * unit;
-                        let good = if exact(device) {
-                            same(expected) || (close(IEEE_ERROR) && (expected != 0.0 || found != 0.0))
-                        } else {
-                            same(expected) || close(DRIVER_ERROR) || error <= $ty::MIN_POSITIVE
-                        };
+                        if !exact(device) && expected.is_subnormal() && found == 0.0 {
+                            continue;
+                        }
+                        let units = if is_ieee { IEEE_ERROR } else { DRIVER_ERROR };
+                        let good = same(expected) || (close(units) && (expected != 0.0 || found != 0.0));
                         let what = || format!("{case} with a = {:e}, b = {:e}: {found:e}", a[i], b[i]);
                         assert!(good, "{}, not {expected:e}", what());
                         let alone = reference[i];
-                        assert!(!exact(device) || same(alone), "{}, but {alone:e} on one lane", what());
+                        assert!(!is_ieee || same(alone), "{}, but {alone:e} on one lane", what());
                     }
                 }
                 Ok(())

@@ -17,12 +17,16 @@ fn sums_that_cancel_on_paper_are_computed_as_written() {
         *out = [(*x + 12_582_912.0) - 12_582_912.0, *x * 1e-44 * 1e38, sum];
     }
     let x = Vec::from_iter((1..200).map(|i| i as f32 * 0.3));
-    for device in devices().into_iter().chain([checked()]).filter(exact) {
+    for device in devices().into_iter().chain([checked()]) {
         let mut found = vec![[0.0; 3]; x.len()];
         fragile::launch(&device, &x, &mut found).unwrap();
         for (x, found) in x.iter().zip(found) {
             let mut expected = [0.0; 3];
             fragile(x, &mut expected);
+            // The product is subnormal half way.
+            if !exact(&device) && found[1] == 0.0 {
+                expected[1] = 0.0;
+            }
             assert_eq!(found, expected, "{x} on {}", device.spec());
         }
     }

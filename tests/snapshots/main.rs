@@ -4,6 +4,7 @@
 
 #[path = "../compile.rs"]
 mod compile;
+mod declarations;
 mod hoisting;
 
 use striate_compiler::back::{ptx, rust, shader};

@@ -167,7 +167,7 @@ pub fn has_tool(name: &str) -> bool {
     present
 }
 
-/// Whether the device promises IEEE results to the bit.
+/// Whether the device promises IEEE bits even for quotients, roots, `mul_add` and subnormal numbers. All do for the rest.
 pub fn exact(device: &Device) -> bool {
     !device.spec().starts_with("wgpu") && !device.spec().starts_with("vulkan")
 }

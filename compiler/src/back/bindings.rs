@@ -4,7 +4,7 @@
 //! they are quicker, or an adapter's limits would otherwise refuse a launch.
 
 use crate::Kernel;
-use crate::ir::{Atomic, Function, Op, ParamId, Place, Prim, Scalar};
+use crate::ir::{Atomic, Function, Op, ParamId, Place, Prim, Scalar, Stmt, contains};
 
 /// The first word of a fault record if the driver cut a loop short.
 pub const LOOP_CUT_SHORT: u32 = u32::MAX;
@@ -20,6 +20,36 @@ pub struct Bindings {
     pub subgroups: bool,
     /// What else the driver needs of the shader.
     pub workarounds: Workarounds,
+    /// What the SPIR-V may ask of the driver.
+    pub float_controls: FloatControls,
+}
+
+/// The execution modes of `SPV_KHR_float_controls` that a device has.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FloatControls {
+    /// Those for `f32`.
+    pub single: FloatModes,
+    /// Those for `f64`.
+    pub double: FloatModes,
+}
+
+/// The execution modes that a device has for one type.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FloatModes {
+    /// `SignedZeroInfNanPreserve`.
+    pub preserves_specials: bool,
+    /// `DenormPreserve`.
+    pub preserves_subnormals: bool,
+    /// `RoundingModeRTE`.
+    pub rounds_to_nearest: bool,
+}
+
+impl FloatControls {
+    /// Each type of float that a kernel's shader may have, with its modes.
+    pub fn used_by(self, kernel: &Kernel) -> impl Iterator<Item = (Scalar, FloatModes)> {
+        std::iter::once((Scalar::F32, self.single))
+            .chain(kernel.needs().f64.then_some((Scalar::F64, self.double)))
+    }
 }
 
 /// Code that only a faulty driver needs.
@@ -27,8 +57,8 @@ pub struct Bindings {
 pub struct Workarounds {
     /// Makes sure that the loops ran to their ends, which in some versions of llvmpipe they do not.
     pub guards_loops: bool,
-    /// Gives each loop an exit that is never taken. If a loop has just one, SwiftShader goes on computing its
-    /// results in lanes that have left it, with zeros for what they load.
+    /// Gives each loop an exit that is never taken. If a loop has just one, SwiftShader and old versions of llvmpipe go
+    /// on computing its results in lanes that have left it.
     pub spare_exits: bool,
 }
 
@@ -66,6 +96,7 @@ impl Bindings {
             immediate: false,
             subgroups: false,
             workarounds: Workarounds::default(),
+            float_controls: FloatControls::default(),
         }
     }
 
@@ -75,10 +106,14 @@ impl Bindings {
     }
 }
 
-/// Whether a kernel's shader may have a loop. The remainder of floats becomes one, and so may an atomic.
+/// Whether a kernel's shader may have a loop. The remainder of floats becomes one, and so may an atomic, or a store
+/// of a narrow number in a slice.
 pub fn may_loop(kernel: &Kernel) -> bool {
     let function = kernel.function();
+    let is_narrow_store =
+        |stmt: &Stmt| matches!(stmt, Stmt::Store(Place::Element(_, _, part), _) if part.ty.bits() < 32);
     kernel.has_loop()
+        || contains(&function.body, &is_narrow_store)
         || function.computes(|op| matches!(op, Op::Atomic(Atomic::CompareExchange | Atomic::AddFloat, ..)))
         || function.computes(|op| matches!(op, Op::Apply(Prim::Rem, of) if function[of[0]].ty.is_float()))
 }

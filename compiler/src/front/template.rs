@@ -118,9 +118,9 @@ impl Instance {
     }
 
     fn close(&self, function: crate::ir::Function) -> Result<Kernel, Refusal> {
-        let span = self.template.library.functions[&self.template.entry].span;
-        let refusal = |message: String| Refusal { span, message: Some(message) };
-        let kernel = Kernel::new(super::narrow_isize::narrow(function), self.tuning())
+        let entry = &self.template.library.functions[&self.template.entry];
+        let refusal = |message: String| Refusal { span: entry.span, message: Some(message) };
+        let kernel = Kernel::new(super::narrow_isize::narrow(function), self.tuning(), entry.fast_math)
             .map_err(|reason| refusal(format!("Striate could not compile this kernel: {reason}")))?;
         match kernel.cells() {
             0..=MOST_CELLS => Ok(kernel),

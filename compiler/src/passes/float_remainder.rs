@@ -3,11 +3,10 @@
 //! It is long division in base two. Doubling and halving are exact, and so is each subtraction,
 //! whose operands are within a factor of two of each other.
 
-use super::lower::Target;
 use crate::ir::{Prim::*, *};
 
 /// Appends the code for `x % y`.
-pub(super) fn expand(new: &mut Builder, target: Target, x: Value, y: Value) -> Value {
+pub(super) fn expand(new: &mut Builder, x: Value, y: Value) -> Value {
     let ty = new.ty(x);
     let (dividend, divisor) = (new.apply(Abs, [x]), new.apply(Abs, [y]));
     let result = Place::Var(new.var(ty));
@@ -18,7 +17,7 @@ pub(super) fn expand(new: &mut Builder, target: Target, x: Value, y: Value) -> V
         [f64::NAN, f64::INFINITY, 0.0].map(|x| new.constant(Const::from_float(ty, x)));
     new.store(result, nan);
     for operand in [x, y] {
-        let is_nan = target.is_nan(new, operand);
+        let is_nan = new.apply(IsNan, [operand]);
         let is_number = new.apply(Not, [is_nan]);
         new.break_unless(is_number, done);
     }

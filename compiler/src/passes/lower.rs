@@ -12,13 +12,17 @@ use crate::ir::{Prim::*, Scalar::*, *};
 pub enum Target {
     /// NVIDIA's PTX.
     Ptx,
-    /// WGSL and SPIR-V, whose drivers may assume that no float is a NaN.
-    Shader,
+    /// WGSL and SPIR-V.
+    Shader {
+        /// Whether the kernel leaves its arithmetic to the driver.
+        fast_math: bool,
+    },
 }
 
 /// Lowers a closed function. `lanes` is how many threads can shuffle, unless only the GPU knows.
 pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
-    let mut function = Settle { on_gpu: true, lanes }.run(function);
+    let keeps_opaque = target == Target::Shader { fast_math: true };
+    let mut function = Settle { on_gpu: true, keeps_opaque, lanes }.run(function);
     if !function.sites.is_empty() {
         function =
             polling::poll(if function.threads.is_some() { survival::survive(&function) } else { function });
@@ -28,11 +32,13 @@ pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Fun
 
 /// Settles what the IR leaves to the kind of device, for the CPU.
 pub fn for_cpu(function: &Function) -> Function {
-    Settle { on_gpu: false, lanes: Some(1) }.run(function)
+    Settle { on_gpu: false, keeps_opaque: false, lanes: Some(1) }.run(function)
 }
 
 struct Settle {
     on_gpu: bool,
+    /// Whether a driver could rearrange any step that is not marked.
+    keeps_opaque: bool,
     lanes: Option<u32>,
 }
 
@@ -49,7 +55,7 @@ impl Rewrite for Settle {
         let Stmt::Let(value) = *stmt else { return rebuild.copy(self, stmt) };
         let new = match (&rebuild.old[value].op, self.lanes) {
             (Op::Known(Known::OnGpu), _) => rebuild.new.constant(self.on_gpu),
-            (Op::Apply(Opaque, operands), _) if !self.on_gpu => rebuild.value(operands[0]),
+            (Op::Apply(Opaque, operands), _) if !self.keeps_opaque => rebuild.value(operands[0]),
             (Op::Thread(Query::Lanes), Some(lanes)) => rebuild.new.int(U32, lanes.into()),
             _ => return rebuild.copy(self, stmt),
         };
@@ -94,29 +100,29 @@ impl Rewrite for Target {
 
 impl Target {
     fn apply(self, new: &mut Builder, prim: Prim, operands: Vec<Value>, ty: Scalar) -> Value {
-        let (from, shader) = (new.ty(operands[0]), self == Self::Shader);
+        let (from, shader) = (new.ty(operands[0]), self != Self::Ptx);
         match (prim, &operands[..]) {
             (Cast, &[a]) if from.is_float() && ty.is_integer() => self.saturate(new, a, ty),
-            (Rem, &[a, b]) if from.is_float() => float_remainder::expand(new, self, a, b),
+            (Rem, &[a, b]) if from.is_float() => float_remainder::expand(new, a, b),
+            (Div, &[a, b]) if from == F32 && self == Self::Shader { fast_math: false } => divide(new, a, b),
             (Rem, &[a, b]) if from.is_signed() => {
                 let quotient = new.apply(Div, [a, b]);
                 let whole = new.apply(Mul, [quotient, b]);
                 new.apply(Sub, [a, whole])
             }
-            (Opaque | Agreed, &[a]) if !shader => a,
+            (Agreed, &[a]) if !shader => a,
             (Shuffle, &[lane, a]) if ty.bits() == 64 => shuffle_words(new, lane, a),
-            (IsNan, &[a]) => self.is_nan(new, a),
             (RoundTiesEven, &[a]) if shader && from == F64 => round_ties_even(new, a),
             (Trunc, &[a]) if shader && from == F64 => truncate(new, a),
             (MulHigh, &[a, b]) if shader => high_product(new, a, b),
             (Min | Max, &[a, b]) if shader && from.is_float() => {
-                let (a_is_nan, b_is_nan) = (self.is_nan(new, a), self.is_nan(new, b));
+                let (a_is_nan, b_is_nan) = (new.apply(IsNan, [a]), new.apply(IsNan, [b]));
                 let chosen = new.apply(prim, [a, b]);
                 let chosen = new.apply(Select, [b_is_nan, a, chosen]);
                 new.apply(Select, [a_is_nan, b, chosen])
             }
             (Eq | Ne | Le, &[a, b]) if shader && from.is_float() && a == b => {
-                let is_nan = self.is_nan(new, a);
+                let is_nan = new.apply(IsNan, [a]);
                 if prim == Ne { is_nan } else { new.apply(Not, [is_nan]) }
             }
             (Ne, &[a, b]) if shader => {
@@ -134,23 +140,11 @@ impl Target {
         }
     }
 
-    pub(super) fn is_nan(self, new: &mut Builder, a: Value) -> Value {
-        if self == Self::Ptx {
-            return new.apply(IsNan, [a]);
-        }
-        // An `f64` is a NaN exactly if it is one as an `f32`, which needs no 64-bit integer.
-        let single = new.cast(a, F32);
-        let bits = new.bitcast(single, U32);
-        let magnitude = new.apply_int(And, bits, I32.max());
-        let infinity = new.int(U32, f32::INFINITY.to_bits().into());
-        new.apply(Lt, [infinity, magnitude])
-    }
-
     /// `a as ty`, from a float to an integer.
     fn saturate(self, new: &mut Builder, a: Value, ty: Scalar) -> Value {
         let (from, register) = (new.ty(a), ty.promoted());
         let mut result = new.cast(a, register);
-        if self == Self::Shader {
+        if self != Self::Ptx {
             let (floor, ceiling) = (new.int(from, ty.min()), new.int(from, ty.max() + 1));
             let (below, above) = (new.apply(Le, [a, floor]), new.apply(Le, [ceiling, a]));
             let (least, greatest) = (new.int(register, ty.min()), new.int(register, ty.max()));
@@ -160,12 +154,26 @@ impl Target {
             result = new.apply_int(Min, result, ty.max());
             result = new.apply_int(Max, result, ty.min());
         }
-        if self == Self::Shader || from == F64 || ty.bits() == 64 {
-            let (is_nan, zero) = (self.is_nan(new, a), new.int(register, 0));
+        if self != Self::Ptx || from == F64 || ty.bits() == 64 {
+            let (is_nan, zero) = (new.apply(IsNan, [a]), new.int(register, 0));
             result = new.apply(Select, [is_nan, zero, result]);
         }
         result
     }
+}
+
+/// A GPU may multiply by the divisor's reciprocal, and flush that to zero if it is subnormal. So above 2¹²⁶, for which
+/// Vulkan and WGSL promise nothing, both operands are made smaller.
+fn divide(new: &mut Builder, a: Value, b: Value) -> Value {
+    let bits = new.bitcast(b, U32);
+    let magnitude = new.apply_int(And, bits, I32.max());
+    let is_moderate = new.apply_int(Le, magnitude, f32::MIN_POSITIVE.recip().to_bits().into());
+    let quarter = new.constant(Const::from_float(F32, 0.25));
+    let scaled = [a, b].map(|operand| {
+        let smaller = new.apply(Mul, [operand, quarter]);
+        new.apply(Select, [is_moderate, operand, smaller])
+    });
+    new.apply(Div, scaled)
 }
 
 /// Shuffles a 64-bit value as its two words.

@@ -65,6 +65,14 @@ fn is_software(language: Language, number: usize) -> bool {
     adapters(language).nth(number).is_some_and(|adapter| adapter.get_info().device_type == DeviceType::Cpu)
 }
 
+/// Whether it may have the faults of Mesa 22's llvmpipe, which Mesa 26's has not.
+pub(super) fn is_old_llvmpipe(adapter: &Adapter) -> bool {
+    let info = adapter.get_info();
+    let major =
+        info.driver_info.strip_prefix("Mesa ").and_then(|version| version.split('.').next()?.parse().ok());
+    info.name.contains("llvmpipe") && major.is_none_or(|major: u32| major < 26)
+}
+
 fn open(language: Language, number: usize) -> Result<Box<dyn Driver>> {
     let adapter =
         adapters(language).nth(number).ok_or_else(|| error!(NoDevice, "there is no adapter {number}"))?;

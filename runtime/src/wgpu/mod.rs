@@ -4,6 +4,7 @@ mod adapters;
 mod batch;
 mod bind_groups;
 mod connection;
+mod float_controls;
 mod pipeline;
 mod staging;
 
@@ -19,7 +20,7 @@ use connection::{Connection, unique_number};
 use staging::{STAGING_BYTES, Staging};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use striate_compiler::back::bindings::{Bindings, Workarounds};
+use striate_compiler::back::bindings::{Bindings, FloatControls, Workarounds};
 use striate_compiler::back::layout::Layout;
 
 /// Memory that has been given back may be held by queued work. With this much of it, an allocation waits for that.
@@ -35,6 +36,8 @@ enum Language {
 struct Wgpu {
     language: Language,
     rules: Rules,
+    /// What its shaders ask of the driver. WGSL can ask for none.
+    float_controls: FloatControls,
     recorder: Mutex<Recorder>,
     /// A long read takes turns between the two. This is locked before the recorder.
     readback: Mutex<[Staging; 2]>,
@@ -74,6 +77,7 @@ impl Wgpu {
         let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         let bindings =
             limits.max_storage_buffers_per_shader_stage.min(limits.max_bindings_per_bind_group - 1);
+        let is_old_llvmpipe = adapters::is_old_llvmpipe(adapter);
         let rules = Rules {
             limits: Limits {
                 max_buffer_bytes: size(limits.max_buffer_size),
@@ -99,12 +103,25 @@ impl Wgpu {
             binding_alignment: (limits.min_storage_buffer_offset_alignment as usize).max(16),
             workarounds: Workarounds {
                 guards_loops: connection.name.contains("llvmpipe"),
-                spare_exits: connection.name.contains("SwiftShader"),
+                spare_exits: connection.name.contains("SwiftShader") || is_old_llvmpipe,
             },
         };
         let readback = [Staging::new(&connection, MapMode::Read)?, Staging::new(&connection, MapMode::Read)?];
         let recorder = Mutex::new(Recorder::new(&connection, &limits)?);
-        Ok(Self { language, rules, recorder, readback: Mutex::new(readback), freed: 0.into(), connection })
+        let float_controls = match language {
+            // Whatever the modes, an old llvmpipe takes any product with a known zero to be zero.
+            Language::Spirv if !is_old_llvmpipe => float_controls::of(adapter).unwrap_or_default(),
+            _ => FloatControls::default(),
+        };
+        Ok(Self {
+            language,
+            rules,
+            float_controls,
+            recorder,
+            readback: Mutex::new(readback),
+            freed: 0.into(),
+            connection,
+        })
     }
 
     /// Starts a copy to the host of the words that a region has a part of.

@@ -65,6 +65,7 @@ fn shader_module(
     compiled: &striate_compiler::Kernel,
     bindings: &Bindings,
 ) -> Result<ShaderModule> {
+    let bindings = &Bindings { float_controls: gpu.float_controls, ..bindings.clone() };
     let (wgsl, spirv) = kernel.shaders(Some((compiled, bindings)))?;
     let label = Some(kernel.name());
     let doing = format_args!("compiling kernel `{}`", kernel.name());
@@ -87,6 +88,6 @@ fn shader_module(
     let descriptor =
         ::wgpu::ShaderModuleDescriptorPassthrough { label, entry_points, spirv, ..Default::default() };
     // SAFETY: naga wrote this SPIR-V from a validated module with these bindings and the same checks as the
-    // WGSL, and the device has the features that it uses.
+    // WGSL, and the device has the features and the execution modes that it uses.
     gpu.connection.scoped(doing, |device| unsafe { device.create_shader_module_passthrough(descriptor) })
 }

@@ -96,15 +96,20 @@ impl Item<'_> {
         })
     }
 
-    /// WGSL's own may fail for no reason, and is then tried again.
-    fn compare_exchange(&mut self, pointer: Expr, ty: Scalar, expected: Expr, value: Expr) -> Expr {
-        let found = self.out.local("found".into(), self.shader.ty(ty));
-        self.out.open();
+    /// Gives what was there, and whether it was replaced. It may fail for no reason.
+    pub fn try_exchange(&mut self, pointer: Expr, ty: Scalar, expected: Expr, value: Expr) -> [Expr; 2] {
         let base =
             self.out.expr(Expression::AtomicResult { ty: self.shader.exchange_type(ty), comparison: true });
         let fun = AtomicFunction::Exchange { compare: Some(expected) };
         self.out.push(Statement::Atomic { pointer, fun, value, result: Some(base) });
-        let [before, exchanged] = [0, 1].map(|index| self.out.expr(Expression::AccessIndex { base, index }));
+        [0, 1].map(|index| self.out.expr(Expression::AccessIndex { base, index }))
+    }
+
+    /// Tries until it succeeds, or fails for a reason.
+    fn compare_exchange(&mut self, pointer: Expr, ty: Scalar, expected: Expr, value: Expr) -> Expr {
+        let found = self.out.local("found".into(), self.shader.ty(ty));
+        self.out.open();
+        let [before, exchanged] = self.try_exchange(pointer, ty, expected, value);
         self.out.store(found, before);
         let differs = self.out.binary(Binary::NotEqual, before, expected);
         let is_settled = self.out.binary(Binary::InclusiveOr, exchanged, differs);

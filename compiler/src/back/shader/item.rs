@@ -3,6 +3,7 @@
 
 use super::body::{Body, Expr};
 use super::cooperation::Barriers;
+use super::floats::{Floats, Rigour};
 use super::module::{Shader, naga_scalar};
 use crate::back::layout::Field;
 use crate::ir::*;
@@ -11,12 +12,20 @@ use naga::{
 };
 use std::collections::{BTreeMap, HashMap};
 
-pub(super) fn function(shader: &mut Shader, function: &Function, spare_exits: bool) -> naga::Function {
+pub(super) fn function(
+    shader: &mut Shader,
+    function: &Function,
+    rigour: Rigour,
+    spare_exits: bool,
+) -> naga::Function {
     let mut out = Body::new("item");
     let index = out.argument("index", shader.ty(Scalar::U32), None);
     let member = function
         .threads
         .map(|_| ["member", "lanes"].map(|name| out.argument(name, shader.ty(Scalar::U32), None)));
+    let zero = function.computes(|op| op.operands().iter().any(|&operand| function[operand].ty.is_float()));
+    let zero =
+        zero.then(|| shader.argument(&mut out, Field::Zero)).inspect(|&zero| out.name(zero, "zero".into()));
     let ((values, vars, arrays, exits), barriers) = (Default::default(), Barriers::of(function));
     let mut item = Item {
         shader,
@@ -25,6 +34,8 @@ pub(super) fn function(shader: &mut Shader, function: &Function, spare_exits: bo
         index,
         member,
         barriers,
+        floats: Floats::of(function, rigour),
+        zero,
         values,
         vars,
         arrays,
@@ -44,6 +55,9 @@ pub(super) struct Item<'a> {
     /// The other arguments of a block kernel.
     member: Option<[Expr; 2]>,
     pub barriers: Barriers,
+    pub floats: Floats,
+    /// The argument that is zero, read once if the function computes with floats.
+    pub zero: Option<Expr>,
     values: HashMap<Value, Expr>,
     pub vars: HashMap<Var, Expr>,
     pub arrays: HashMap<ArrayId, Expr>,
@@ -63,6 +77,7 @@ impl Item<'_> {
                     let expr = self.compute(*value);
                     self.out.name(expr, format!("v{}", value.0));
                     self.values.insert(*value, expr);
+                    self.prepare_disguises(*value, expr);
                 }
                 Stmt::Store(place, value) => {
                     let value = self.operand(*value);
@@ -128,7 +143,8 @@ impl Item<'_> {
             && (self.spare_exits || !self.exits.keys().chain([&label]).any(|exit| breaks_to(body, *exit)))
         {
             let zero = self.shader.argument(&mut self.out, Field::Zero);
-            let never = self.out.binary_word(Binary::NotEqual, zero, 0);
+            // A comparison with 0 would tell the driver what the argument is in the rest of the loop.
+            let never = self.out.binary_word(Binary::Equal, zero, u32::MAX);
             self.out.when(never, |out| out.push(Statement::Break));
         }
         self.body(body);
@@ -152,29 +168,15 @@ impl Item<'_> {
 
     pub fn operand(&mut self, value: Value) -> Expr {
         let Some(constant) = self.function.constant(value) else { return self.values[&value] };
-        let (bits, float) = (constant.bits, constant.float());
-        // Shader compilers refuse or misread these as literals, so they are made at run time.
-        let awkward = |single: f32| bits != 0 && (!single.is_normal() || single.abs() == f32::MAX);
+        let bits = constant.bits;
         self.out.literal(match constant.ty {
-            Scalar::F32 if awkward(float as f32) => return self.opaque(float as f32),
-            Scalar::F64 if bits != 0 && (float == 0.0 || !float.is_finite()) => {
-                let expr = self.opaque(float as f32);
-                return self.convert(expr, Scalar::F64);
-            }
+            Scalar::F32 | Scalar::F64 => return self.float_constant(constant),
             Scalar::Bool => Literal::Bool(bits != 0),
-            Scalar::F32 => Literal::F32(float as f32),
-            Scalar::F64 => Literal::F64(float),
             Scalar::I32 => Literal::I32(bits as i32),
             Scalar::I64 => Literal::I64(bits as i64),
             Scalar::U64 => Literal::U64(bits),
             _ => Literal::U32(bits as u32),
         })
-    }
-
-    fn opaque(&mut self, value: f32) -> Expr {
-        let zero = self.shader.argument(&mut self.out, Field::Zero);
-        let bits = self.out.binary_word(Binary::ExclusiveOr, zero, value.to_bits());
-        self.bitcast(bits, Scalar::F32)
     }
 
     pub fn convert(&mut self, expr: Expr, ty: Scalar) -> Expr {
@@ -208,7 +210,12 @@ impl Item<'_> {
     }
 
     fn apply(&mut self, prim: Prim, operands: &[Value], ty: Scalar) -> Expr {
-        let args: Vec<Expr> = operands.iter().map(|&operand| self.operand(operand)).collect();
+        let args = self.arguments(prim, operands);
+        if self.function[operands[0]].ty.is_float()
+            && let Some(result) = self.on_floats(prim, operands, &args)
+        {
+            return result;
+        }
         let math = |fun| Expression::Math {
             fun,
             arg: args[0],
@@ -237,12 +244,6 @@ impl Item<'_> {
             Prim::Log2 => math(Math::Log2),
             Prim::Sin => math(Math::Sin),
             Prim::Cos => math(Math::Cos),
-            Prim::Opaque => {
-                let (bits, zero) = (ty.with_sign(false), self.shader.argument(&mut self.out, Field::Zero));
-                let (left, right) = (self.bitcast(args[0], bits), self.cast(zero, Scalar::U32, bits));
-                let hidden = self.out.binary(Binary::ExclusiveOr, left, right);
-                return self.bitcast(hidden, ty);
-            }
             Prim::Add => binary(Binary::Add),
             Prim::Sub => binary(Binary::Subtract),
             Prim::Mul => binary(Binary::Multiply),
@@ -269,9 +270,8 @@ impl Item<'_> {
             Prim::Shuffle => return self.shuffle(args[0], args[1], ty),
             Prim::Bitcast => return self.bitcast(args[0], ty),
             Prim::Cast => return self.cast(args[0], self.function[operands[0]].ty, ty),
-            Prim::IsNan | Prim::Ne | Prim::MulHigh => {
-                unreachable!("`{}` is lowered for shaders", prim.name())
-            }
+            Prim::IsNan | Prim::Opaque => unreachable!("`{}` takes a float", prim.name()),
+            Prim::Ne | Prim::MulHigh => unreachable!("`{}` is lowered for shaders", prim.name()),
         };
         self.out.expr(expression)
     }

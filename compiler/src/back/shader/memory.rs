@@ -4,7 +4,7 @@ use super::body::Expr;
 use super::item::Item;
 use crate::back::layout::{Field, Layout};
 use crate::ir::{Scalar::*, *};
-use naga::{BinaryOperator as Binary, Expression, GlobalVariable, Handle, Statement};
+use naga::{AtomicFunction, BinaryOperator as Binary, Expression, GlobalVariable, Handle, Statement};
 
 /// Where a scalar is.
 pub(super) enum Location {
@@ -188,25 +188,28 @@ impl Item<'_> {
     }
 
     pub fn store(&mut self, place: Place, value: Expr) {
-        let ty = self.function.place_type(place);
-        self.locate(place, |item, location| item.store_to(location, ty, value));
+        self.locate(place, |item, location| item.store_to(place, location, value));
     }
 
-    fn store_to(&mut self, location: Location, ty: Scalar, value: Expr) {
+    fn store_to(&mut self, place: Place, location: Location, value: Expr) {
+        let ty = self.function.place_type(place);
         match location {
             Location::Whole(pointer, held) => {
                 let value = self.reinterpret(value, ty, held);
                 self.out.store(pointer, value);
             }
-            // Flips just the bits that differ, so the rest of the word can change meanwhile.
             Location::Narrow(pointer, shift) => {
                 let (word, new) = (self.out.load(pointer), self.reinterpret(value, ty.promoted(), U32));
-                let old = self.out.binary(Binary::ShiftRight, word, shift);
-                let differing = self.out.binary(Binary::ExclusiveOr, old, new);
-                let own = self.out.binary_word(Binary::And, differing, (1 << ty.bits()) - 1);
-                let (fun, value) =
-                    (naga::AtomicFunction::ExclusiveOr, self.out.binary(Binary::ShiftLeft, own, shift));
-                self.out.push(Statement::Atomic { pointer, fun, value, result: None });
+                let ones = self.out.word((1 << ty.bits()) - 1);
+                let [own, new] = [ones, new].map(|bits| self.out.binary(Binary::ShiftLeft, bits, shift));
+                let differing = self.out.binary(Binary::ExclusiveOr, word, new);
+                let flips = self.out.binary(Binary::And, differing, own);
+                if let Place::Element(..) = place {
+                    return self.flip_unless_overtaken(pointer, word, own, flips);
+                }
+                // No other item writes this number, and the rest of the word can change meanwhile.
+                let fun = AtomicFunction::ExclusiveOr;
+                self.out.push(Statement::Atomic { pointer, fun, value: flips, result: None });
             }
             Location::Split(low, high) => {
                 let bits = self.reinterpret(value, ty, U64);
@@ -221,5 +224,28 @@ impl Item<'_> {
                 }
             }
         }
+    }
+
+    /// Flips some bits of a number that others may be storing too. It is the `own` bits of a word that was `first`.
+    ///
+    /// If another store changes the number meanwhile, this one counts as the earlier and is done. So it tries again only
+    /// when a neighbour's store has succeeded, and never waits for another thread.
+    fn flip_unless_overtaken(&mut self, pointer: Expr, first: Expr, own: Expr, flips: Expr) {
+        let seen = self.out.local("seen".into(), self.shader.ty(U32));
+        self.out.store(seen, first);
+        self.out.open();
+        let expected = self.out.load(seen);
+        let flipped = self.out.binary(Binary::ExclusiveOr, expected, flips);
+        let [found, exchanged] = self.try_exchange(pointer, U32, expected, flipped);
+        self.out.store(seen, found);
+        let changes = self.out.binary(Binary::ExclusiveOr, found, expected);
+        let own_changes = self.out.binary(Binary::And, changes, own);
+        let is_overtaken = self.out.binary_word(Binary::NotEqual, own_changes, 0);
+        let is_done = self.out.binary(Binary::InclusiveOr, exchanged, is_overtaken);
+        self.out.when(is_done, |out| out.push(Statement::Break));
+        let attempts =
+            Statement::Loop { body: self.out.close(), continuing: naga::Block::new(), break_if: None };
+        let differs = self.out.binary_word(Binary::NotEqual, flips, 0);
+        self.out.when(differs, |out| out.push(attempts));
     }
 }

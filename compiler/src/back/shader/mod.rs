@@ -2,7 +2,9 @@
 
 mod body;
 mod cooperation;
+mod declarations;
 mod entry;
+mod floats;
 mod item;
 mod memory;
 mod module;
@@ -26,7 +28,7 @@ pub fn compile(kernel: &Kernel) -> Result<Shaders, String> {
     compile_with(kernel, &Bindings::plain(kernel))
 }
 
-/// The same, with other bindings than the plain ones.
+/// The same, with other bindings than the plain ones. If those have float controls, only the SPIR-V is fit to run.
 pub fn compile_with(kernel: &Kernel, bindings: &Bindings) -> Result<Shaders, String> {
     let module = module::build(kernel, bindings);
     let info = validate(&module)?;
@@ -43,7 +45,10 @@ pub fn compile_with(kernel: &Kernel, bindings: &Bindings) -> Result<Shaders, Str
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         ..spv::Options::default()
     };
-    let spirv = spv::write_vec(&module, &info, &options, None).map_err(|error| explain(&error))?;
+    let mut spirv = spv::write_vec(&module, &info, &options, None).map_err(|error| explain(&error))?;
+    if !kernel.has_fast_math() {
+        spirv = declarations::declare(&spirv, kernel, bindings.float_controls);
+    }
     Ok(Shaders { wgsl, spirv })
 }
 

@@ -1,6 +1,7 @@
 //! The naga module around one item's code: the bindings and the fault recorder.
 
 use super::body::{Body, Expr};
+use super::floats::Rigour;
 use super::item;
 use crate::Kernel;
 use crate::back::bindings::{Bindings, Storage, is_atomic, shared_unit, unit};
@@ -12,14 +13,20 @@ use std::collections::HashMap;
 
 pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
     let mut shader = Shader::new(Layout::shader(kernel, bindings), bindings.immediate);
-    let function = lower(kernel.function(), Target::Shader, (!bindings.subgroups).then_some(1));
+    let target = Target::Shader { fast_math: kernel.has_fast_math() };
+    let function = lower(kernel.function(), target, (!bindings.subgroups).then_some(1));
     bindings.storage.iter().for_each(|storage| shader.bind(&function, storage));
     if kernel.needs().f64 {
         // naga writes the WGSL's `enable` line only if the type is declared.
         shader.ty(Scalar::F64);
     }
     let faults = bindings.has_record(kernel).then(|| shader.add_fault_recorder());
-    let item = item::function(&mut shader, &function, bindings.workarounds.spare_exits);
+    let item = item::function(
+        &mut shader,
+        &function,
+        Rigour::of(kernel, bindings),
+        bindings.workarounds.spare_exits,
+    );
     let item = shader.module.functions.append(item, Span::UNDEFINED);
     shader.add_entry_point(item, bindings.subgroups, faults.filter(|_| bindings.workarounds.guards_loops));
     shader.module

@@ -1,6 +1,7 @@
 //! The math functions, written once in the kernel language and inlined like any helper.
 //!
 //! The files of each precision are one namespace. They are ordinary Rust too, which is how they are tested.
+//! `opaque` marks the steps that must be rounded as written even in a `fast_math` kernel, whose other steps a driver may regroup.
 
 #[cfg(test)]
 mod double;
