@@ -33,6 +33,7 @@ fn what_follows_from_the_launch_is_checked_once() {
         "for (k, w) in x.iter().enumerate() { *out += w * x[t.index() + k]; }",
         "for k in (0..n).rev() { *out += x[t.index() % n * n + k]; }",
         "let mut at = t.index(); for _ in 0..n { *out += x[at]; at += n; }",
+        "*out = x[*id as i32 as usize];",
         "if (*id as usize) < n { *out = x[*id as usize * n + 2]; }",
         "for d in -1..=1 { let y = (t.y() as i32 + d).clamp(0, t.height() as i32 - 1); *out += x[y as usize * n + t.x()]; }",
         "*out = x[(t.x() + 1).min(t.width() - 1) + t.y().saturating_sub(1) * t.width()];",

@@ -76,8 +76,14 @@ impl<'a> IndexRanges<'a> {
 
     /// The condition under which an index is in bounds if its low word is.
     fn low_word_decides(&mut self, test: Prim, index: Value, len: Value, at: usize) -> Option<Value> {
+        let is_extended =
+            matches!(self.function.applied(index), Some((Cast, &[from])) if self.function[from].ty == I32);
         let index = self.interval(index, at);
-        let (low, _) = index.ends()?;
+        let low = match index.ends() {
+            Some((low, _)) => low,
+            None if is_extended => self.precondition.int(I64, I32.min()),
+            None => return None,
+        };
         // The low word of -1 is below no length.
         let is_harmless = test == Lt && self.constant(low).is_some_and(|low| low >= -1);
         if index.is_natural || is_harmless {
