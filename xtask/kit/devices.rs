@@ -60,6 +60,8 @@ impl Device {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.environment.command(program);
         command.env("STRIATE_TEST_DEVICES", &self.spec);
+        // Unoptimised suites need this, which Cargo gives them at home.
+        command.env("RUST_MIN_STACK", (64 << 20).to_string());
         command
     }
 }
