@@ -4,23 +4,28 @@ use crate::{constants, generics};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use striate_compiler::back::rust::{parts_type, rust_type};
-use striate_compiler::front::check::{Assumptions, Import, Unit, import_name, is_data};
-use striate_compiler::front::{Argument, Generic, GenericKind, Item, Signature, Ty};
-use striate_compiler::ir::{Count, Form};
+use striate_compiler::front::check::{Assumptions, DERIVABLE, Import, Unit, import_name, is_data};
+use striate_compiler::front::{Argument, Generic, GenericKind, Id, Item, Library, Signature, Ty};
+use striate_compiler::ir::{Const, Count, Form};
 use syn::spanned::Spanned;
 
-/// What the items of a unit share: `__cpu`, `__constant`, `__shadowed_callee`, and the assertions.
+/// What the items of a unit share: `__cpu`, `__confirm`, `__constant`, `__shadowed_callee`, and the assertions.
 pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> TokenStream {
-    let Assumptions { bindings, variants, constants, orderings, types, bounds, .. } = &unit.assumptions;
+    let Assumptions {
+        bindings, variants, results, constants, macros, fields, orderings, types, bounds, ..
+    } = &unit.assumptions;
     let types = types.iter().map(|(written, meant)| same_type(written, meant));
     let variants = variants.iter().map(|(path, is_some)| {
         let (variant, payload) = if *is_some { (quote!(Some), quote!((()))) } else { (quote!(None), quote!()) };
         quote_spanned!(path.span()=> const _: () = ::core::assert!(::core::matches!(#path #payload, ::core::option::Option::<()>::#variant #payload));)
     });
-    let constants = constants.iter().map(|(path, constant)| {
-        let (ty, bits) = (rust_type(constant.ty), Literal::u64_unsuffixed(constant.bits));
-        quote_spanned!(path.span()=> const _: () = ::core::assert!(#ty::to_bits(#path) == #bits, "this is not the standard constant");)
+    let results = results.iter().map(|(path, is_ok)| {
+        let variant = if *is_ok { quote!(Ok) } else { quote!(Err) };
+        quote_spanned!(path.span()=> const _: () = ::core::assert!(::core::matches!(::core::result::Result::<(), ()>::#variant(()), #path(())));)
     });
+    let constants = constants.iter().map(|(path, constant)| same_constant(path, *constant));
+    let macros = macros.iter().map(|(written, meant)| same_macro(written, meant));
+    let fields = imports.iter().map(|import| visible_fields(import, fields));
     let orderings = orderings.iter().map(|path| {
         quote_spanned! {path.span()=>
             const _: () = ::core::assert!(::core::matches!(#path, ::core::sync::atomic::Ordering::Relaxed));
@@ -37,12 +42,15 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
         imports.iter().filter_map(holder),
     );
     quote! {
-        use #runtime::__private::cpu as __cpu;
+        use #runtime::__private::{confirm as __confirm, cpu as __cpu};
 
         fn __assertions() {
             #(#types)*
             #(#variants)*
+            #(#results)*
             #(#constants)*
+            #(#macros)*
+            #(#fields)*
             #(#orderings)*
             #(#bounds)*
             #(#imported)*
@@ -63,6 +71,76 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
 
 fn same_type(written: &TokenStream, meant: &TokenStream) -> TokenStream {
     quote_spanned!(written.span()=> let _: ::core::marker::PhantomData<#meant> = ::core::marker::PhantomData::<#written>;)
+}
+
+fn same_constant(written: &TokenStream, meant: Const) -> TokenStream {
+    let (ty, span) = (rust_type(meant.ty), written.span());
+    let (bits, int) = (Literal::u64_unsuffixed(meant.bits), Literal::i128_suffixed(meant.int()));
+    let holds = match meant.ty.is_integer() {
+        true => quote!(::core::convert::identity::<#ty>(#written) as ::core::primitive::i128 == #int),
+        false if meant.float().is_nan() => quote!(#ty::is_nan(#written)),
+        false => quote!(#ty::to_bits(#written) == #bits),
+    };
+    let message = "this is not the standard constant, which a kernel would use; give yours another name";
+    quote_spanned!(span=> const _: () = ::core::assert!(#holds, #message);)
+}
+
+/// A name that a glob imports is ambiguous if the scope around it has another macro of that name. The two enums
+/// keep traits and other types out of the comparison, and the name is all that rustc's message has of ours.
+fn same_macro(written: &syn::Path, meant: &TokenStream) -> TokenStream {
+    let Some(syn::PathSegment { ident: name, .. }) = written.segments.last() else {
+        return TokenStream::new();
+    };
+    let span = proc_macro2::Span::mixed_site().located_at(name.span());
+    let alias = format_ident!("a_kernel_takes_this_for_the_standard_{}__rename_yours", name, span = span);
+    let hider = format_ident!("{}", name, span = span);
+    quote_spanned! {span=> {
+        enum #hider {}
+        use #written as #alias;
+        {
+            mod __standard { pub(super) use #meant as #alias; }
+            use __standard::*;
+            { enum #alias {} use #alias as _; }
+        }
+    }}
+}
+
+/// Where a struct's field is private, Rust looks for one in what the struct dereferences to.
+fn visible_fields(import: &Import, used: &[(Id, syn::Member)]) -> TokenStream {
+    let (Item::Type(Ty::Named(id, _), _), Some(ty)) = (&import.export.item, holder(import)) else {
+        return TokenStream::new();
+    };
+    let mut members: Vec<&syn::Member> = Vec::new();
+    for (_, member) in used.iter().filter(|(owner, _)| owner == id) {
+        members.extend((!members.contains(&member)).then_some(member));
+    }
+    quote!(#(let _ = ::core::mem::offset_of!(#ty, #members);)*)
+}
+
+/// The bits of `Data::UNDERIVED` for the traits that pass a test.
+pub fn trait_bits(test: impl Fn(&str) -> bool) -> u8 {
+    (0..).zip(DERIVABLE).filter(|(_, name)| test(name)).map(|(bit, _)| 1 << bit).sum()
+}
+
+/// Statements that fail the build of an instance, unless its `arguments` derive what the function uses of them.
+pub fn for_instance(
+    library: &Library,
+    function: Id,
+    arguments: &[TokenStream],
+    runtime: &syn::Path,
+) -> TokenStream {
+    let assertion = |(position, derived): &(u8, String)| {
+        let (argument, bit) = (arguments.get(usize::from(*position))?, trait_bits(|name| name == derived));
+        let message = format!(
+            "a kernel can use `{derived}` for `{argument}` only if it is derived; \
+             write `#[derive({derived})]` on that struct and those in it, below `#[kernel]`"
+        );
+        let underived = quote!(<#argument as #runtime::__private::Data>::UNDERIVED);
+        Some(
+            quote_spanned!(argument.span()=> const { ::core::assert!(#underived & #bit == 0, "{}", #message) };),
+        )
+    };
+    library.derives(function).iter().filter_map(assertion).collect()
 }
 
 /// The type whose hidden functions stand for an import's unit.
@@ -172,5 +250,8 @@ pub fn for_type(item: &syn::Item, meaning: &Item) -> TokenStream {
             #[doc(hidden)]
             pub const __ID: ::core::primitive::u64 = #id;
         }
+
+        #[doc(hidden)]
+        impl #params __confirm::Named<#id> for #name #arguments #bounds {}
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::carrier::Failure;
 use crate::options::Options;
-use crate::{constants, generics, launcher, limits};
+use crate::{assertions, constants, generics, launcher, limits};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 use striate_compiler::Kernel;
@@ -47,8 +47,10 @@ pub fn kernel(
         signature.params.iter().any(|ty| matches!(ty, Ty::Thread | Ty::Block)),
         generics::for_source(&signature.generics, runtime),
     );
-    let launchers = launcher::expand(function, signature, &kernel, runtime);
     let limits = limits::assertions(&kernel);
+    let written = generics::written_names(&function.sig.generics);
+    let derived = assertions::for_instance(&template.library, template.entry, &written, runtime);
+    let launchers = launcher::expand(function, signature, &kernel, &derived, runtime);
     Ok(quote! {
         #sites
         #constants

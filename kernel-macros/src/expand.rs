@@ -213,7 +213,8 @@ impl Expansion<'_> {
             );
         }
         let (allow, shared) = (allow_all(), assertions::expand(unit, imports, runtime));
-        Ok(quote!(#visible #allow const _: () = { #shared #hidden };))
+        let twins = &unit.assumptions.twins;
+        Ok(quote!(#visible #allow const _: () = { #shared #hidden #twins };))
     }
 
     fn stand_in(&self, unit: &mut Unit<'_>, item: &syn::Item) -> TokenStream {

@@ -91,6 +91,10 @@ fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<Toke
         }
     };
     let (signature, allow) = (template.signature(), allow_all());
+    let (instance, twin) = (
+        assertions::for_instance(&template.library, template.entry, &arguments, runtime),
+        &unit.assumptions.twins,
+    );
     let (arguments, plain) = (
         generics::arguments(&signature.generics, &arguments, runtime),
         plain(function, signature.params.len() - 1),
@@ -102,7 +106,10 @@ fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<Toke
         let __op = {
             #shared
             #code
-            #runtime::__private::closure::<__Code<#(#arguments),*>, _, _, _>((#(#captures,)*), #plain)
+            #instance
+            let __op = #runtime::__private::closure::<__Code<#(#arguments),*>, _, _, _>((#(#captures,)*), #plain);
+            #twin
+            __op
         };
         __op
     }))

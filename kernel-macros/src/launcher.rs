@@ -23,8 +23,14 @@ struct Interface {
     takes_block: bool,
 }
 
-/// The launchers of a kernel whose definition is in scope as `__Code`.
-pub fn expand(function: &ItemFn, signature: &Signature, kernel: &Kernel, runtime: &syn::Path) -> TokenStream {
+/// The launchers of a kernel whose definition is in scope as `__Code`. Each instance has the `assertions`.
+pub fn expand(
+    function: &ItemFn,
+    signature: &Signature,
+    kernel: &Kernel,
+    assertions: &TokenStream,
+    runtime: &syn::Path,
+) -> TokenStream {
     let (interface, (device, extent)) = (Interface::of(function, signature, runtime), own_names());
     let asks_shape = kernel.asks(&[Query::Y, Query::Z, Query::Width, Query::Height, Query::Depth]);
     let knows_length = !asks_shape && kernel.function().params.iter().any(|param| param.kind.is_item());
@@ -53,6 +59,7 @@ pub fn expand(function: &ItemFn, signature: &Signature, kernel: &Kernel, runtime
     quote! {
         #[inline(always)]
         fn __kernel #params (#(_: &#types),*) -> &'static #runtime::Kernel #bounds {
+            #assertions
             #instance
         }
 

@@ -1,6 +1,6 @@
 //! What a `#[kernel]` struct or enum gets: its parts, and if it can be one, the standing of an element.
 
-use crate::generics;
+use crate::{assertions, generics};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use striate_compiler::back::rust::parts_type;
@@ -24,6 +24,10 @@ pub fn expand(item: &syn::Item, meaning: &Item, library: &Library, runtime: &syn
         (syn::Item::Enum(item), Item::Type(Ty::Named(id, _), _)) => {
             let Body::Enum(variants) = &library.types[id].body else { return TokenStream::new() };
             let (name, values) = (&item.ident, variants.iter().map(|(_, value)| value));
+            let derives = &library.types[id].derives;
+            let underived = assertions::trait_bits(|name| {
+                name == "Default" || !derives.iter().any(|known| known == name)
+            });
             let names: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
             quote! {
                 impl #name {
@@ -36,6 +40,7 @@ pub fn expand(item: &syn::Item, meaning: &Item, library: &Library, runtime: &syn
                 #[doc(hidden)]
                 impl #runtime::__private::Data for #name {
                     type Parts = ::core::primitive::i32;
+                    const UNDERIVED: ::core::primitive::u8 = #underived;
 
                     #[inline]
                     fn split(__value: &Self) -> Self::Parts {
@@ -98,7 +103,8 @@ fn structure(
             impl #params #runtime::Element for #name #arguments #as_element {}
         }
     });
-    let samples = generics::samples(own);
+    let (samples, derives) = (generics::samples(own), ty.named().last().map(|id| &library.types[id].derives));
+    let underived = assertions::trait_bits(|name| !derives.into_iter().flatten().any(|known| known == name));
     quote! {
         const _: () = ::core::assert!(!::core::mem::needs_drop::<#name #samples>(), "a `#[kernel]` struct cannot implement `Drop`");
 
@@ -109,6 +115,7 @@ fn structure(
         #[doc(hidden)]
         impl #params #data for #name #arguments #as_data {
             type Parts = #parts;
+            const UNDERIVED: ::core::primitive::u8 = #underived #(| <#types as #data>::UNDERIVED)*;
 
             #[inline]
             fn split(__value: &Self) -> Self::Parts {

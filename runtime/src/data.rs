@@ -13,6 +13,9 @@ pub trait Data {
     /// Its numbers, packed. A `bool` is a `u8`, an enum an `i32`, and a `usize` has 32 bits.
     type Parts: Stored;
 
+    /// A bit for each trait whose meaning a kernel knows only if it is derived, and is not for some part of this.
+    const UNDERIVED: u8 = 0;
+
     /// Its numbers.
     fn split(value: &Self) -> Self::Parts;
 
@@ -52,6 +55,7 @@ scalars! {
 
 impl<T: Data, const N: usize> Data for [T; N] {
     type Parts = [T::Parts; N];
+    const UNDERIVED: u8 = T::UNDERIVED;
 
     #[inline(always)]
     fn split(elements: &Self) -> Self::Parts {
@@ -66,6 +70,7 @@ impl<T: Data, const N: usize> Data for [T; N] {
 
 impl<T: Data> Data for Option<T> {
     type Parts = Pair<u8, Pair<T::Parts, ()>>;
+    const UNDERIVED: u8 = T::UNDERIVED;
 
     #[inline(always)]
     fn split(option: &Self) -> Self::Parts {
@@ -90,6 +95,7 @@ macro_rules! tuples {
         #[expect(non_snake_case, reason = "each field has the name of its type")]
         impl<$first: Data, $($rest: Data),*> Data for ($first, $($rest,)*) {
             type Parts = tuples!(@parts $first $($rest)*);
+            const UNDERIVED: u8 = $first::UNDERIVED $(| $rest::UNDERIVED)*;
 
             #[inline(always)]
             fn split(($first, $($rest,)*): &Self) -> Self::Parts {

@@ -38,6 +38,7 @@ mod block;
 mod buffer;
 #[cfg(feature = "compiler")]
 mod checked;
+mod confirm;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -98,6 +99,11 @@ pub mod __private {
     pub use crate::source::{Embedded, Generic, Source, concatenate, narrow, same};
     pub use crate::thread::dimensions;
     pub use striate_macros::{function_value, resume};
+
+    /// What has rustc confirm the meaning of a kernel's calls.
+    pub mod confirm {
+        pub use crate::confirm::*;
+    }
 
     /// Ways for the tests to reach a driver's limits and failures.
     pub mod testing {

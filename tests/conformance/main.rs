@@ -22,6 +22,7 @@ mod matching;
 mod math;
 mod racing_stores;
 mod references;
+mod resolution;
 mod shapes;
 #[cfg(target_os = "linux")]
 mod simulated;

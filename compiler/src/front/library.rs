@@ -139,6 +139,11 @@ impl Library {
         &self.functions[&function].signature
     }
 
+    /// The traits that a function's generic types must derive, each with the position of the parameter.
+    pub fn derives(&self, function: Id) -> &[(u8, String)] {
+        self.functions.get(&function).map_or(&[], |tree| &tree.derives)
+    }
+
     /// The fields of a struct with these generic arguments.
     pub fn fields(&self, id: Id, arguments: &[Ty]) -> Option<Vec<(String, Ty)>> {
         let Body::Struct(fields) = &self.types.get(&id)?.body else { return None };

@@ -23,6 +23,8 @@ pub struct Tree {
     pub inference: Inference,
     /// The functions, types and host constants that it names.
     pub uses: Vec<Id>,
+    /// The traits that its generic types must derive, each with the position of the parameter.
+    pub derives: Vec<(u8, String)>,
 }
 
 #[derive(Clone, SerBin, DeBin)]

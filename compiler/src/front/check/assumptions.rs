@@ -12,8 +12,14 @@ pub struct Assumptions {
     pub bindings: Vec<syn::Ident>,
     /// Paths taken to name `Some`, if true, or `None`.
     pub variants: Vec<(syn::Path, bool)>,
+    /// Paths in patterns taken to name `Ok`, if true, or `Err`.
+    pub results: Vec<(syn::Path, bool)>,
     /// Paths taken to name the standard library's constants.
-    pub constants: Vec<(syn::Path, Const)>,
+    pub constants: Vec<(TokenStream, Const)>,
+    /// Paths taken to name its macros and derives, each with the full path of that one.
+    pub macros: Vec<(syn::Path, TokenStream)>,
+    /// Fields taken to be a struct's own, and not those of what it dereferences to.
+    pub fields: Vec<(Id, syn::Member)>,
     /// Paths taken to name `Ordering::Relaxed`.
     pub orderings: Vec<syn::Path>,
     /// Types as they are written, and what each is taken to be. There `__cpu` names the runtime's module.
@@ -22,9 +28,25 @@ pub struct Assumptions {
     pub bounds: Vec<(syn::Path, Bound)>,
     /// The host's constants: the expression of each, and its type.
     pub hosts: Vec<(Id, syn::Expr, Ty)>,
+    /// The twins of the functions, which confirm their calls: items, or for an `op!` a statement. There `__confirm`
+    /// names another module of the runtime.
+    pub twins: TokenStream,
 }
 
 impl Assumptions {
+    pub(super) fn same_macro(&mut self, written: &syn::Path, meant: TokenStream) {
+        if !self.macros.iter().any(|(known, _)| super::import_name(known) == super::import_name(written)) {
+            self.macros.push((written.clone(), meant));
+        }
+    }
+
+    pub(super) fn same_constant(&mut self, written: TokenStream, meant: Const) {
+        let text = written.to_string();
+        if !self.constants.iter().any(|(known, _)| known.to_string() == text) {
+            self.constants.push((written, meant));
+        }
+    }
+
     pub(super) fn same_type(&mut self, written: impl ToTokens, meant: TokenStream) {
         let (written, text) = (written.to_token_stream(), written.to_token_stream().to_string());
         if !self.types.iter().any(|(known, _)| known.to_string() == text) {

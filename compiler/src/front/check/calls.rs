@@ -33,7 +33,7 @@ impl Checker<'_, '_> {
         } else if let Some(call) = self.standard_function(callee, args)? {
             return Ok(call);
         } else if let Some((owner, name)) = self.owner(callee)? {
-            return self.associated_function(owner, name, args, span);
+            return self.associated_function(callee, owner, name, args);
         }
         let item = if path.is_ident("Self") { None } else { Some(self.unit.resolve(path)?) };
         let Some(Item::Function(function)) = item else {
@@ -96,6 +96,7 @@ impl Checker<'_, '_> {
         args: Vec<Expr>,
     ) -> Result<Expr> {
         self.unify(&Ty::Tuple(args.iter().map(|arg| arg.ty.clone()).collect()), &Ty::Tuple(params), span)?;
+        self.instances.extend((!generics.is_empty()).then(|| (function, generics.clone(), span)));
         Ok(Expr::new(Kind::Call(function, generics, args), result, span))
     }
 
@@ -140,18 +141,23 @@ impl Checker<'_, '_> {
 
     fn associated_function(
         &mut self,
+        callee: &syn::ExprPath,
         owner: Ty,
         segment: &syn::PathSegment,
         args: &Arguments,
-        span: Span,
     ) -> Result<Expr> {
-        let name = segment.ident.unraw().to_string();
-        match (name.as_str(), &owner) {
+        let (name, span) = (segment.ident.unraw().to_string(), Span::of(callee));
+        let is_own = self
+            .named_behind(&owner)
+            .is_some_and(|id| self.unit.library.types[&id].members.iter().any(|(known, _)| *known == name));
+        let call = match (name.as_str(), &owner) {
             ("default", _) if args.is_empty() && !self.has_member(&owner, "default")? => {
-                Ok(self.derived_default(owner, span))
+                self.took_trait_function(callee, "Default", &segment.ident);
+                return Ok(self.derived_default(owner, span));
             }
-            ("from", _) if args.len() == 1 => {
-                self.expr(&args[0]).and_then(|source| self.conversion(source, owner, span))
+            ("from", _) if args.len() == 1 && !is_own => {
+                self.took_trait_function(callee, "From", &segment.ident);
+                return self.expr(&args[0]).and_then(|source| self.conversion(source, owner, span));
             }
             (_, Ty::Named(..)) => {
                 let callee = self.member(&owner, segment, span)?;
@@ -162,7 +168,8 @@ impl Checker<'_, '_> {
                 self.number_function(Ty::Scalar(ty), &segment.ident, types::angled(&segment.arguments), args)
             }
             _ => Err(not_yet(segment, format_args!("`{name}` of this type"), "call it as a method")),
-        }
+        };
+        call.inspect(|call| self.took_associated_function(callee, &owner, &segment.ident, call))
     }
 
     fn derived_default(&mut self, ty: Ty, span: Span) -> Expr {
@@ -197,29 +204,28 @@ impl Checker<'_, '_> {
     fn standard_function(&mut self, callee: &syn::ExprPath, args: &Arguments) -> Result<Option<Expr>> {
         let (names, span) = (paths::names(&callee.path), Span::of(callee));
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let module =
-            Vec::from_iter(callee.path.segments.iter().rev().skip(1).rev().map(|segment| &segment.ident));
-        let leading = callee.path.leading_colon;
+        let Some(syn::PathSegment { ident: last, .. }) = callee.path.segments.last() else { return Ok(None) };
         let meaning = match (&names[..], args.len()) {
             _ if callee.qself.is_some() => return Ok(None),
             ([.., "Vec" | "Box" | "String", _], _) => return Err(refusal::allocation(callee)),
+            // Only a twin could show that the function is the standard library's, and this has none.
+            _ if matches!(self.reach, outside::Reach::Values | outside::Reach::ImportedValues) => {
+                return Ok(None);
+            }
             ([.., "Default", "default"], 0) => {
+                self.took_trait_function(callee, "Default", last);
                 let ty = self.unknown();
                 return Ok(Some(self.derived_default(ty, span)));
             }
             (["array", "from_fn"] | ["std" | "core", "array", "from_fn"], 1) => {
-                self.unit.assumptions.same_type(
-                    quote!(#leading #(#module::)* TryFromSliceError),
-                    quote!(::core::array::TryFromSliceError),
-                );
+                self.took_function(callee, quote!(::core::array::from_fn));
                 return self.array_from_fn(callee, &args[0]).map(Some);
             }
             (["cmp", name @ ("min" | "max")] | ["std" | "core", "cmp", name @ ("min" | "max")], 2) => {
-                self.unit
-                    .assumptions
-                    .same_type(quote!(#leading #(#module::)* Ordering), quote!(::core::cmp::Ordering));
-                let values =
+                self.took_function(callee, quote!(::core::cmp::#last));
+                let values: Vec<Expr> =
                     self.exprs(args)?.into_iter().map(|arg| Expr::sequence(Vec::new(), arg)).collect();
+                self.derived.push((values[0].ty.clone(), "Ord", span));
                 let (lesser, otherwise) =
                     if *name == "min" { (quote!(__b), quote!(__a)) } else { (quote!(__a), quote!(__b)) };
                 return self
@@ -241,10 +247,7 @@ impl Checker<'_, '_> {
             }
             _ => return Ok(None),
         };
-        self.unit.assumptions.same_type(
-            quote!(#leading #(#module::)* ManuallyDrop<()>),
-            quote!(::core::mem::ManuallyDrop<()>),
-        );
+        self.took_function(callee, quote!(::core::mem::#last));
         let args = self.exprs(args)?;
         self.desugar(args, meaning, span).map(Some)
     }
@@ -279,8 +282,9 @@ impl Checker<'_, '_> {
         }
         let held: Vec<Temporary> =
             signature.params.iter().map(|ty| self.temporary(ty.clone(), span)).collect();
-        let generics =
+        let generics: Vec<Ty> =
             signature.generics.iter().enumerate().map(|(position, generic)| generic.ty(position)).collect();
+        self.instances.push((function, generics.clone(), span));
         let body = Expr::new(
             Kind::Call(function, generics, held.iter().map(Temporary::expr).collect()),
             signature.result.clone(),
@@ -291,5 +295,6 @@ impl Checker<'_, '_> {
         signature.params.insert(0, Ty::UNIT);
         self.uses.push(function);
         self.finish("op".into(), signature, params.map(|pattern| (String::new(), pattern)).collect(), body)
+            .map(|(tree, _)| tree)
     }
 }

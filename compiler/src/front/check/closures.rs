@@ -68,21 +68,26 @@ impl Checker<'_, '_> {
                 let span = Span::of(path).token();
                 let names: Vec<_> =
                     (0..params.len()).map(|i| quote::format_ident!("__argument{i}", span = span)).collect();
-                self.closure(
-                    &syn::parse_quote_spanned!(span=> |#(#names),*| #path(#(#names),*)),
-                    Some(params),
-                )
+                let closure: syn::ExprClosure =
+                    syn::parse_quote_spanned!(span=> |#(#names),*| #path(#(#names),*));
+                let function = self.closure(&closure, Some(params))?;
+                if let syn::Expr::Call(call) = &*closure.body
+                    && let syn::Expr::Path(copy) = expressions::bare(&call.func)
+                {
+                    self.twin.transfer(copy, path);
+                }
+                Ok(function)
             }
             _ => self.expr(written),
         }
     }
 
-    /// The closure of an `op!` as a function whose first parameter is its captures, and their expressions.
+    /// The closure of an `op!` as a function whose first parameter is its captures, its twin, and their expressions.
     pub(super) fn function_value(
         mut self,
         generics: &syn::Generics,
         written: &syn::ExprClosure,
-    ) -> Result<(Tree, Vec<syn::Expr>)> {
+    ) -> Result<(Tree, Twin, Vec<syn::Expr>)> {
         self.add_generics(generics)?;
         self.reach = outside::Reach::Variables;
         let (mut patterns, mut types) = (Vec::new(), Vec::new());
@@ -139,7 +144,7 @@ impl Checker<'_, '_> {
                 "remove the references",
             ));
         }
-        Ok((self.finish("op".into(), signature, params, body)?, captures))
+        self.finish("op".into(), signature, params, body).map(|(tree, twin)| (tree, twin, captures))
     }
 
     pub(super) fn invoke(&mut self, closure: Expr, args: Vec<Expr>) -> Result<Expr> {

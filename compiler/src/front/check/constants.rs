@@ -52,7 +52,7 @@ impl Checker<'_, '_> {
         let (context, id) =
             (Context { generics: Vec::new(), ..self.context.clone() }, self.unit.id.child("a constant"));
         let mut inner = Checker::new(self.unit, context, self.span);
-        (inner.reach, inner.depth) = (reach, self.depth);
+        (inner.reach, inner.depth, inner.is_written) = (reach, self.depth, false);
         let mut steps = Vec::new();
         for (name, local) in &self.scope {
             if let Some((_, scalars)) = self.local_constants.iter().find(|(known, _)| known == local) {
@@ -67,7 +67,7 @@ impl Checker<'_, '_> {
         }
         let signature =
             Signature { generics: Vec::new(), owner: None, params: Vec::new(), result: ty.clone() };
-        let tree = inner.function(String::new(), signature, [].iter(), |inner, _| {
+        let (tree, _) = inner.function(String::new(), signature, [].iter(), |inner, _| {
             Ok(Expr::sequence(steps, inner.expr(written)?))
         })?;
         self.unit.add(id, tree, written.to_token_stream())?;

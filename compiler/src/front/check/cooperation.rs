@@ -123,12 +123,20 @@ impl Checker<'_, '_> {
     }
 
     /// `Ok(value)` or `Err(value)`, given the pattern of the value.
-    pub(super) fn exchange_pattern(path: &syn::Path, value: Pattern, span: Span) -> Result<Pattern> {
+    pub(super) fn exchange_pattern(
+        &mut self,
+        path: &syn::Path,
+        value: Pattern,
+        span: Span,
+    ) -> Result<Pattern> {
         let is_ok = match paths::names(path).last().map(String::as_str) {
             Some("Ok") => true,
             Some("Err") => false,
             _ => return Err(Stop::Invalid(span)),
         };
+        if self.has_twin() {
+            self.unit.assumptions.results.push((paths::without_arguments(path), is_ok));
+        }
         let flag = (Operator { prim: Prim::Eq, swapped: false }, Expr::constant(is_ok.into(), span));
         Ok(Pattern::Tuple(vec![Pattern::Compare(vec![flag]), value]))
     }

@@ -82,7 +82,10 @@ impl Checker<'_, '_> {
             (written.method.to_string(), Span::of(&written.method), Vec::from_iter(&written.args));
         let (adapter, argument, item) = match (name.as_str(), &args[..]) {
             // Nothing consumes part of an iterator, so a copy of one is the same one.
-            ("clone", []) => return Ok(source),
+            ("clone", []) => {
+                self.derived.push((item, "Clone", span));
+                return Ok(source);
+            }
             ("contains", [value]) => return self.contains(source, value, written),
             ("rev", []) => (Adapter::Rev, None, item),
             ("enumerate", []) => (Adapter::Enumerate, None, Ty::Tuple(vec![USIZE, item])),
@@ -90,7 +93,7 @@ impl Checker<'_, '_> {
             ("copied" | "cloned", []) => {
                 let target = self.unknown();
                 self.unify(&item, &target.clone().reference(false), span)?;
-                self.derived.push((target.clone(), "Clone", span));
+                self.derived.extend((name == "cloned").then(|| (target.clone(), "Clone", span)));
                 (Adapter::Copied, None, target)
             }
             ("step_by", [step]) => (Adapter::StepBy, Some(self.expr_as(step, &USIZE)?), item),
@@ -127,6 +130,7 @@ impl Checker<'_, '_> {
         };
         let value = self.peeled(value)?;
         self.unify(&parts[0].ty, &value.ty, range.span)?;
+        self.derived.push((value.ty.clone(), "PartialOrd", Span::of(&written.method)));
         let (steps, held): (Vec<_>, Vec<_>) =
             parts.into_iter().chain([value]).map(|part| self.hold(part, Binding::Move)).unzip();
         if let [start, value] = &held[..] {
@@ -145,6 +149,7 @@ impl Checker<'_, '_> {
         if matches!(name.as_str(), "position" | "find") && !matches!(source.kind, Kind::Iterator(..)) {
             return Err(partly_consumed(&written.receiver));
         }
+        self.derived.extend(matches!(name.as_str(), "min" | "max").then(|| (item.clone(), "Ord", span)));
         let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         let first = |test, found| {
             quote!({

@@ -1,5 +1,6 @@
 //! The standard macros that a kernel may use: assertions, panics and `matches!`.
 
+use super::twin::MacroInput;
 use super::*;
 use crate::front::operators::Operator;
 use crate::ir::Prim;
@@ -16,21 +17,21 @@ impl Checker<'_, '_> {
             [library, name] if library == "std" || library == "core" => name.as_str(),
             _ => return Err(refusal::macro_call(call)),
         };
-        let (test, operands) = match name.strip_prefix("debug_").unwrap_or(name) {
+        let (test, operands) = match name {
             "matches" => return self.matches(call, span),
-            "assert" => (None, 1),
-            "assert_eq" => (Some(Prim::Eq), 2),
-            "assert_ne" => (Some(Prim::Ne), 2),
+            "assert" | "debug_assert" => (None, 1),
+            "assert_eq" | "debug_assert_eq" => (Some(Prim::Eq), 2),
+            "assert_ne" | "debug_assert_ne" => (Some(Prim::Ne), 2),
             "panic" | "unreachable" | "todo" | "unimplemented" => (None, 0),
             _ => return Err(refusal::macro_call(call)),
         };
         let args = call
             .parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)
             .map_err(|_| Stop::Invalid(span))?;
-        let args: Vec<&syn::Expr> = args.iter().collect();
+        let args: Vec<syn::Expr> = args.into_iter().collect();
         let (operands, message) = args.split_at_checked(operands).ok_or(Stop::Invalid(span))?;
-        let text: Vec<String> = operands.iter().map(|operand| source_text(operand)).collect();
-        let message = match (message.first().map(|message| expressions::bare(message)), test) {
+        let text: Vec<String> = operands.iter().map(source_text).collect();
+        let message = match (message.first().map(expressions::bare), test) {
             // No value leaves the device, so placeholders stay as they are written.
             (Some(syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(message), .. })), _) => message.value(),
             _ if operands.is_empty() => format!("`{name}!` was reached"),
@@ -41,13 +42,17 @@ impl Checker<'_, '_> {
         };
         let panic = self.panic(message, span);
         let holds = match (operands, test) {
-            (&[left, right], Some(test)) => {
+            ([left, right], Some(test)) => {
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
                 self.comparison(Operator { prim: test, swapped: false }, left, right, span)?
             }
-            (&[cond], _) => self.expr_as(cond, &Ty::Scalar(Scalar::Bool))?,
-            _ => return Ok(panic),
+            ([cond], _) => self.expr_as(cond, &Ty::Scalar(Scalar::Bool))?,
+            _ => {
+                self.took_macro(call, MacroInput::Panic);
+                return Ok(panic);
+            }
         };
+        self.took_standard_macro(call, MacroInput::Assertion(args));
         let assertion = self.branch(holds, Expr::unit(span), panic, span)?;
         // A launch means what a release build does.
         Ok(if name.starts_with("debug_") {
@@ -57,23 +62,32 @@ impl Checker<'_, '_> {
         })
     }
 
+    fn took_standard_macro(&mut self, call: &syn::Macro, input: MacroInput) {
+        let name = call.path.segments.last().map(|last| &last.ident);
+        self.unit.assumptions.same_macro(&call.path, quote::quote!(::core::#name));
+        self.took_macro(call, input);
+    }
+
     pub(super) fn panic(&mut self, message: String, span: Span) -> Expr {
         Expr { kind: Kind::Panic(message), ty: self.unknown(), span }
     }
 
     fn matches(&mut self, call: &syn::Macro, span: Span) -> Result<Expr> {
         let parse = |input: ParseStream<'_>| {
-            let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
+            let (value, _) = (input.parse::<Box<syn::Expr>>()?, input.parse::<Token![,]>()?);
             let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
             let guard =
-                input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+                input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Box<syn::Expr>>()).transpose()?;
             input.parse::<Option<Token![,]>>().map(|_| (value, pattern, guard))
         };
         let (value, pattern, guard) = call.parse_body_with(parse).map_err(|_| Stop::Invalid(span))?;
-        let (value, outer) = (self.expr(&value)?, self.scope.len());
-        let (fail, mut tests) = self.arm_tests(&pattern, value, span)?;
-        tests.extend(guard.map(|guard| self.tests(&guard, fail, span)).transpose()?.unwrap_or_default());
+        let (tested, outer) = (self.expr(&value)?, self.scope.len());
+        let (fail, mut tests) = self.arm_tests(&pattern, tested, span)?;
+        tests.extend(
+            guard.as_ref().map(|guard| self.tests(guard, fail, span)).transpose()?.unwrap_or_default(),
+        );
         self.scope.truncate(outer);
+        self.took_standard_macro(call, MacroInput::Matches(value, Box::new(pattern), guard));
         self.first_of(
             vec![(fail, tests, Expr::constant(true.into(), span))],
             Expr::constant(false.into(), span),

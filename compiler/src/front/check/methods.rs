@@ -13,8 +13,18 @@ impl Checker<'_, '_> {
         written: &syn::ExprMethodCall,
         expected: Option<&Ty>,
     ) -> Result<Expr> {
-        let (name, span) = (written.method.unraw().to_string(), Span::of(&written.method));
         let receiver = self.expr(&written.receiver)?;
+        let ty = receiver.ty.clone();
+        self.call_on(receiver, written, expected).inspect(|call| self.took_method(written, ty, call))
+    }
+
+    fn call_on(
+        &mut self,
+        receiver: Expr,
+        written: &syn::ExprMethodCall,
+        expected: Option<&Ty>,
+    ) -> Result<Expr> {
+        let (name, span) = (written.method.unraw().to_string(), Span::of(&written.method));
         if name == "into" && !self.has_member(&receiver.ty.clone(), "into")? {
             let Some(to) =
                 expected.filter(|ty| self.inference.is_fixed(ty)).map(|ty| self.inference.finish(ty))
@@ -28,6 +38,9 @@ impl Checker<'_, '_> {
             return self.conversion(receiver, to, span);
         } else if name == "into_iter" && self.named_behind(&receiver.ty).is_none() {
             return self.iterator_over(receiver, &written.receiver).map(|(iterator, _)| iterator);
+        } else if self.indirection(&receiver.ty) == 1 && self.has_member(&receiver.ty, &name)? {
+            // An operator that is implemented for the reference comes before the type's.
+            return self.own_method(&receiver.ty.clone(), self.peel(receiver), written);
         }
         let (indirection, receiver) = (self.indirection(&receiver.ty), self.peel(receiver));
         self.require_known(&receiver.ty)?;
@@ -43,7 +56,7 @@ impl Checker<'_, '_> {
                 self.derived.push((ty, "Clone", span));
                 Ok(Expr::sequence(Vec::new(), receiver))
             }
-            Ty::Named(..) => self.own_method(receiver, written),
+            Ty::Named(..) => self.own_method(&ty, receiver, written),
             Ty::Option(payload) => self.option_method(receiver, &payload, written),
             Ty::Slice(element) | Ty::Array(element, _) => self.slice_method(receiver, *element, written),
             Ty::Ordering => self.ordering_method(receiver, written),
@@ -74,12 +87,12 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn own_method(&mut self, receiver: Expr, written: &syn::ExprMethodCall) -> Result<Expr> {
+    fn own_method(&mut self, owner: &Ty, receiver: Expr, written: &syn::ExprMethodCall) -> Result<Expr> {
         let arguments =
             written.turbofish.clone().map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed);
         let (name, span) =
             (syn::PathSegment { ident: written.method.clone(), arguments }, Span::of(&written.method));
-        let callee = self.member(&receiver.ty, &name, span)?;
+        let callee = self.member(owner, &name, span)?;
         let (receiver, params) = match callee.params.split_first().ok_or(Stop::Invalid(span))? {
             (reference @ (Ty::Ref(_) | Ty::Mut(_)), params) => {
                 (receiver.borrowed(matches!(reference, Ty::Mut(_))), params)

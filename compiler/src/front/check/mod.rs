@@ -7,6 +7,7 @@ mod closures;
 mod constants;
 mod control;
 mod cooperation;
+mod derives;
 mod expressions;
 mod iterators;
 mod launchable;
@@ -22,10 +23,12 @@ mod refusal;
 mod signature;
 mod slices;
 mod structs;
+mod twin;
 mod types;
 mod unit;
 
 pub use assumptions::Assumptions;
+pub use derives::DERIVABLE;
 pub use launchable::{is_data, is_element, require_launchable};
 pub use refusal::Stop;
 pub use types::function_bound;
@@ -40,6 +43,7 @@ use outside::Outside;
 use refusal::{Result, not_yet, refuse, refuse_at};
 use signature::Context;
 use syn::ext::IdentExt;
+use twin::Twin;
 
 /// Checks one function, or reads the types of one item.
 struct Checker<'u, 'a> {
@@ -64,6 +68,12 @@ struct Checker<'u, 'a> {
     doubtful: Vec<syn::Path>,
     /// Types that must turn out to derive a trait, so that its meaning is known.
     derived: Vec<(Ty, &'static str, Span)>,
+    /// Its calls of generic functions, which may need the same of their arguments.
+    instances: Vec<(Id, Vec<Ty>, Span)>,
+    /// What rustc is to confirm of its calls.
+    twin: Twin,
+    /// Whether the current syntax is as the user wrote it, and is run where it stands.
+    is_written: bool,
     /// Whether a name in the current pattern can be a constant's.
     refutable: bool,
     uses: Vec<Id>,
@@ -113,6 +123,9 @@ impl<'u, 'a> Checker<'u, 'a> {
             reach,
             doubtful,
             derived,
+            instances: Vec::new(),
+            twin: Twin::default(),
+            is_written: true,
             refutable: false,
             uses,
             targets: 0,
@@ -120,14 +133,14 @@ impl<'u, 'a> Checker<'u, 'a> {
         }
     }
 
-    /// Checks a body whose parameters have these patterns, and gives the whole tree.
+    /// Checks a body whose parameters have these patterns, and gives the whole tree and its twin.
     fn function<'p>(
         mut self,
         name: String,
         signature: Signature,
         patterns: impl Iterator<Item = &'p syn::Pat>,
         body: impl FnOnce(&mut Self, &Ty) -> Result<Expr>,
-    ) -> Result<Tree> {
+    ) -> Result<(Tree, Twin)> {
         let params = self.parameters(patterns, &signature.params)?;
         let body = self.function_body(&signature.result, |checker| body(checker, &signature.result));
         let body = body.map_err(|stop| self.unless_doubtful(stop))?;
@@ -153,16 +166,15 @@ impl<'u, 'a> Checker<'u, 'a> {
         signature: Signature,
         params: Vec<(String, Pattern)>,
         body: Expr,
-    ) -> Result<Tree> {
+    ) -> Result<(Tree, Twin)> {
         self.settle_constants()?;
-        for (ty, derived, span) in std::mem::take(&mut self.derived) {
-            self.require_derived(&self.inference.finish(&ty), derived, span)?;
-        }
-        let Self { span, locals, closures, inference, mut uses, .. } = self;
+        self.settle_methods()?;
+        let derives = self.settle_derives()?;
+        let Self { span, locals, closures, inference, mut uses, twin, .. } = self;
         uses.extend(signature.params.iter().chain([&signature.result]).flat_map(Ty::named));
         uses.sort();
         uses.dedup();
-        Ok(Tree {
+        let tree = Tree {
             name,
             span,
             files: Vec::new(),
@@ -174,7 +186,9 @@ impl<'u, 'a> Checker<'u, 'a> {
             closures,
             inference,
             uses,
-        })
+            derives,
+        };
+        Ok((tree, twin))
     }
 
     fn target(&mut self) -> Target {
@@ -208,7 +222,9 @@ impl<'u, 'a> Checker<'u, 'a> {
             self.scope.push((syn::Ident::new(name, span.token()), held.id));
             steps.push(step);
         }
+        let was_written = std::mem::replace(&mut self.is_written, false);
         let value = self.expr(&syn::parse2(refusal::placed_at(meaning, span)).map_err(Stop::Refused)?)?;
+        self.is_written = was_written;
         self.scope.truncate(outer);
         Ok(Expr::sequence(steps, value))
     }

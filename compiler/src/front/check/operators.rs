@@ -102,6 +102,16 @@ impl Checker<'_, '_> {
         right: Expr,
         span: Span,
     ) -> Result<Expr> {
+        // Only an `impl` of the user's could compare these.
+        if self.named_behind(&left.ty).and(self.named_behind(&right.ty)).is_some()
+            && self.indirection(&left.ty) != self.indirection(&right.ty)
+        {
+            return Err(refuse_at(
+                span,
+                "a kernel cannot compare a value with a reference",
+                "write `*` before the reference",
+            ));
+        }
         let (left, right) = (self.peel(left), self.peel(right));
         match [&left, &right].map(|side| self.inference.shallow(&side.ty).clone()) {
             [Ty::Slice(a), Ty::Array(b, _)] | [Ty::Array(a, _), Ty::Slice(b)] => self.unify(&a, &b, span)?,

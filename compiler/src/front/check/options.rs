@@ -75,6 +75,7 @@ impl Checker<'_, '_> {
             }
             ("copied" | "cloned", []) => {
                 let none = self.none(span);
+                self.derived.extend((name == "cloned").then(|| (none.ty.clone(), "Clone", span)));
                 self.unpack(option, |checker, inner| checker.target_of(inner, span).map(Expr::some), none)
             }
             ("unwrap", []) => {

@@ -1,7 +1,10 @@
 //! Paths in expressions: variables, variants and constants, and the types that own them.
 
 use super::*;
+use crate::back::rust::rust_type;
 use crate::front::{Body, intrinsics};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 
 pub(super) fn without_arguments(path: &syn::Path) -> syn::Path {
     let mut path = path.clone();
@@ -27,6 +30,15 @@ pub(super) fn has_owner(written: &syn::ExprPath) -> bool {
             [.., owner, _] => owner.starts_with(char::is_uppercase) || Scalar::named(owner).is_some(),
             _ => false,
         }
+}
+
+/// A path within a number, as it is written outside an `impl` for that number.
+fn with_self_as(ty: Scalar, written: &syn::ExprPath) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(name) if name == "Self" => rust_type(ty),
+        other => other.into(),
+    };
+    written.to_token_stream().into_iter().map(replace).collect()
 }
 
 impl Checker<'_, '_> {
@@ -71,11 +83,19 @@ impl Checker<'_, '_> {
         } else if self.variant(path) == Some(false) {
             return Ok(Expr::none(self.payload_type(path)?, span));
         } else if let Some(constant) = standard_constant(path) {
-            self.unit.assumptions.constants.push((path.clone(), constant));
+            self.unit.assumptions.same_constant(path.to_token_stream(), constant);
             return Ok(Expr::constant(constant, span));
         }
         let Some((owner, last)) = self.owner(written)? else { return self.constant(written) };
         let name = last.ident.unraw().to_string();
+        let is_by_value = matches!(owner, Ty::Scalar(ty) if !ty.is_generic());
+        if written.qself.as_ref().is_some_and(|owner| owner.as_token.is_some()) && !is_by_value {
+            return Err(not_yet(
+                written,
+                "a trait's constant",
+                "write the value out, or pass it as a parameter",
+            ));
+        }
         let discriminant = |value: i32| Expr {
             ty: owner.clone(),
             ..Expr::constant(Const::from_int(Scalar::I32, value.into()), span)
@@ -95,12 +115,16 @@ impl Checker<'_, '_> {
                 ));
             }
             Ty::Scalar(Scalar::Generic(_, bound)) => {
+                self.took_associated_item(&owner, &last.ident);
                 bound.numbers().first().and_then(|&any| intrinsics::constant(any, &name)).map(|_| {
                     let ty = if name == "BITS" { Ty::Scalar(Scalar::U32) } else { owner.clone() };
                     Expr::new(Kind::Associated(owner.clone(), name.clone()), ty, span)
                 })
             }
-            Ty::Scalar(ty) => intrinsics::constant(ty, &name).map(|constant| Expr::constant(constant, span)),
+            Ty::Scalar(ty) => intrinsics::constant(ty, &name).map(|constant| {
+                self.unit.assumptions.same_constant(with_self_as(ty, written), constant);
+                Expr::constant(constant, span)
+            }),
             Ty::Ordering => (-1..)
                 .zip(["Less", "Equal", "Greater"])
                 .find(|(_, known)| *known == name)
@@ -110,6 +134,7 @@ impl Checker<'_, '_> {
                     variants.iter().find(|(known, _)| *known == name).map(|(_, value)| discriminant(*value))
                 }
                 _ if constants::is_capitalised(path) => {
+                    self.took_associated_item(&owner, &last.ident);
                     Some(self.member(&owner, last, span).and_then(|callee| self.apply(callee, Vec::new()))?)
                 }
                 _ => None,

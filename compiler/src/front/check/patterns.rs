@@ -150,7 +150,8 @@ impl Checker<'_, '_> {
         }
         if let (&Ty::Exchange(number), Some(path), [value]) = (self.inference.shallow(ty), &path, &fields[..])
         {
-            return Self::exchange_pattern(path, self.pattern(value, &Ty::Scalar(number), default)?, span);
+            let value = self.pattern(value, &Ty::Scalar(number), default)?;
+            return self.exchange_pattern(path, value, span);
         }
         let fields = match pattern {
             Pat::Tuple(tuple) => self.fields(tuple.elems.iter().collect(), is_rest, ty, span)?,

@@ -8,11 +8,12 @@ use syn::{FnArg, GenericParam, ImplItem, ReceiverKind, ReturnType, TypeParamBoun
 /// The most generic parameters that a function may have.
 const MOST_GENERICS: usize = 64;
 
-/// The traits whose `impl`s a kernel can use, besides the assigning form of each operator.
-const TRAITS: [&str; 14] = [
-    "Add", "Sub", "Mul", "Div", "Rem", "Neg", "Not", "BitAnd", "BitOr", "BitXor", "Shl", "Shr", "Default",
-    "From",
-];
+/// Whether a kernel can use the `impl`s of a trait.
+fn is_known_trait(name: &str) -> bool {
+    const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+    BINARY.contains(&name.strip_suffix("Assign").unwrap_or(name))
+        || matches!(name, "Neg" | "Not" | "Default" | "From")
+}
 
 /// What names mean inside an item, besides variables and other items.
 #[derive(Clone, Default)]
@@ -43,7 +44,7 @@ impl<'a> Unit<'a> {
     pub(super) fn declare_members(&mut self, id: Id, block: &'a syn::ItemImpl) -> Result<()> {
         let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
         let prefix = match implemented.map(|segment| segment.ident.to_string()) {
-            Some(name) if TRAITS.contains(&name.trim_end_matches("Assign")) => format!("{name}::"),
+            Some(name) if is_known_trait(&name) => format!("{name}::"),
             // The host may have any other trait.
             Some(_) => return Ok(()),
             None => String::new(),
@@ -67,13 +68,15 @@ impl<'a> Unit<'a> {
             ));
         };
         for item in &block.items {
-            let (name, code) = match item {
-                ImplItem::Fn(method) => (&method.sig.ident, Code::Function(&method.sig, &method.block)),
-                ImplItem::Const(constant) => (&constant.ident, Code::Constant(constant)),
+            let (name, code, attributes) = match item {
+                ImplItem::Fn(method) => {
+                    (&method.sig.ident, Code::Function(&method.sig, &method.block), &method.attrs)
+                }
+                ImplItem::Const(constant) => (&constant.ident, Code::Constant(constant), &constant.attrs),
                 _ => continue,
             };
             let name = format!("{prefix}{}", name.unraw());
-            self.sources.insert(id.child(&name), Source { context: context.clone(), code });
+            self.sources.insert(id.child(&name), Source { context: context.clone(), code, attributes });
             self.library
                 .types
                 .entry(home)

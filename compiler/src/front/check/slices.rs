@@ -88,7 +88,10 @@ impl Checker<'_, '_> {
         let (params, meaning) =
             match (name.trim_end_matches("_mut"), written.args.first().map(expressions::bare)) {
                 ("len", _) => return primitive(self, SliceOp::Len, &[], Ty::USIZE),
-                ("fill", _) => return primitive(self, SliceOp::Fill, &[element], Ty::UNIT),
+                ("fill", _) => {
+                    self.derived.push((element.clone(), "Clone", span));
+                    return primitive(self, SliceOp::Fill, &[element], Ty::UNIT);
+                }
                 ("copy_from_slice", _) => {
                     return primitive(self, SliceOp::CopyFrom, &[slice.reference(false)], Ty::UNIT);
                 }

@@ -4,13 +4,18 @@ use super::*;
 use crate::front::{Body, TypeDef};
 use syn::punctuated::Punctuated;
 
-/// The last name of each path in the attributes that are called `name`, such as `derive`.
-fn listed(attributes: &[syn::Attribute], name: &str) -> Vec<String> {
+/// The paths in the attributes that are called `name`, such as `derive`.
+pub(super) fn listed_paths(attributes: &[syn::Attribute], name: &str) -> Vec<syn::Path> {
     let lists = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
     let entries = lists.filter_map(|list| {
         list.parse_args_with(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated).ok()
     });
-    entries.flatten().filter_map(|entry| Some(entry.path().segments.last()?.ident.to_string())).collect()
+    entries.flatten().map(|entry| entry.path().clone()).collect()
+}
+
+/// The last name of each of those.
+fn listed(attributes: &[syn::Attribute], name: &str) -> Vec<String> {
+    listed_paths(attributes, name).iter().filter_map(|path| paths::names(path).pop()).collect()
 }
 
 pub(super) fn member_name(member: &syn::Member) -> String {
@@ -83,7 +88,7 @@ impl Checker<'_, '_> {
     }
 
     fn define(&mut self, id: Id, name: &syn::Ident, attributes: &[syn::Attribute], body: Body) -> Item {
-        let (generics, derives) = (self.context.generics.clone(), listed(attributes, "derive"));
+        let (generics, derives) = (self.context.generics.clone(), self.derives(attributes));
         let has_own_layout =
             listed(attributes, "repr").iter().any(|repr| repr != "C" && repr != "transparent");
         let ty = Ty::Named(
@@ -127,6 +132,8 @@ impl Checker<'_, '_> {
         self.require_known(&base.ty)?;
         let mut fields = self.fields_of(&base.ty).into_iter().flatten().enumerate();
         let (position, (_, ty)) = fields.find(|(_, (known, _))| *known == name).ok_or(Stop::Invalid(span))?;
+        let owner = self.named_behind(&base.ty);
+        self.unit.assumptions.fields.extend(owner.map(|owner| (owner, written.member.clone())));
         Ok(Expr::new(Kind::Field(Box::new(base), position), ty, span))
     }
 
@@ -157,29 +164,5 @@ impl Checker<'_, '_> {
         }
         let values = values.into_iter().collect::<Option<_>>().ok_or(Stop::Invalid(span))?;
         Ok(Expr::sequence(steps, Expr::new(Kind::Tuple(values), ty, span)))
-    }
-
-    /// A trait's meaning is known only if every type within this one derives it.
-    pub(super) fn require_derived(&self, ty: &Ty, derived: &str, span: Span) -> Result<()> {
-        let Ty::Named(id, arguments) = ty else {
-            return ty.parts().into_iter().try_for_each(|part| self.require_derived(part, derived, span));
-        };
-        let (TypeDef { name, derives, .. }, fields) =
-            (&self.unit.library.types[id], self.unit.library.fields(*id, arguments));
-        if derived == "Default" && fields.is_none() {
-            return Err(refuse_at(
-                span,
-                format_args!("a kernel cannot use the default of the enum `{name}` yet"),
-                "name the variant",
-            ));
-        } else if !derives.iter().any(|known| known == derived) {
-            let help = format!("write `#[derive({derived})]` on it, below `#[kernel]`");
-            return Err(refuse_at(
-                span,
-                format_args!("a kernel can use `{derived}` for `{name}` only if it is derived"),
-                help,
-            ));
-        }
-        fields.into_iter().flatten().try_for_each(|(_, field)| self.require_derived(&field, derived, span))
     }
 }

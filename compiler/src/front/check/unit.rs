@@ -25,12 +25,22 @@ pub fn import_name(path: &syn::Path) -> String {
 pub(super) struct Source<'a> {
     pub context: Context<'a>,
     pub code: Code<'a>,
+    pub attributes: &'a [syn::Attribute],
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Code<'a> {
     Function(&'a syn::Signature, &'a syn::Block),
     Constant(&'a syn::ImplItemConst),
+}
+
+impl<'a> Code<'a> {
+    pub fn name(self) -> &'a syn::Ident {
+        match self {
+            Self::Function(signature, _) => &signature.ident,
+            Self::Constant(constant) => &constant.ident,
+        }
+    }
 }
 
 /// A checked `op!`.
@@ -167,7 +177,11 @@ impl<'a> Unit<'a> {
         if let syn::Item::Fn(item) = item {
             self.sources.insert(
                 id,
-                Source { context: Context::default(), code: Code::Function(&item.sig, &item.block) },
+                Source {
+                    context: Context::default(),
+                    code: Code::Function(&item.sig, &item.block),
+                    attributes: &item.attrs,
+                },
             );
         }
         self.meanings.remove(&text);
@@ -214,7 +228,7 @@ impl<'a> Unit<'a> {
         {
             return Ok(known.clone());
         }
-        let Source { context, code } = self.sources[&function].clone();
+        let Source { context, code, .. } = self.sources[&function].clone();
         let signature = Checker::new(self, context, Span::default()).signature(code)?;
         Ok(self.signatures.entry(function).or_insert(signature).clone())
     }
@@ -232,10 +246,13 @@ impl<'a> Unit<'a> {
 
     /// Checks a function of this unit, and those that it calls.
     pub(super) fn complete(&mut self, function: Id) -> Result<()> {
-        let Some(Source { mut context, code }) = self.sources.get(&function).cloned() else { return Ok(()) };
-        let (name, tokens) = match code {
-            Code::Function(signature, block) => (&signature.ident, quote::quote!(#signature #block)),
-            Code::Constant(constant) => (&constant.ident, constant.to_token_stream()),
+        let Some(Source { mut context, code, attributes }) = self.sources.get(&function).cloned() else {
+            return Ok(());
+        };
+        let name = code.name();
+        let tokens = match code {
+            Code::Function(signature, block) => quote::quote!(#signature #block),
+            Code::Constant(constant) => constant.to_token_stream(),
         };
         if self.callers.contains(&function) {
             return Err(refuse(
@@ -252,7 +269,7 @@ impl<'a> Unit<'a> {
         );
         context.generics.clone_from(&signature.generics);
         self.callers.push(function);
-        let checker = Checker::new(self, context, Span::of(name));
+        let (block, checker) = (context.block, Checker::new(self, context, Span::of(name)));
         let tree = match code {
             Code::Function(written, block) => {
                 let patterns: Vec<syn::Pat> = written.inputs.iter().map(signature::pattern_of).collect();
@@ -266,7 +283,10 @@ impl<'a> Unit<'a> {
                 })
             }
         };
-        let added = tree.and_then(|tree| self.add(function, Tree { fast_math, ..tree }, tokens));
+        let added = tree.and_then(|(tree, twin)| {
+            self.assumptions.twins.extend(twin.of_item(code, attributes, block));
+            self.add(function, Tree { fast_math, ..tree }, tokens)
+        });
         self.callers.pop();
         added
     }
@@ -302,7 +322,8 @@ impl<'a> Unit<'a> {
     /// Checks the closure of an `op!`.
     pub fn closure(&mut self, generics: &syn::Generics, closure: &syn::ExprClosure) -> Result<FunctionValue> {
         let checker = Checker::new(self, Context::default(), Span::of(&closure.inputs_begin));
-        let (tree, captures) = checker.function_value(generics, closure)?;
+        let (tree, twin, captures) = checker.function_value(generics, closure)?;
+        self.assumptions.twins = twin.of_closure(closure);
         self.add(self.id, tree, closure.to_token_stream())?;
         Ok(FunctionValue { template: self.template(self.id, Tuning::default()), captures })
     }

@@ -1,0 +1,144 @@
+//! Has rustc confirm what each call means.
+//!
+//! The checker cannot see which traits are in scope, and a trait's method may win over the one that it has in
+//! mind. So each function gets a *twin*: a copy that is type-checked and never run, in which each call is
+//! written so that it compiles only if Rust resolves it as the checker did. A twin starts by diverging, so
+//! rustc neither checks its borrows nor generates its code.
+//!
+//! `methods` says which method a call was taken for, `probes` writes the tests of that, and `copy` puts them in
+//! the twin. They use the runtime's `confirm` module, as `__confirm`.
+
+mod copy;
+mod methods;
+mod probes;
+
+use super::*;
+use crate::back::rust::rust_type;
+use methods::{Method, MethodCall};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::collections::HashMap;
+
+/// How a twin differs from its function. A piece of syntax is known by its address, since the tokens that a
+/// `macro_rules!` repeats have the same text and spans, but may mean something else each time.
+#[derive(Default)]
+pub(super) struct Twin {
+    /// The method calls whose receivers' types are still being inferred.
+    unsettled: Vec<(*const syn::ExprMethodCall, MethodCall)>,
+    methods: HashMap<*const syn::ExprMethodCall, Method>,
+    /// Each path of a function, and another that can only mean what it was taken for.
+    functions: HashMap<*const syn::ExprPath, TokenStream>,
+    macros: HashMap<*const syn::Macro, MacroInput>,
+    /// What the twin starts with: each part, after the text that tells it from the others.
+    preamble: Vec<(String, TokenStream)>,
+}
+
+/// The parsed input of a macro. Its expressions are on the heap, and so keep their addresses.
+pub(super) enum MacroInput {
+    Assertion(Vec<syn::Expr>),
+    Matches(Box<syn::Expr>, Box<syn::Pat>, Option<Box<syn::Expr>>),
+    Panic,
+}
+
+impl Twin {
+    /// Adds to the preamble, unless that has the same. The part is given a number, to name its items by.
+    fn start_with(&mut self, part: impl Fn(usize) -> TokenStream) {
+        let text = part(0).to_string();
+        if !text.is_empty() && self.preamble.iter().all(|(known, _)| *known != text) {
+            self.preamble.push((text, part(self.preamble.len())));
+        }
+    }
+
+    /// What was noted of a copy of a path holds for the path itself.
+    pub fn transfer(&mut self, copy: &syn::ExprPath, written: &syn::ExprPath) {
+        if let Some(meant) = self.functions.remove(&std::ptr::from_ref(copy)) {
+            self.functions.insert(written, meant);
+        }
+    }
+}
+
+/// The path of one of the standard traits that the checker knows.
+pub(super) fn standard_trait(name: &str) -> TokenStream {
+    let module = match name {
+        "Clone" => quote!(clone),
+        "Default" => quote!(default),
+        "From" | "Into" => quote!(convert),
+        "Iterator" | "IntoIterator" => quote!(iter),
+        "PartialEq" | "PartialOrd" | "Ord" => quote!(cmp),
+        _ => quote!(ops),
+    };
+    let name = quote::format_ident!("{name}");
+    quote!(::core::#module::#name)
+}
+
+impl Checker<'_, '_> {
+    /// Whether the syntax being checked is the user's, and goes into the twin.
+    pub(super) fn has_twin(&self) -> bool {
+        self.is_written && !self.unit.is_built_in
+    }
+
+    /// Notes that a path was taken for the function at `meant`.
+    pub(super) fn took_function(&mut self, written: &syn::ExprPath, meant: TokenStream) {
+        if self.has_twin() {
+            self.twin.functions.insert(written, meant);
+        }
+    }
+
+    /// Notes that a path was taken for a function of a standard trait.
+    pub(super) fn took_trait_function(&mut self, written: &syn::ExprPath, home: &str, name: &syn::Ident) {
+        let home = standard_trait(home);
+        self.took_function(written, quote!(#home::#name));
+    }
+
+    /// Notes that a path was taken for the function `name` of `owner`, and that `call` came of it.
+    pub(super) fn took_associated_function(
+        &mut self,
+        written: &syn::ExprPath,
+        owner: &Ty,
+        name: &syn::Ident,
+        call: &Expr,
+    ) {
+        let home = match owner {
+            Ty::Scalar(ty) => methods::trait_of_number(*ty, &name.to_string()).map(str::to_owned),
+            _ => self.member_called(owner, name, call).and_then(|(_, home)| home),
+        };
+        if let Some(home) = home {
+            return self.took_trait_function(written, &home, name);
+        }
+        self.took_associated_item(owner, name);
+        match (owner, &written.qself) {
+            // A module may have the name of a primitive type.
+            (&Ty::Scalar(ty), _) if !ty.is_generic() => {
+                let ty = rust_type(ty);
+                self.took_function(written, quote!(<#ty>::#name));
+            }
+            (_, Some(syn::QSelf { ty, as_token: Some(_), .. })) => {
+                self.took_function(written, quote!(<#ty>::#name));
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes that a path was taken for an item of the type itself, or of Striate's bound on it.
+    pub(super) fn took_associated_item(&mut self, owner: &Ty, name: &syn::Ident) {
+        if self.has_twin() {
+            self.twin.start_with(|number| probes::inherent_item(owner, name, number));
+        }
+    }
+
+    /// Notes a call of one of the standard macros.
+    pub(super) fn took_macro(&mut self, written: &syn::Macro, input: MacroInput) {
+        if self.has_twin() {
+            self.twin.macros.insert(written, input);
+        }
+    }
+
+    /// The member of a struct or an enum that `call` calls by this name, and its trait if it has one.
+    fn member_called(&self, owner: &Ty, name: &syn::Ident, call: &Expr) -> Option<(Id, Option<String>)> {
+        let Kind::Call(function, ..) = call.kind else { return None };
+        let members = &self.unit.library.types[&self.named_behind(owner)?].members;
+        let (full, _) = members.iter().find(|(_, member)| *member == function)?;
+        let (home, own) = full.split_once("::").map_or((None, &**full), |(home, own)| (Some(home), own));
+        (name.unraw() == own).then(|| (function, home.map(str::to_owned)))
+    }
+}

@@ -1,0 +1,232 @@
+//! The tests that a method call means what it was taken to.
+//!
+//! Rust tries types for `self` in order: the receiver's, `&` of that and `&mut` of that, then the same after
+//! each dereference, and last of all a slice in place of an array. The first type with a method of that name
+//! wins. There a type's own method beats a trait's, and two traits' are an error. So a call is right if nothing
+//! comes before its method, and that method is there. Both are tested with a *probe*: a trait with a method of
+//! the same name, put at one place in that order.
+
+use super::methods::By;
+use super::*;
+use crate::ir::Bound;
+use quote::{format_ident, quote_spanned};
+
+/// Where a token is, for messages. Lints take what has this span for a macro's, and leave it alone.
+pub(super) fn at(token: proc_macro2::Span) -> proc_macro2::Span {
+    proc_macro2::Span::mixed_site().located_at(token)
+}
+
+/// The name of a probe's method, and that of its trait. If a probe ties with a trait of the user's, rustc's
+/// message has nothing of ours but the latter.
+fn names(method: &syn::Ident) -> (syn::Ident, syn::Ident) {
+    let (mut own, span) = (method.clone(), at(method.span()));
+    own.set_span(span);
+    let advice = "a_kernel_cannot_call_the_other_candidate__rename_that_or_make_it_a_kernel_function";
+    (own, syn::Ident::new(advice, span))
+}
+
+fn reference(by: By) -> TokenStream {
+    match by {
+        By::Value => quote!(),
+        By::Ref => quote!(&),
+        By::Mut => quote!(&mut),
+    }
+}
+
+/// Puts a probe in scope, given what follows `impl` and `for` in each of its `impl`s.
+fn probe(name: &syn::Ident, item: &TokenStream, impls: &[(TokenStream, TokenStream)]) -> TokenStream {
+    let (_, probe) = names(name);
+    let impls =
+        impls.iter().map(|(generics, ty)| quote_spanned!(probe.span()=> impl<#generics> #probe for #ty {}));
+    quote_spanned!(probe.span()=> trait #probe { #item } #(#impls)*)
+}
+
+/// The same, for a probe that shares its scope with others, and so has a number. It is for one family of types.
+fn shared_probe(name: &syn::Ident, item: &TokenStream, owner: &Ty, number: usize) -> TokenStream {
+    let Some((generics, ty)) = family(owner) else { return TokenStream::new() };
+    let (_, advice) = names(name);
+    let probe = format_ident!("{}_{}", advice, number, span = advice.span());
+    quote_spanned!(probe.span()=> trait #probe { #item } impl<#generics> #probe for #ty {})
+}
+
+/// The generic parameters and the type of an `impl` for all types like this one.
+fn family(ty: &Ty) -> Option<(TokenStream, TokenStream)> {
+    Some(match ty {
+        Ty::Scalar(ty) => (quote!(), rust_type(*ty)),
+        Ty::Named(Id(id), _) => (quote!(__T: __confirm::Named<#id>), quote!(__T)),
+        Ty::Slice(_) => (quote!(__T), quote!([__T])),
+        Ty::Array(..) => (quote!(__T, const __N: ::core::primitive::usize), quote!([__T; __N])),
+        Ty::Option(_) => (quote!(__T), quote!(::core::option::Option<__T>)),
+        Ty::Exchange(_) => (quote!(__T), quote!(::core::result::Result<__T, __T>)),
+        Ty::Ordering => (quote!(), quote!(::core::cmp::Ordering)),
+        Ty::Thread => (quote!(), quote!(__cpu::Thread)),
+        Ty::Block => (quote!(), quote!(__cpu::Block)),
+        Ty::Atomic(Scalar::U32) => (quote!(), quote!(::core::sync::atomic::AtomicU32)),
+        Ty::Atomic(Scalar::I32) => (quote!(), quote!(::core::sync::atomic::AtomicI32)),
+        Ty::Atomic(_) => (quote!(), quote!(__cpu::AtomicF32)),
+        _ => return None,
+    })
+}
+
+/// What makes a path in the twin an error, unless the item that it names is the type's own and is visible.
+pub(super) fn inherent_item(owner: &Ty, name: &syn::Ident, number: usize) -> TokenStream {
+    let (name, _) = names(name);
+    let item = quote_spanned!(name.span()=> fn #name() where Self: __confirm::Own {});
+    let &Ty::Scalar(Scalar::Generic(_, bound)) = owner else {
+        return shared_probe(&name, &item, owner, number);
+    };
+    // Every number has these two, and they cannot be named without a second type.
+    if name == "cast" || name == "cast_from" {
+        return TokenStream::new();
+    }
+    // Another bound of the user's would beat any probe, so this asks of a type that has only Striate's.
+    let bound = format_ident!("{}", format!("{:?}", bound.max(Bound::Element)));
+    let probe = probe(&name, &item, &[(quote!(__T), quote!(__T))]);
+    quote_spanned!(name.span()=> { #probe fn __has<T: __confirm::#bound>() { let _ = T::#name; } })
+}
+
+/// What makes a call in the twin an error, unless its method is there to be found.
+pub(super) fn exists(method: &Method, name: &syn::Ident, arity: usize, number: usize) -> TokenStream {
+    let (name, _) = names(name);
+    match (&method.home, &method.target) {
+        // An operator's trait may not be in scope. `Wrapping` has them all.
+        (Some(home), Ty::Named(..)) if !matches!(&**home, "Clone" | "Into") => {
+            let (count, home) =
+                (home.starts_with("Sh").then(|| quote!(::core::primitive::usize)), standard_trait(home));
+            let any = quote!(::core::num::Wrapping<::core::primitive::i8>);
+            quote_spanned!(name.span()=> __confirm::same((<#any>::#name, <#any as #home<#count>>::#name));)
+        }
+        (Some(_), _) => TokenStream::new(),
+        (None, Ty::Scalar(ty)) if ty.is_generic() => inherent_item(&method.target, &name, number),
+        // This probe is where the type's own method should be, and loses only to that.
+        (None, target) => {
+            let (by, params) =
+                (reference(method.takes_self), Vec::from_iter((0..arity).map(|i| format_ident!("__A{i}"))));
+            let sized = (method.takes_self == By::Value).then(|| quote!(+ ::core::marker::Sized));
+            let item = quote_spanned! {name.span()=>
+                fn #name<#(#params,)* __R>(#by self, #(_: #params),*) -> __R where Self: __confirm::Own #sized {
+                    __confirm::never()
+                }
+            };
+            let slice = Ty::Slice(Box::new(Ty::UNIT));
+            shared_probe(&name, &item, if method.unsizes { &slice } else { target }, number)
+        }
+    }
+}
+
+/// Rewrites a call of the twin so that it tests its receiver first.
+pub(super) fn call(method: &Method, mut call: syn::ExprMethodCall) -> syn::Expr {
+    let (span, receiver) = (at(call.method.span()), &call.receiver);
+    let tests: TokenStream = nothing_before(method, &call.method, call.args.len())
+        .into_iter()
+        .chain(implements(method, span))
+        .collect();
+    if !tests.is_empty() {
+        // A field of a packed struct can be passed by value, but not borrowed.
+        let is_moved = method.references.is_empty() && method.takes_self == By::Value;
+        let place =
+            if is_moved { quote_spanned!(span=> { #receiver }) } else { quote_spanned!(span=> (#receiver)) };
+        *call.receiver =
+            syn::Expr::Verbatim(quote_spanned!(span=> (*{ let __receiver = &#place; #tests __receiver })));
+    }
+    let Some(home) = &method.home else { return syn::Expr::MethodCall(call) };
+    let (path, receiver, name) = (standard_trait(home), &call.receiver, call.method.unraw());
+    syn::Expr::Verbatim(match method.target {
+        // An `impl` that the macro does not see may give the type a method of its own, which would beat the
+        // trait's and any probe's alike. All that tells the two apart is whether the trait's import is used.
+        Ty::Named(..) => {
+            let reason = format!(
+                "Rust calls a `{name}` of this type's own here, but a kernel would run `{home}::{name}`; \
+                 put its `impl` in the `#[kernel] mod` that defines the type, or rename it"
+            );
+            let import = refusal::placed_at(
+                quote!(#[deny(unused_imports, reason = #reason)] use #path as _;),
+                Span::of(&call.method),
+            );
+            quote_spanned!(span=> ({ #import #call }))
+        }
+        Ty::Scalar(ty) if ty.is_generic() && home == "Into" => quote_spanned!(span=> #path::into(#receiver)),
+        _ => quote!(#call),
+    })
+}
+
+/// The receiver, after so many dereferences.
+fn place(steps: usize, span: proc_macro2::Span) -> TokenStream {
+    let stars = (0..=steps).map(|_| quote_spanned!(span=> *));
+    quote_spanned!(span=> (#(#stars)* __receiver))
+}
+
+/// A test that `Self` has the method's trait, where it might not: a range of floats is no iterator.
+fn implements(method: &Method, span: proc_macro2::Span) -> Option<TokenStream> {
+    let is_certain = match (method.home.as_deref()?, &method.target) {
+        ("Into", _) | (_, Ty::Named(..)) | ("IntoIterator", Ty::Array(..) | Ty::Slice(_)) => true,
+        (_, Ty::Scalar(ty)) => ty.is_integer() && !ty.is_generic(),
+        _ => false,
+    };
+    let (home, place) =
+        (method.home.as_deref().filter(|_| !is_certain)?, place(method.references.len(), span));
+    let (path, message) = (
+        standard_trait(home),
+        format!("a kernel would run `{home}`'s method here, which `{{Self}}` does not have"),
+    );
+    Some(quote_spanned! {span=> {
+        #[diagnostic::on_unimplemented(message = #message, note = "write yours as a `#[kernel]` function")]
+        trait __Has {}
+        #[diagnostic::do_not_recommend]
+        impl<__T: #path> __Has for __T {}
+        fn __has(_: &impl __Has) {}
+        __has(&#place);
+    }})
+}
+
+/// For each dereference before the method is found, a call that only a probe may answer. The probe is at the
+/// last type that Rust tries there, short of the method's own `self`.
+fn nothing_before(method: &Method, name: &syn::Ident, arity: usize) -> Vec<TokenStream> {
+    let ((name, _), Method { references, kept, takes_self, .. }) = (names(name), method);
+    let with = |by: By, rest: &[By]| [by].iter().chain(rest).copied().filter(|by| *by != By::Value).collect();
+    let meant: Vec<By> = with(*takes_self, &references[references.len().saturating_sub(*kept)..]);
+    let test = |place: TokenStream, rest: &[By], by: By| {
+        let (units, args) =
+            ((0..arity).map(|_| quote!(_: ())), (0..arity).map(|_| quote!(__confirm::never())));
+        let (sized, receiver) =
+            ((by == By::Value).then(|| quote!(where Self: ::core::marker::Sized)), reference(by));
+        let item = quote_spanned! {name.span()=>
+            fn #name(#receiver self, #(#units),*) -> __confirm::Unclaimed #sized { __confirm::never() }
+        };
+        let probe = probe(&name, &item, &shapes(rest));
+        quote_spanned!(name.span()=> { #probe __confirm::unclaimed(#place.#name(#(#args),*)); })
+    };
+    let (mut tests, span) = (Vec::new(), name.span());
+    for steps in 0..=references.len() {
+        let (rest, mut place) = (&references[steps..], place(steps, span));
+        let is_before = |by: &By| method.unsizes || with(*by, rest) != meant;
+        let last = [By::Value, By::Ref, By::Mut].into_iter().take_while(is_before).last();
+        if rest == [By::Mut] {
+            place = quote_spanned!(span=> __confirm::exclusive(&#place));
+        }
+        // Nothing takes a slice by value.
+        let is_possible =
+            |by: &By| *by != By::Value || !rest.is_empty() || !matches!(method.target, Ty::Slice(_));
+        tests.extend(last.filter(is_possible).map(|by| test(place, rest, by)));
+        if last != Some(By::Mut) {
+            return tests;
+        }
+    }
+    if *takes_self == By::Mut {
+        let array = place(references.len(), span);
+        tests.push(test(quote_spanned!(span=> #array[..]), &[], By::Ref));
+    }
+    tests
+}
+
+/// The `impl`s for any type behind these references. To the checker a `Shared` is a reference too.
+fn shapes(references: &[By]) -> Vec<(TokenStream, TokenStream)> {
+    let any = quote!(__T: ?::core::marker::Sized);
+    let Some((_, outer)) = references.split_last() else { return vec![(any, quote!(__T))] };
+    let outer: TokenStream = outer.iter().copied().map(reference).collect();
+    vec![
+        (any.clone(), quote!(#outer &__T)),
+        (any, quote!(#outer &mut __T)),
+        (quote!(__T, const __N: ::core::primitive::usize), quote!(#outer __cpu::Shared<__T, __N>)),
+    ]
+}
