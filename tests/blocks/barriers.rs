@@ -159,12 +159,13 @@ fn threads_may_part_once_no_barrier_is_left() {
 #[test]
 fn threads_may_part_in_one_arm_and_meet_at_barriers_in_another() {
     #[kernel(block = 64)]
+    #[allow(clippy::needless_range_loop, reason = "the shape of the loop is what is tested")]
     fn find_or_scan(b: Block, mode: u32, x: &[u32], out: &mut [u32]) {
         let t = b.thread();
         // All leave by the same way, so what follows needs no `else`.
         if mode > 1 {
             if mode == 2 {
-                if t % 2 == 0 {
+                if t.is_multiple_of(2) {
                     return;
                 }
                 out[t] = 2;
@@ -173,7 +174,7 @@ fn threads_may_part_in_one_arm_and_meet_at_barriers_in_another() {
             let mut rounds = 1;
             'setting: {
                 if mode == 3 {
-                    if t % 3 == 0 {
+                    if t.is_multiple_of(3) {
                         out[t] = 3;
                         break 'setting;
                     }

@@ -58,6 +58,7 @@ fn a_launch_ends_while_all_of_rayons_threads_wait_for_its_caller() {
 #[test]
 fn large_arrays_and_elements_fit_a_small_stack() -> Outcome {
     #[kernel]
+    #[allow(clippy::manual_memcpy, reason = "both arrays are to be indexed at run time")]
     fn diffuse<const N: usize>(steps: u32, source: &u32, out: &mut f64) {
         let (mut now, mut next) = ([0.0f64; N], [0.0f64; N]);
         now[*source as usize % N] = 1.0;

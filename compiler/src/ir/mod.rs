@@ -42,6 +42,7 @@ macro_rules! handles {
 
         impl $name {
             /// The position in its arena.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -49,6 +50,7 @@ macro_rules! handles {
 
         $(impl Index<$name> for Function {
             type Output = $item;
+            #[inline]
             fn index(&self, handle: $name) -> &$item {
                 &self.$field[handle.index()]
             }
@@ -279,6 +281,7 @@ impl Place {
     }
 
     /// The parameter that it lies in, and its part of an element there.
+    #[inline]
     pub fn in_param(self) -> Option<(ParamId, Part)> {
         match self {
             Self::Argument(param, part) | Self::Element(param, _, part) => Some((param, part)),
@@ -382,6 +385,7 @@ pub fn breaks_to(body: &[Stmt], label: Label) -> bool {
 
 impl Function {
     /// The value as a constant, if it is one.
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<Const> {
         match self[value] {
             Definition { op: Op::Const(bits), ty, .. } => Some(Const { ty, bits }),
@@ -403,6 +407,7 @@ impl Function {
     }
 
     /// The type of what a place holds.
+    #[inline]
     pub fn place_type(&self, place: Place) -> Scalar {
         match place {
             Place::Var(var) => self[var],

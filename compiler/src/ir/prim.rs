@@ -156,6 +156,7 @@ impl Prim {
     }
 
     /// Computes the primitive. Operands that a check would have ruled out give some value.
+    #[inline]
     pub fn evaluate(self, operands: &[Const], result: Scalar) -> Const {
         let operand = |i: usize| operands[i.min(operands.len() - 1)];
         let (a, b, c) = (operand(0), operand(1), operand(2));
@@ -179,6 +180,7 @@ impl Prim {
         }
     }
 
+    #[inline]
     fn on_floats(self, a: f64, b: f64, c: f64) -> f64 {
         match self {
             Sqrt => a.sqrt(),
@@ -208,6 +210,7 @@ impl Prim {
         }
     }
 
+    #[inline]
     fn on_integers(self, a: i128, b: i128, bits: u32) -> i128 {
         match self {
             Not => !a,

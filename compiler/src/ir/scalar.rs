@@ -96,6 +96,7 @@ impl Scalar {
     }
 
     /// The width of a value. A generic type is taken to fill one lane.
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Bool => 1,
@@ -107,16 +108,19 @@ impl Scalar {
     }
 
     /// The size in memory.
+    #[inline]
     pub fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
     /// Whether this is `f32` or `f64`.
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, F32 | F64)
     }
 
     /// Whether this is `f16` or `bf16`.
+    #[inline]
     pub fn is_half(self) -> bool {
         matches!(self, F16 | BF16)
     }
@@ -137,11 +141,13 @@ impl Scalar {
     }
 
     /// Whether this is a known integer type.
+    #[inline]
     pub fn is_integer(self) -> bool {
         self.is_signed() || matches!(self, U8 | U16 | U32 | U64 | Usize)
     }
 
     /// Whether this is a signed integer type.
+    #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, I8 | I16 | I32 | I64 | Isize)
     }
@@ -188,11 +194,13 @@ impl Scalar {
     }
 
     /// The least value of an integer type.
+    #[inline]
     pub fn min(self) -> i128 {
         if self.is_signed() { -1 << (self.bits() - 1) } else { 0 }
     }
 
     /// The greatest value of an integer type.
+    #[inline]
     pub fn max(self) -> i128 {
         self.min() + (1 << self.bits()) - 1
     }
@@ -215,6 +223,7 @@ pub struct Const {
 
 impl Const {
     /// `value as ty`, wrapping.
+    #[inline]
     pub fn from_int(ty: Scalar, value: i128) -> Self {
         let bits = match ty {
             F16 | BF16 => return Self::from_float(ty, (value as f32).into()),
@@ -226,6 +235,7 @@ impl Const {
     }
 
     /// `value as ty`, saturating.
+    #[inline]
     pub fn from_float(ty: Scalar, value: f64) -> Self {
         match ty {
             F16 | BF16 => Self { ty, bits: HalfFormat::of(ty).encode(value as f32) },
@@ -236,12 +246,14 @@ impl Const {
     }
 
     /// The value of an integer or `bool`, or the bits of a half.
+    #[inline]
     pub fn int(self) -> i128 {
         let value = i128::from(self.bits);
         if value > self.ty.max() { value - (1 << self.ty.bits()) } else { value }
     }
 
     /// The value of a float.
+    #[inline]
     pub fn float(self) -> f64 {
         match self.ty {
             F16 | BF16 => HalfFormat::of(self.ty).decode(self.bits),
