@@ -11,6 +11,7 @@ mod neon;
 mod outside;
 mod simulate;
 mod valgrind;
+mod validate;
 mod weight;
 
 use anyhow::Result;
@@ -36,6 +37,11 @@ enum Task {
     GenWgsl(Selection),
     /// Write each kernel's SPIR-V and manifest, and check it if `spirv-val` is found
     GenSpirv(Selection),
+    /// Put all the PTX and SPIR-V that STRIATE_DUMP has written through `ptxas` and `spirv-val`
+    Validate {
+        /// The folder that STRIATE_DUMP named
+        folder: PathBuf,
+    },
     /// Time the CPU back end beside plain Rust and ISPC, or a GPU beside its peers
     Bench {
         /// The device, such as `cpu:avx2` or `wgpu`
@@ -101,6 +107,7 @@ fn run(task: Task) -> Result<()> {
         Task::GenPtx { selection, arch } => generate::run(&selection, Format::Ptx(arch)),
         Task::GenWgsl(selection) => generate::run(&selection, Format::Wgsl),
         Task::GenSpirv(selection) => generate::run(&selection, Format::Spirv),
+        Task::Validate { folder } => validate::run(&folder),
         Task::Bench { device, cases } => bench::run(&device, &cases),
         Task::Api { check } => api::run(check),
         Task::Chart => chart::run(),
