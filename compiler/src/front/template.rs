@@ -112,6 +112,11 @@ impl Instance {
         self.close(emit::kernel(self, watched)?)
     }
 
+    /// The code of a kernel before any pass, for tests to hold the passes to.
+    pub fn emitted(&self) -> Result<crate::ir::Function, Refusal> {
+        emit::kernel(self, false)
+    }
+
     /// The code of a function value, whose first parameter is a tuple of its captures.
     pub fn function_value(&self) -> Result<Kernel, Refusal> {
         self.close(emit::function_value(self)?)

@@ -68,8 +68,12 @@ impl Checker<'_, '_> {
             )) => (Some(tail), rest),
             _ => (None, &block.stmts[..]),
         };
+        // This is how syn gives a `;` that stands alone.
+        let is_empty =
+            |stmt: &Stmt| matches!(stmt, Stmt::Expr(syn::Expr::Verbatim(tokens), _) if tokens.is_empty());
+        let rest = rest.iter().filter(|stmt| !is_empty(stmt));
         // An item is in scope in the whole of its block.
-        let (items, rest): (Vec<_>, Vec<_>) = rest.iter().partition(|stmt| matches!(stmt, Stmt::Item(_)));
+        let (items, rest): (Vec<_>, Vec<_>) = rest.partition(|stmt| matches!(stmt, Stmt::Item(_)));
         let stmts =
             items.into_iter().chain(rest).map(|stmt| self.stmt(stmt, None)).collect::<Result<Vec<_>>>()?;
         let tail = tail.map(|tail| self.stmt(tail, expected)).transpose()?;
