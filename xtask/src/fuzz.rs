@@ -11,7 +11,7 @@ use std::{fs, thread};
 use tempfile::TempDir;
 
 /// Without its inliner, LLVM compiles each SIMD operation once, not once for each use in each kernel.
-const QUICK_RUSTC: [&str; 2] = ["-Cno-prepopulate-passes", "-Ccodegen-units=1"];
+const QUICK_RUSTC: [&str; 3] = ["-Cno-prepopulate-passes", "-Ccodegen-units=1", "--cap-lints=allow"];
 
 /// Mesa's software driver spends its time compiling shaders, each of which then runs twice.
 const QUICK_MESA: [(&str, &str); 4] = [
@@ -22,7 +22,7 @@ const QUICK_MESA: [(&str, &str); 4] = [
 ];
 
 /// A test program that prints nothing for this long is taken to hang.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -38,6 +38,9 @@ pub struct Options {
     /// How many kernels to compile together
     #[arg(long, default_value_t = 250, value_parser = clap::value_parser!(u64).range(1..=5000))]
     batch: u64,
+    /// Run one kernel in N on wgpu or Vulkan, where it costs as much as on all the other devices together
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    shader_every: u64,
 }
 
 /// A test program, moved out of the next build's way.
@@ -69,7 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
         let runner = scope.spawn(|| {
             let (mut passed, mut failed) = (0, Vec::new());
             for batch in batches {
-                let failures = execute(&batch, simulator.as_ref())?;
+                let failures = execute(&batch, simulator.as_ref(), options)?;
                 passed += batch.seeds.len() - failures.len();
                 failed.extend(failures);
                 println!("{passed} passed and {} failed after {} s", failed.len(), start.elapsed().as_secs());
@@ -136,7 +139,8 @@ fn build(seeds: Vec<u64>, unbuilt: &mut Vec<u64>, built: &mut impl FnMut(Batch))
 /// The test program for these seeds, or the compiler's errors.
 fn compile(seeds: &[u64]) -> Result<Result<PathBuf, String>> {
     let output = cargo::command("rustc", &cargo::own_manifest())
-        .args(["--quiet", "--package", "striate-fuzz", "--test", "fuzz"])
+        .args(["--quiet", "--package", "striate-fuzz", "--test", "fuzz", "--config"])
+        .arg(cargo::root().join("tests/fuzz/profile.toml"))
         .env("__STRIATE_HOST_LEVELS", "1")
         .args(["--message-format=json-render-diagnostics", "--"])
         .args(QUICK_RUSTC)
@@ -151,28 +155,37 @@ fn compile(seeds: &[u64]) -> Result<Result<PathBuf, String>> {
 }
 
 /// Runs a batch's tests, prints why any failed, and gives their seeds.
-fn execute(batch: &Batch, simulator: Option<&Simulator>) -> Result<Vec<u64>> {
-    let test = |arguments: &[&str]| {
+fn execute(batch: &Batch, simulator: Option<&Simulator>, options: &Options) -> Result<Vec<u64>> {
+    let (mut waiting, mut failed) = (batch.seeds.clone(), Vec::new());
+    // They run one at a time, so the last that started is the one that crashed or hung. The rest get a new process.
+    while !waiting.is_empty() {
         let mut command = Command::new(batch.program());
         command
-            .args(arguments)
+            .args(["--test-threads=1", "--nocapture", "--color=never", "--exact"])
+            .args(waiting.iter().map(|seed| format!("kernels::seed_{seed}::agrees_with_rust")))
+            .env("STRIATE_FUZZ_SHADER_EVERY", options.shader_every.to_string())
             .envs(QUICK_MESA.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
         simulator.iter().try_for_each(|simulator| simulator.install(&mut command))?;
-        transcript(&mut command, &batch.folder.path().join("log"))
-    };
-    let name = |seed: u64| format!("kernels::seed_{seed}::agrees_with_rust");
-    let passes = |log: &str, seed| log.contains(&format!("test {} ... ok", name(seed)));
-    let (log, mut failed) = (test(&[])?, Vec::new());
-    for &seed in batch.seeds.iter().filter(|&&seed| !passes(&log, seed)) {
-        // Alone, a kernel shows whether it was what crashed or hung the program.
-        let alone = test(&["--exact", &name(seed)])?;
-        let has_failed = log.contains(&format!("test {} ... FAILED", name(seed)));
-        if has_failed || !passes(&alone, seed) {
-            eprintln!("seed {seed} failed:\n{}", if passes(&alone, seed) { &log } else { &alone });
-            failed.push(seed);
+        let log = transcript(&mut command, &batch.folder.path().join("log"))?;
+        let started = outcomes(&log);
+        ensure!(!started.is_empty(), "the test program ran no kernel:\n{log}");
+        for (seed, failure) in started {
+            waiting.retain(|other| *other != seed);
+            if let Some(failure) = failure {
+                eprintln!("seed {seed} failed: {}", failure.trim_end());
+                failed.push(seed);
+            }
         }
     }
     Ok(failed)
+}
+
+/// Each seed whose test started in a log, with what it printed unless it passed.
+fn outcomes(log: &str) -> Vec<(u64, Option<&str>)> {
+    let tests = log.split_once("\nfailures:\n").map_or(log, |(tests, _)| tests).split("test kernels::seed_");
+    let tests = tests.filter_map(|test| test.split_once("::agrees_with_rust ... "));
+    let failure = |printed| Some(printed).filter(|printed: &&str| !printed.lines().any(|line| line == "ok"));
+    tests.filter_map(|(seed, printed)| Some((seed.parse().ok()?, failure(printed)))).collect()
 }
 
 /// What a command prints until it ends or hangs.
@@ -196,4 +209,13 @@ fn transcript(command: &mut Command, log: &Path) -> Result<String> {
         thread::sleep(Duration::from_millis(20));
     };
     Ok(format!("{}{ending}", String::from_utf8_lossy(&fs::read(log)?)))
+}
+
+#[test]
+fn a_kernel_passes_only_if_its_test_ends_well() {
+    let log = "running 5 tests\ntest kernels::seed_1::agrees_with_rust ... ok\n\
+               test kernels::seed_2::agrees_with_rust ... skipped: wgpu\nok\n\
+               test kernels::seed_3::agrees_with_rust ... wrong\nFAILED\n\
+               test kernels::seed_4::agrees_with_rust ... it hung";
+    assert_eq!(outcomes(log), [(1, None), (2, None), (3, Some("wrong\nFAILED\n")), (4, Some("it hung"))]);
 }

@@ -25,6 +25,7 @@ impl Generator {
                 callee.map(|callee| self.call(&callee, depth))
             }
             2 | 3 => self.extraction(ty, depth),
+            4 | 7 if *ty == U32 && self.goes_far() => Some(self.use_of_large()),
             4 | 5 if *ty == U32 && self.has(Feature::Slices) => Some(self.summary(depth)),
             6 if *ty == U32 && self.scope.in_kernel => Some(self.element(depth)),
             _ => None,
@@ -140,6 +141,12 @@ impl Generator {
 
     /// A `usize` that is below `len`, unless it is meant to fault.
     pub fn index(&mut self, len: &str, depth: u32) -> String {
+        let index = self.plain_index(len, depth);
+        if self.goes_far() { self.enlarged(&index) } else { index }
+    }
+
+    /// The same, with no large number on the way.
+    pub fn plain_index(&mut self, len: &str, depth: u32) -> String {
         // Even a leaf may have indices of its own, so a whole variable ends the recursion.
         let whole =
             self.variable_that(|variable| variable.ty == U32).or_else(|| self.variable_that(|_| true));
@@ -283,6 +290,14 @@ impl Generator {
         let operators: &[&str] = match ty {
             Type::Bool => &["&&", "||", "&&", "||", "^", "==", "<"],
             Type::Array(..) | Type::Tuple(_) | Type::Struct(_) | Type::Optional(_) => &["==", "!="],
+            Type::Float(_) | Type::Half(_) if self.one_in(3) => {
+                #[rustfmt::skip]
+                let form = self.pick(&[
+                    "$a.is_nan()", "$a.is_finite()", "$a.is_infinite()", "$s.is_sign_negative()", "$a == $a",
+                    "!($a < $b)", "!($a >= $b)", "$a - $b == $a - $a",
+                ]);
+                return form.replace("$s", &self.without_nan(&a, &ty)).replace("$a", &a).replace("$b", &b);
+            }
             Type::Integer(_) | Type::Float(_) | Type::Half(_) if self.one_in(4) => {
                 let question = self.pick(&["is_lt", "is_le", "is_eq", "is_ne", "is_gt", "reverse().is_ge"]);
                 return format!("{}.{question}()", self.ordering(&a, &b, &ty));

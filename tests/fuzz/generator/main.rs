@@ -2,18 +2,24 @@
 //!
 //! `STRIATE_FUZZ_SEEDS` picks the batch, as in `3,10..20`. A kernel depends on its own seed alone.
 
+mod blocks;
 mod expressions;
 mod items;
+mod large;
 mod numbers;
 mod program;
 mod scope;
 mod slices;
+mod spelling;
 mod statements;
 mod types;
 
 use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
+
+/// How many kernels `cargo test` builds.
+const DEFAULT_COUNT: u64 = 24;
 
 fn seeds(list: &str) -> Result<Vec<u64>, std::num::ParseIntError> {
     let mut seeds = Vec::new();
@@ -28,7 +34,7 @@ fn seeds(list: &str) -> Result<Vec<u64>, std::num::ParseIntError> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=STRIATE_FUZZ_SEEDS");
-    let list = std::env::var("STRIATE_FUZZ_SEEDS").unwrap_or_else(|_| "0..24".into());
+    let list = std::env::var("STRIATE_FUZZ_SEEDS").unwrap_or_else(|_| format!("0..{DEFAULT_COUNT}"));
     let seeds = seeds(&list).map_err(|_| "STRIATE_FUZZ_SEEDS is written like `3,10..20`")?;
     let folder = PathBuf::from(std::env::var("OUT_DIR")?).join("kernels");
     if folder.exists() {

@@ -1,9 +1,19 @@
 //! Random arithmetic. None depends on what Rust leaves unspecified, such as a NaN's bits.
 
-use crate::scope::Generator;
+use crate::scope::{Feature, Generator};
 use crate::types::{Bound, Type, U32};
 
 impl Generator {
+    pub fn has_floats(&self) -> bool {
+        self.has(Feature::Floats) || self.has(Feature::Halves)
+    }
+
+    /// Whether the type may be a float, in a program that keeps to portable arithmetic.
+    pub fn must_be_portable(&self, ty: &Type) -> bool {
+        let is_generic = matches!(ty, Type::Parameter(Bound::Number | Bound::Float));
+        self.portable_floats && self.has_floats() && (is_generic || ty.meets(Bound::Float))
+    }
+
     pub fn edge_value(&mut self, ty: &Type) -> String {
         let names: &[&str] = match ty {
             Type::Size("usize") => return format!("{}usize", self.pick(&[0, 1, 2, 7, 32, 65_535])),
@@ -16,6 +26,7 @@ impl Generator {
                 return format!("{}{ty}", self.pick(&["0.0", "-0.0", "0.1", "-2.5", "3e9"]));
             }
             Type::Integer(_) => &["MIN", "MAX"],
+            Type::Float(_) if self.portable_floats => &["NAN", "INFINITY", "MAX", "NEG_INFINITY"],
             Type::Float(_) => &["NAN", "INFINITY", "MAX", "MIN_POSITIVE"],
             Type::Half(_) | Type::Parameter(Bound::Float) => {
                 &["ZERO", "ONE", "MIN", "MAX", "EPSILON", "INFINITY", "NAN"]
@@ -72,7 +83,11 @@ impl Generator {
             return self.converted(&value, &from, ty);
         }
         let [a, b] = self.operands(ty, depth);
+        let is_portable = self.must_be_portable(ty);
         let forms: &[&str] = match ty {
+            Type::Float(_) if self.one_in(3) => TEMPTING,
+            Type::Float(_) if is_portable => PORTABLE_FLOAT,
+            _ if is_portable => PORTABLE_NUMBER,
             Type::Integer(_) if self.dares() => &["$a / $b", "$a % $b", "$a.rem_euclid($b)"],
             Type::Integer(_) if self.one_in(2) => {
                 &["$a + $b", "$a - $b", "$a * $b", "$a & $b", "$a | $b", "$a ^ $b"]
@@ -122,6 +137,25 @@ const ISIZE: &[&str] = &[
 const FLOAT: &[&str] = &[
     "$a.min($b) + 0.0", "$a.max($b) + 0.0", "$a % $b", "$a.abs()", "$a.sqrt()", "$a.floor()", "$a.round()",
     "$a.fract()", "$a.signum()", "(-$a).mul_add($b, 0.1)", "$a.copysign($s)", "$a.clamp(-1.0, 2.5)",
+];
+/// What a compiler would simplify if it took floats for real numbers.
+#[rustfmt::skip]
+const TEMPTING: &[&str] = &[
+    "$a - $a", "$a * 0.0", "$a + 0.0", "0.0 - $a", "-($a - $b)", "($a + $b) - $b", "$a * -1.0 + $a",
+    "($a + 12582912.0) - 12582912.0", "($a + 0.1) + 3e9", "$a * 3.0 * 7.0", "$a as f32 as $t",
+    "if $a < $b { $a } else { $b }", "if $a == 0.0 { 0.0 } else { $a }", "if $a < 0.0 { -$a } else { $a }",
+];
+/// One factor of a product is whole, so every number stays a multiple of 2⁻⁶⁴ and none is subnormal.
+#[rustfmt::skip]
+const PORTABLE_FLOAT: &[&str] = &[
+    "$a + $b", "$a - $b", "$a * $b.trunc()", "$a * $b.floor() + $a", "$b - $a * 3.0", "$a.min($b) + 0.0",
+    "$a.max($b) + 0.0", "$a % $b", "$a.abs()", "$a.ceil()", "$a.round()", "$a.fract()", "$a.signum()",
+    "$a.copysign($s)", "$a.clamp(-1.0, 2.5)",
+];
+#[rustfmt::skip]
+const PORTABLE_NUMBER: &[&str] = &[
+    "$a + $b", "$a - $b", "$a - $a", "$a * $t::ZERO", "$a * ($t::ONE + $t::ONE + $t::ONE)", "$t::ZERO - $a",
+    "$a.min($b) + $t::ZERO", "$a.max($b) + $t::ZERO",
 ];
 #[rustfmt::skip]
 const HALF: &[&str] = &[

@@ -1,6 +1,7 @@
 //! A whole program: its items, the kernel `subject`, and the test that hands that kernel to the harness.
 
 use crate::scope::{Feature, Generator, Scope};
+use crate::spelling;
 use crate::types::{Bound, Type, U32, USIZE};
 use fastrand::Rng;
 use std::rc::Rc;
@@ -23,14 +24,48 @@ impl Extras {
     }
 }
 
+/// What the kernel and its twin have in common, beyond the parameters that all have.
+struct Signature {
+    generics: String,
+    /// The generic arguments.
+    given: String,
+    extras: Extras,
+}
+
+/// A kernel and any twin, and how to run them.
+struct Functions {
+    definitions: String,
+    /// The items in a row, and the rows; or the threads in a block, and the blocks.
+    extent: [usize; 2],
+    /// An expression that runs every item as plain Rust.
+    plain: String,
+    launcher: &'static str,
+}
+
+/// The features that programs start from, in turn, so that a dozen seeds in a row have them all.
+const LEADING: [&[Feature]; 12] = [
+    &[],
+    &[Feature::Barriers],
+    &[Feature::Large],
+    &[Feature::Floats],
+    &[],
+    &[Feature::Collectives],
+    &[],
+    &[Feature::LostValues],
+    &[Feature::Large],
+    &[],
+    &[Feature::SharedMemory],
+    &[],
+];
+
 /// The source of a seed's module.
 pub fn write(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     // Most programs are small, since many of those find more than a few large ones in the same time.
-    let (count, size) = match random.u8(..40) {
+    let (count, size) = match random.u8(..100) {
         0 => (6, random.u32(12..24)),
-        1..7 => (4, random.u32(5..10)),
-        _ => (3, random.u32(2..5)),
+        1..9 => (4, random.u32(4..9)),
+        _ => (3, random.u32(1..3)),
     };
     // These have the most ways to meet the others.
     let favoured = [
@@ -41,13 +76,26 @@ pub fn write(seed: u64) -> String {
         Feature::Narrow,
         Feature::Helpers,
     ];
-    let features = random.choose_multiple(Feature::ALL.into_iter().chain(favoured), count);
+    let mut features = Vec::from(LEADING[(seed % 12) as usize]);
+    let is_block = features.iter().any(|feature| Feature::OF_BLOCKS.contains(feature));
+    if is_block {
+        features.extend(random.choice(Feature::OF_BLOCKS).filter(|other| *other != features[0]));
+    }
+    // A block kernel has no element of its own to take, and these are what would race in it.
+    let fits = |feature: &Feature| !is_block || ![Feature::Cells, Feature::SharedStores].contains(feature);
+    let others = Feature::GENERAL.into_iter().chain(favoured).filter(fits);
+    features.extend(random.choose_multiple(others, count - features.len()));
+    random.shuffle(&mut features);
+    let portable_floats = random.u8(..3) > 0;
+    // SIMD code takes longer to build than all the rest, so in a long run only some kernels have any.
+    let has_gangs = seed < crate::DEFAULT_COUNT || seed % 5 < 2;
     let (scope, uncalled) = Default::default();
-    Generator { random, features, scope, uncalled, fuel: 0, names: 0 }.program(size)
+    Generator { random, features, portable_floats, has_gangs, scope, uncalled, fuel: 0, names: 0 }
+        .program(seed, size)
 }
 
 impl Generator {
-    fn program(&mut self, size: u32) -> String {
+    fn program(&mut self, seed: u64, size: u32) -> String {
         let mut text =
             format!("// {:?}\nuse striate::half::{{bf16, f16}};\nuse striate::prelude::*;\n", self.features);
         if self.has(Feature::Slices) {
@@ -65,10 +113,10 @@ impl Generator {
                 text += &write(self);
             }
         }
-        text + &self.kernel(size)
+        text + &self.kernel(seed, size)
     }
 
-    fn kernel(&mut self, size: u32) -> String {
+    fn kernel(&mut self, seed: u64, size: u32) -> String {
         let generic = self.has(Feature::GenericKernel).then(|| self.bound());
         let actual = generic.as_ref().map_or(U32, |(_, actual)| actual.clone());
         // The arguments are written in the host's scope, which has `u` and no `T`.
@@ -105,33 +153,38 @@ impl Generator {
             self.declare(&name, &ty, true);
         }
         let cell = if self.has(Feature::Cells) { self.cells(&mut extras).instance(&actual) } else { U32 };
+        self.reals(&mut extras);
 
         self.scope.in_kernel = true;
         self.declare("u", &U32, false);
         self.declare("(*a)", &U32, false);
         self.declare("(*b)", &Type::Integer("i32"), false);
         self.declare("(*out)", &U32, true);
-        // Four registers to a value, which is the default for a small kernel, take longest to build.
-        let items = self.pick(&["", "items = 1", "items = 1", "items = 2", "items = 4"]);
-        let (body, Extras { parameters, plain, launched }) = (self.body(size), extras);
-        let has_floats = self.has(Feature::Floats) || self.has(Feature::Halves);
+        let signature = Signature { generics, given, extras };
+        let Functions { definitions, extent, plain, launcher } = match self.is_block() {
+            true => self.block_kernel(size, &signature),
+            false => self.item_kernel(size, &signature),
+        };
+        let floats = match self.has_floats() {
+            true if self.portable_floats => "Portable",
+            true => "Any",
+            false => "None",
+        };
         let (races, digest) = (self.has(Feature::SharedStores), self.digest_of("cell", &cell));
+        let (given, launched) = (signature.given, signature.extras.launched);
         format!(
-            "{text}#[kernel({items})]
-fn subject{generics}(t: Thread, u: u32, table: &[u32], a: &u32, b: &i32,
-own: &mut [u32], out: &mut u32{parameters}) {body}
+            "{text}{definitions}
 #[test]
 fn agrees_with_rust() {{
 crate::compare(&crate::Subject {{
 source: file!(),
-has_floats: {has_floats},
+seed: {seed},
+extent: {extent:?},
+floats: crate::Floats::{floats},
 races: {races},
-plain: |i, &crate::Inputs {{ u, ref table, ref a, ref b }}, crate::Outputs {{ own, out, cells }}| {{
-subject{given}(Thread::new(i, crate::EXTENT), u, table, &a[i], &b[i], own, &mut out[i]{plain})
-}},
-launch: |device, &crate::Inputs {{ u, ref table, ref a, ref b }}, crate::Outputs {{ own, out, cells }}| {{
-subject::over(crate::EXTENT).launch{given}(device, u, &table[..], &a[..], &b[..],
-&mut own[..], &mut out[..]{launched})
+plain: |&crate::Inputs {{ extent, u, ref table, ref a, ref b }}, outputs| {plain},
+launch: |device, &crate::Inputs {{ extent, u, ref table, ref a, ref b }}, crate::Outputs {{ own, out, cells }}| {{
+subject::{launcher}.launch{given}(device, u, &table[..], &a[..], &b[..], &mut own[..], &mut out[..]{launched})
 }},
 cell_size: size_of::<{cell}>(),
 cell_digest: |cells, i| {{ let cell = cells.view::<{cell}>()[i]; {digest} }},
@@ -139,6 +192,83 @@ cell_digest: |cells, i| {{ let cell = cells.view::<{cell}>()[i]; {digest} }},
 }}
 "
         )
+    }
+
+    fn is_block(&self) -> bool {
+        Feature::OF_BLOCKS.iter().any(|&feature| self.has(feature))
+    }
+
+    fn item_kernel(&mut self, size: u32, Signature { generics, given, extras }: &Signature) -> Functions {
+        // Four registers to a value, which is the default for a small kernel, take longest to build.
+        let options = self.pick(&["", "items = 1", "items = 1", "items = 2", "items = 4"]);
+        let options = if self.has_gangs { options } else { "scalar, items = 1" };
+        let (body, Extras { parameters, plain, .. }) = (self.body(size), extras);
+        let rest = format!(
+            "{generics}(t: Thread, u: u32, table: &[u32], a: &u32, b: &i32,\nown: &mut [u32], out: &mut u32{parameters})"
+        );
+        let mut definitions =
+            format!("#[kernel({options})]\nfn subject{rest} {}\n", spelling::as_kernel(&body));
+        let mut oracle = "subject";
+        if body.contains("@noted") {
+            oracle = "twin";
+            definitions += &format!("fn twin{rest} {}\n", spelling::as_twin(&body));
+        }
+        let plain = format!(
+            "crate::plain::each_item(outputs, &|i, crate::Outputs {{ own, out, cells }}| {{
+{oracle}{given}(Thread::new(i, extent), u, table, &a[i], &b[i], own, &mut out[i]{plain})
+}})"
+        );
+        // Rows long enough for a full tile at every level, and a ragged one.
+        Functions { definitions, extent: [150, 3], plain, launcher: "over(extent)" }
+    }
+
+    fn block_kernel(&mut self, size: u32, Signature { generics, given, extras }: &Signature) -> Functions {
+        // Some are whole gangs, warps and subgroups, and some are not.
+        let threads = self.pick(&[1, 2, 5, 8, 12, 16, 24, 31, 32, 32, 33, 64, 100]);
+        let tile = self.type_that(|ty| ty.meets(Bound::Element)).unwrap_or(U32);
+        if self.has(Feature::SharedMemory) {
+            self.declare("tile[t.x()]", &tile, true);
+        }
+        let (body, Extras { parameters, plain, .. }) =
+            (spelling::for_block(&self.block_body(size, &tile)), extras);
+        let (mut kernel, mut twin) = (String::new(), String::new());
+        for (name, element, len) in [
+            ("tile", tile.to_string(), threads),
+            ("cell", "u32".into(), 1),
+            ("counters", "AtomicU32".into(), 4),
+        ] {
+            if body.contains(&format!("{name}[")) {
+                kernel += &format!("let mut {name} = block.shared::<{element}, {len}>();\n");
+            }
+        }
+        kernel += &spelling::as_kernel(&body);
+        twin += &spelling::as_block_twin(&body);
+        let (options, inputs) =
+            (if self.has_gangs { "" } else { ", scalar" }, "u: u32, table: &[u32], a: &[u32], b: &[i32]");
+        let definitions = format!(
+            "use std::sync::atomic::{{AtomicU32, Ordering::Relaxed}};
+#[kernel(block = {threads}{options})]
+fn subject{generics}(block: Block, {inputs},\nown: &mut [u32], out: &mut [u32]{parameters}) {{\n{kernel}\n}}
+async fn twin{generics}(block: crate::block::Position, mut turn: crate::block::Turn<{tile}>,
+{inputs}{parameters}) {{\n{twin}\n}}
+"
+        );
+        let plain = format!(
+            "crate::block::each_block(extent, outputs, &|block, turn| {{
+Box::pin(twin{given}(block, turn, u, table, a, b{plain}))
+}})"
+        );
+        Functions { definitions, extent: [threads, 3], plain, launcher: "blocks(extent[1])" }
+    }
+
+    /// If the program has floats, adds a buffer of them with NaNs, infinities and both zeros.
+    fn reals(&mut self, extras: &mut Extras) {
+        let Some(ty) = self.type_that(|ty| ty.meets(Bound::Float)) else { return };
+        let argument = format!("&crate::data::REALS.{ty}[..]");
+        extras.add(&format!("reals: &[{ty}]"), &argument, &argument);
+        for index in ["t.index()", "t.index()", "(*a) as usize % reals.len()", "u as usize + t.y()"] {
+            self.declare(&format!("reals[{index}]"), &ty, false);
+        }
     }
 
     fn on_host(&mut self, host: &mut Scope, write: impl FnOnce(&mut Self) -> String) -> String {
@@ -150,7 +280,9 @@ cell_digest: |cells, i| {{ let cell = cells.view::<{cell}>()[i]; {digest} }},
 
     /// A by-value argument. The host computes it, so it must not panic.
     fn argument(&mut self, ty: &Type) -> String {
-        let features = std::mem::take(&mut self.features);
+        let floats =
+            [Feature::Floats, Feature::Halves].into_iter().filter(|&feature| self.has(feature)).collect();
+        let features = std::mem::replace(&mut self.features, floats);
         let text = self.nested(|g| {
             g.scope.callees.clear();
             g.declare("u", &U32, false);

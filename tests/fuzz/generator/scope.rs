@@ -7,8 +7,11 @@ use fastrand::Rng;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Feature {
     Arrays,
+    /// Barriers under conditions and in loops, and early returns around them.
+    Barriers,
     Cells,
     Closures,
+    Collectives,
     Constants,
     Enums,
     Faults,
@@ -17,11 +20,16 @@ pub enum Feature {
     GenericKernel,
     Halves,
     Helpers,
+    /// Indices and counts near 2³².
+    Large,
+    /// Loops that would not end without a value that a faulting thread loses.
+    LostValues,
     Methods,
     Narrow,
     Ops,
     Options,
     References,
+    SharedMemory,
     SharedStores,
     Sizes,
     Slices,
@@ -32,13 +40,18 @@ pub enum Feature {
 }
 
 impl Feature {
+    /// Any of these makes the kernel a block kernel.
+    pub const OF_BLOCKS: [Self; 4] =
+        [Self::Barriers, Self::Collectives, Self::LostValues, Self::SharedMemory];
+
+    /// Those that any kernel may draw.
     #[rustfmt::skip]
-    pub const ALL: [Self; 23] = {
+    pub const GENERAL: [Self; 24] = {
         use Feature::*;
         [
             Arrays, Cells, Closures, Constants, Enums, Faults, Floats, GenericHelpers, GenericKernel, Halves,
-            Helpers, Methods, Narrow, Ops, Options, References, SharedStores, Sizes, Slices, Structs, Tuples,
-            Values, Wide,
+            Helpers, Large, Methods, Narrow, Ops, Options, References, SharedStores, Sizes, Slices, Structs,
+            Tuples, Values, Wide,
         ]
     };
 }
@@ -73,12 +86,22 @@ pub struct Scope {
     pub result: Option<Type>,
     /// Whether it has the kernel's parameters.
     pub in_kernel: bool,
+    /// The label to break to in place of a return, since a barrier follows.
+    pub exit: Option<String>,
+    /// The `u32`s that are the same in all threads of a block.
+    pub agreed: Vec<String>,
+    /// The labels of the enclosing loops that those threads run together.
+    pub agreed_loops: Vec<String>,
 }
 
 /// Writes one program.
 pub struct Generator {
     pub random: Rng,
     pub features: Vec<Feature>,
+    /// Whether it leaves out what wgpu need not do as Rust does: division, `sqrt`, `mul_add` and subnormal numbers.
+    pub portable_floats: bool,
+    /// Whether the kernel gets SIMD code.
+    pub has_gangs: bool,
     pub scope: Scope,
     /// What has been defined and still awaits its first call.
     pub uncalled: Vec<Callee>,

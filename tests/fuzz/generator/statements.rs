@@ -5,7 +5,7 @@ use crate::scope::{Callee, Feature, Generator};
 use crate::types::{Bound, Type, U32, VARIANTS, listed};
 
 impl Generator {
-    /// A function's body, of about `size` statements. It calls what nothing has called yet.
+    /// A function's body, of about `size` statements.
     pub fn body(&mut self, size: u32) -> String {
         let mut text = String::new();
         self.fuel = size;
@@ -26,6 +26,12 @@ impl Generator {
             };
             text.extend(statement.map(|statement| statement + "\n"));
         }
+        format!("{{\n{text}{}{}\n}}", self.due_calls(), self.conclusion())
+    }
+
+    /// Calls what nothing has called yet.
+    pub fn due_calls(&mut self) -> String {
+        let mut text = String::new();
         let is_due = |g: &Self, callee: &Callee| {
             g.uncalled.contains(callee) && (g.scope.in_kernel || callee.template.starts_with("f("))
         };
@@ -34,7 +40,7 @@ impl Generator {
                 text += &(self.invocation(&callee) + "\n");
             }
         }
-        format!("{{\n{text}{}\n}}", self.conclusion())
+        text
     }
 
     /// A `u32` that depends on most variables in scope. The others are dead, which is a case too.
@@ -48,11 +54,12 @@ impl Generator {
         combined(latest.map(|variable| self.digest_of(&variable.text, &variable.ty)).collect())
     }
 
-    fn conclusion(&mut self) -> String {
-        let digest = self.digest(8);
+    /// What makes the variables matter.
+    pub fn conclusion(&mut self) -> String {
+        let digest = self.digest(if self.scope.agreed.is_empty() { 6 } else { 3 });
         match self.scope.result.clone() {
             Some(ty) => format!("let digest = {digest};\n{}", self.mixed("digest", &U32, &ty, 0)),
-            None if self.scope.in_kernel => format!("*out ^= {digest};"),
+            None if self.scope.in_kernel => format!("(*out) ^= {digest};"),
             None => self.assignment(),
         }
     }
@@ -69,7 +76,7 @@ impl Generator {
         })
     }
 
-    fn jump(&mut self) -> String {
+    pub fn jump(&mut self) -> String {
         if !self.scope.loops.is_empty() && !self.one_in(5) {
             return format!(
                 "{} {};",
@@ -79,12 +86,15 @@ impl Generator {
         }
         match self.scope.result.clone() {
             Some(ty) => format!("return {};", self.expression(&ty, 1)),
-            None if self.scope.in_kernel => format!("*out ^= {}; return;", self.digest(2)),
+            None if self.scope.in_kernel => {
+                let exit = self.scope.exit.as_ref().map_or("return".into(), |label| format!("break {label}"));
+                format!("(*out) ^= {}; {exit};", self.digest(2))
+            }
             None => "return;".into(),
         }
     }
 
-    fn statement(&mut self, depth: u32) -> String {
+    pub fn statement(&mut self, depth: u32) -> String {
         self.fuel = self.fuel.saturating_sub(1);
         if self.one_in(2) {
             let feature = self.pick(&self.features.clone());
@@ -112,14 +122,14 @@ impl Generator {
         }
     }
 
-    fn local(&mut self, ty: &Type, value: &str) -> String {
+    pub fn local(&mut self, ty: &Type, value: &str) -> String {
         let name = self.name("v");
         self.declare(&name, ty, true);
         format!("let mut {name}: {ty} = {value};")
     }
 
     /// A statement that only programs with this feature have.
-    fn featured(&mut self, feature: Feature) -> Option<String> {
+    pub fn featured(&mut self, feature: Feature) -> Option<String> {
         match feature {
             Feature::Slices if self.one_in(2) => self.slice_edit(),
             Feature::Slices => {
@@ -128,6 +138,12 @@ impl Generator {
                     Some(variable) => format!("{} = {part};", variable.text),
                     None => self.local(&Type::Slice, &part),
                 })
+            }
+            Feature::Large if self.scope.in_kernel => Some(self.statement_with_large()),
+            Feature::Floats | Feature::Halves => {
+                let ty = self.type_that(|ty| ty.meets(Bound::Float))?;
+                let value = self.arithmetic(&ty, 1);
+                Some(self.local(&ty, &format!("({value})")))
             }
             Feature::SharedStores if self.scope.in_kernel => Some(self.store()),
             Feature::Closures => {
@@ -152,7 +168,7 @@ impl Generator {
             Feature::References => {
                 let (first, ty) = self.target()?;
                 let (second, cond) = (self.place(&ty, true)?, self.expression(&Type::Bool, 1));
-                let (value, change) = (self.expression(&ty, 1), self.pick(Self::assignments(&ty)));
+                let (value, change) = (self.expression(&ty, 1), self.assigning_operator(&ty));
                 let chosen = format!("if {cond} {{ &mut {first} }} else {{ &mut {second} }}");
                 Some(if self.one_in(3) {
                     self.local(&ty, &format!("{{ let value = {value}; std::mem::replace({chosen}, value) }}"))
@@ -209,11 +225,15 @@ impl Generator {
         Some((self.projected(variable.text, &variable.ty, &ty), ty))
     }
 
-    fn assignments(ty: &Type) -> &'static [&'static str] {
-        if ty.has_arithmetic() { &["=", "+=", "+=", "-=", "*="] } else { &["="] }
+    fn assigning_operator(&mut self, ty: &Type) -> &'static str {
+        match ty.has_arithmetic() {
+            true if self.must_be_portable(ty) => self.pick(&["=", "+=", "-="]),
+            true => self.pick(&["=", "+=", "+=", "-=", "*="]),
+            false => "=",
+        }
     }
 
-    fn assignment(&mut self) -> String {
+    pub fn assignment(&mut self) -> String {
         let (Some((place, ty)), Some((other, other_type))) = (self.target(), self.target()) else {
             return String::new();
         };
@@ -221,7 +241,7 @@ impl Generator {
             let values = [self.expression(&ty, 1), self.expression(&other_type, 0)];
             return format!("({place}, {other}) = ({});", listed(values));
         }
-        let (operator, depth) = (self.pick(Self::assignments(&ty)), self.random.u32(1..3));
+        let (operator, depth) = (self.assigning_operator(&ty), self.random.u32(1..3));
         let value = self.expression(&ty, depth);
         match ty {
             // An operator that is a method borrows its left side before it evaluates its right.
