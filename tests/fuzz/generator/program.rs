@@ -88,7 +88,7 @@ pub fn write(seed: u64) -> String {
     random.shuffle(&mut features);
     let portable_floats = random.u8(..3) > 0;
     // SIMD code takes longer to build than all the rest, so in a long run only some kernels have any.
-    let has_gangs = seed < crate::DEFAULT_COUNT || seed % 5 < 2;
+    let has_gangs = seed < crate::DEFAULT_COUNT || seed.is_multiple_of(5);
     let (scope, uncalled) = Default::default();
     Generator { random, features, portable_floats, has_gangs, scope, uncalled, fuel: 0, names: 0 }
         .program(seed, size)
