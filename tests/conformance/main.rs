@@ -29,5 +29,6 @@ mod simulated;
 mod slices;
 mod structs;
 mod targets;
+mod unrolling;
 mod usize_width;
 mod wide_indices;

@@ -92,6 +92,8 @@ pub struct Function {
     pub arrays: Vec<Array>,
     /// How many labels there are.
     pub labels: u32,
+    /// How much of its budget for writing out loops is spent.
+    pub unrolled: u32,
     /// What each check reports.
     pub sites: Vec<Site>,
     /// The source files that spans refer to.

@@ -31,7 +31,7 @@ pub trait Rewrite {
         let mut rebuild = Rebuild::new(old, &mut builder, Self::retype);
         self.function(&mut rebuild);
         let results = old.results.iter().map(|&var| rebuild.var(var)).collect();
-        builder.finish(results)
+        Function { unrolled: old.unrolled, ..builder.finish(results) }
     }
 }
 

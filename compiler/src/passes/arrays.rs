@@ -3,7 +3,8 @@
 use crate::ir::*;
 use std::collections::HashMap;
 
-/// Splits the arrays whose indices are all constants, and those of up to `small` scalars.
+/// Splits the arrays whose indices are all constants, and those of up to `small` scalars. One that only ever holds a
+/// single constant becomes that.
 pub(super) fn split(function: Function, small: u64) -> Function {
     let mut splits: HashMap<ArrayId, bool> = HashMap::new();
     for place in function.places() {
@@ -14,11 +15,30 @@ pub(super) fn split(function: Function, small: u64) -> Function {
         }
     }
     splits.retain(|_, splits| *splits);
-    if splits.is_empty() { function } else { Split { splits, vars: HashMap::new() }.rewrite(&function) }
+    let fillings = fillings(&function);
+    if splits.is_empty() && fillings.is_empty() {
+        return function;
+    }
+    Split { splits, fillings, vars: HashMap::new() }.rewrite(&function)
+}
+
+/// The private arrays whose stores are all of one constant, and that constant. No cell is read before it is written.
+fn fillings(function: &Function) -> HashMap<ArrayId, Op> {
+    let mut stored: HashMap<ArrayId, Option<&Op>> = HashMap::new();
+    walk(&function.body, &mut |stmt| {
+        if let Stmt::Store(Place::Cell(array, _), value) = *stmt
+            && function[array].is_private()
+        {
+            let op = Some(&function[value].op).filter(|op| matches!(op, Op::Const(_) | Op::Known(_)));
+            stored.entry(array).or_insert(op).take_if(|earlier| Some(*earlier) != op);
+        }
+    });
+    stored.into_iter().filter_map(|(array, op)| Some((array, op?.clone()))).collect()
 }
 
 struct Split {
     splits: HashMap<ArrayId, bool>,
+    fillings: HashMap<ArrayId, Op>,
     vars: HashMap<(ArrayId, u64), Var>,
 }
 
@@ -26,6 +46,13 @@ impl Rewrite for Split {
     fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
         let old = rebuild.old;
         let (array, index) = match old.place_of(stmt) {
+            Some(Place::Cell(array, _)) if self.fillings.contains_key(&array) => {
+                if let Stmt::Let(value) = *stmt {
+                    let filling = rebuild.new.value(self.fillings[&array].clone(), old[value].ty);
+                    rebuild.define(value, filling);
+                }
+                return;
+            }
             Some(Place::Cell(array, index)) if self.splits.contains_key(&array) => (array, index),
             _ => return rebuild.copy(self, stmt),
         };

@@ -4,7 +4,8 @@
 //! float's nor a signed integer's remainder is left, and a conversion from a float is only trusted
 //! where the target defines it as Rust does.
 
-use super::{float_atomics, float_remainder, halves, optimize, polling, survival};
+use super::unroll::Limits;
+use super::{float_atomics, float_remainder, halves, optimize, polling, survival, write_out_loops};
 use crate::ir::{Prim::*, Scalar::*, *};
 
 /// What the lowered function is for.
@@ -22,7 +23,8 @@ pub enum Target {
 /// Lowers a closed function. `lanes` is how many threads can shuffle, unless only the GPU knows.
 pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
     let keeps_opaque = target == Target::Shader { fast_math: true };
-    let mut function = Settle { on_gpu: true, keeps_opaque, lanes }.run(function);
+    let settled = Settle { on_gpu: true, keeps_opaque, lanes }.run(function);
+    let mut function = write_out_loops(settled, Limits::GPU);
     if !function.sites.is_empty() {
         function =
             polling::poll(if function.threads.is_some() { survival::survive(&function) } else { function });

@@ -32,12 +32,30 @@ mod words;
 
 use crate::ir::{Fault, Function, Rebuild, Rewrite, Stmt};
 
-/// Runs the clean-up passes until they find nothing more to do.
-pub fn optimize(mut function: Function) -> Function {
+/// Runs the clean-up passes, and writes out the loops that gain from it, until there is nothing more to do.
+pub fn optimize(function: Function) -> Function {
+    write_out_loops(clean_up(function, unroll::Plan::new()), unroll::Limits::ANY_DEVICE)
+}
+
+fn write_out_loops(mut function: Function, limits: unroll::Limits) -> Function {
+    /// What an array held may turn out to be constants, which end other loops or index other arrays.
+    const MOST_PLANS: usize = 4;
+    for _ in 0..MOST_PLANS {
+        let plan = unroll::plan(&mut function, limits);
+        if plan.is_empty() {
+            break;
+        }
+        function = clean_up(function, plan);
+    }
+    function
+}
+
+fn clean_up(mut function: Function, mut plan: unroll::Plan) -> Function {
     /// Every round gives a correct function, so stopping early costs only speed.
     const MOST_ROUNDS: usize = 8;
     for _ in 0..MOST_ROUNDS {
-        let mut next = arrays::split(simplify::Simplify::default().rewrite(&function), 0);
+        let mut next =
+            arrays::split(simplify::Simplify::new(std::mem::take(&mut plan)).rewrite(&function), 0);
         tail_breaks::remove(&mut next);
         dead_code::remove(&mut next);
         if next == function {

@@ -1,5 +1,5 @@
 //! Forwards stores to loads, resolves known branches, turns small branches into selects, and writes
-//! out short loops over arrays.
+//! out the loops that `unroll` has chosen.
 
 use super::{rejoining, unroll};
 use crate::ir::*;
@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 /// The most values that a branch may compute and still be flattened.
 const MOST_SPECULATED: usize = 12;
 
-#[derive(Default)]
 pub(super) struct Simplify {
+    /// The loops of the old function to write out.
+    plan: unroll::Plan,
     /// What each variable of the new function is known to hold.
     known: BTreeMap<Var, Value>,
 }
@@ -41,14 +42,13 @@ impl Rewrite for Simplify {
                 if !repeats && !breaks_to(body, *label) {
                     return rebuild.body(self, body);
                 }
-                let trips = if repeats { self.trips(rebuild, *label, body) } else { None };
                 let mut after = self.known.clone();
                 walk(body, &mut |stmt| {
                     if let Stmt::Store(Place::Var(var), _) = stmt {
                         after.remove(&rebuild.var(*var));
                     }
                 });
-                if let Some(trips) = trips {
+                if let Some(&trips) = self.plan.get(label) {
                     let label = rebuild.label(*label);
                     rebuild.new.open();
                     for _ in 0..trips {
@@ -71,21 +71,10 @@ impl Rewrite for Simplify {
 }
 
 impl Simplify {
-    fn trips(&self, rebuild: &mut Rebuild<'_>, label: Label, body: &[Stmt]) -> Option<usize> {
-        if rebuild.new.function().values.len() > unroll::MOST_VALUES {
-            return None;
-        }
-        let (old, mut start) = (rebuild.old, std::collections::HashMap::new());
-        for stmt in body {
-            if let Some(Place::Var(var)) = old.place_of(stmt) {
-                let held = self.known.get(&rebuild.var(var));
-                start.extend(
-                    held.and_then(|&held| rebuild.new.function().constant(held)).map(|held| (var, held)),
-                );
-            }
-        }
-        unroll::trips(old, (label, body), &start, |value| rebuild.constant(value))
+    pub(super) fn new(plan: unroll::Plan) -> Self {
+        Self { plan, known: BTreeMap::new() }
     }
+
     fn load(&mut self, builder: &mut Builder, var: Var) -> Value {
         *self.known.entry(var).or_insert_with(|| builder.load(Place::Var(var)))
     }

@@ -1,0 +1,199 @@
+//! Decides which loops to write out, within one budget for the whole function.
+//!
+//! A loop is written out only to make a position a constant, or to show each of a few accesses to a slice. Each such
+//! gain is judged by a [`Forecast`] of the function with all the loops that it needs, and is had whole or not at all.
+
+mod forecast;
+
+use crate::ir::*;
+use forecast::{Forecast, Position, Within};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The most trips that are written out for the sake of a whole array.
+const MOST_TRIPS: usize = 64;
+
+/// The most for the sake of a table or a small element.
+const SHORT: usize = 32;
+
+/// The most for the sake of any other access.
+const VERY_SHORT: usize = 9;
+
+/// A loop that comes to no more weight than this, as a polynomial does, is hardly larger written out. It is free.
+const SLIGHT: usize = 32;
+
+/// Where the gain is in accesses and not in a whole array: the most weight that each new one may bring.
+const MOST_FOR_ACCESS: usize = 24;
+
+/// What a kind of device allows.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// The weight that a function may gain in all.
+    budget: usize,
+    /// The most trips of a loop that goes through a large element.
+    element_trips: usize,
+    /// Whether short loops over shared memory are written out.
+    for_shared: bool,
+}
+
+impl Limits {
+    /// These suit the CPU, whose code rustc compiles several times, and which runs a long loop over an element in vectors.
+    pub const ANY_DEVICE: Self = Self { budget: 512, element_trips: 16, for_shared: false };
+
+    /// A GPU has many registers, and an array that is not in them is far away.
+    pub const GPU: Self = Self { budget: 3000, element_trips: MOST_TRIPS, for_shared: true };
+}
+
+/// The loops to write out, each with a number of copies of its body by which it has surely ended.
+pub(super) type Plan = BTreeMap<Label, usize>;
+
+/// Chooses loops, and adds their cost to [`Function::unrolled`].
+pub(super) fn plan(function: &mut Function, limits: Limits) -> Plan {
+    if !contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..))) {
+        return Plan::new();
+    }
+    let Some(forecast) = Forecast::of(function, &BTreeMap::new(), usize::MAX) else { return Plan::new() };
+    let spent = function.unrolled as usize;
+    let mut planner =
+        Planner { function, limits, spent, chosen: Choice { loops: BTreeMap::new(), forecast } };
+    planner.choose_slight();
+    planner.choose_for_arrays();
+    planner.choose_for_accesses();
+    let Planner { spent, chosen: Choice { loops, forecast }, .. } = planner;
+    function.unrolled = spent as u32;
+    loops.keys().filter_map(|label| Some((*label, forecast.loops.get(label)?.trips))).collect()
+}
+
+struct Planner<'a> {
+    function: &'a Function,
+    limits: Limits,
+    spent: usize,
+    chosen: Choice,
+}
+
+/// Some loops, each with the most times that its body may start, and a forecast in which all of them end.
+struct Choice {
+    loops: BTreeMap<Label, usize>,
+    forecast: Forecast,
+}
+
+impl Planner<'_> {
+    /// Takes the slight loops over tables all at once, since each call of a math function has one.
+    fn choose_slight(&mut self) {
+        let is_slight = |forecast: &Forecast, label: &Label| {
+            forecast.loops.get(label).is_some_and(|repeat| !repeat.overran && repeat.weight <= SLIGHT)
+        };
+        let kept = &self.chosen.forecast;
+        let in_tables = kept.positions.iter().filter(|position| position.within == Within::Table);
+        let counters = in_tables.filter_map(|position| position.source.sole_counter());
+        let mut loops: BTreeMap<_, _> =
+            counters.filter(|label| is_slight(kept, label)).map(|label| (label, SHORT + 1)).collect();
+        let limit = (kept.weight + SLIGHT) * SHORT;
+        while !loops.is_empty()
+            && let Some(forecast) = Forecast::of(self.function, &loops, limit)
+        {
+            let tried = loops.len();
+            loops.retain(|label, _| is_slight(&forecast, label));
+            if loops.len() == tried {
+                self.chosen = Choice { loops, forecast };
+                return;
+            }
+        }
+    }
+
+    /// Puts private arrays in variables, and lets shared ones be planes. One index that stays would undo the gain.
+    fn choose_for_arrays(&mut self) {
+        let mut depths = BTreeMap::new();
+        for Position { within, depth, .. } in &self.chosen.forecast.positions {
+            if matches!(within, Within::Private(_) | Within::Planes(_)) {
+                let deepest = depths.entry(*within).or_insert(0);
+                *deepest = *depth.max(deepest);
+            }
+        }
+        let mut arrays = Vec::from_iter(depths);
+        arrays.sort_by_key(|&(_, depth)| Reverse(depth));
+        for (array, _) in arrays {
+            let counters = |forecast: &Forecast| {
+                let positions = forecast.positions.iter().filter(|position| position.within == array);
+                positions.map(|position| position.source.sole_counter()).collect()
+            };
+            if let Some(choice) = self.attempt(MOST_TRIPS, counters) {
+                self.adopt(choice);
+            }
+        }
+    }
+
+    /// Takes short loops one at a time from the inside out, so that the inner part of a large nest is still written out.
+    fn choose_for_accesses(&mut self) {
+        let mut tried = BTreeSet::new();
+        loop {
+            let wishes = self.chosen.forecast.positions.iter().filter_map(|position| self.wish(position));
+            let Some((_, trips, label)) = wishes.filter(|wish| !tried.contains(&wish.2)).max() else {
+                return;
+            };
+            tried.insert(label);
+            let is_kept = |forecast: &Forecast| forecast.loops.get(&label).is_some_and(|own| own.trips == 0);
+            let choice = self
+                .attempt(trips, |forecast| Some(is_kept(forecast).then_some(label).into_iter().collect()));
+            if let Some(choice) = choice {
+                let (old, new) = (&self.chosen.forecast, &choice.forecast);
+                if new.weight <= old.weight + MOST_FOR_ACCESS * new.accesses.saturating_sub(old.accesses) {
+                    self.adopt(choice);
+                }
+            }
+        }
+    }
+
+    /// The depth of an access that would gain, the most trips that it is worth, and the loop to write out.
+    fn wish(&self, &Position { within, source, depth }: &Position) -> Option<(usize, usize, Label)> {
+        let (trips, counter) = match within {
+            Within::Table => (SHORT, source.sole_counter()),
+            // The size of a generic number is not a constant yet.
+            Within::SmallElement => (SHORT, source.counter),
+            Within::Private(_) | Within::LargeElement => (VERY_SHORT, source.sole_counter()),
+            // Only for items are the indices of a slice looked at before a tile runs.
+            Within::Slice if self.function.threads.is_none() => (VERY_SHORT, source.counter),
+            Within::Shared if self.limits.for_shared => (VERY_SHORT, source.counter),
+            Within::Slice | Within::Shared | Within::Planes(_) => return None,
+        };
+        Some((depth, trips, counter?))
+    }
+
+    /// Adds the loops that are `needed`, and those that their ends depend on, until there are no more.
+    fn attempt(&self, trips: usize, needed: impl Fn(&Forecast) -> Option<BTreeSet<Label>>) -> Option<Choice> {
+        let limit = self.chosen.forecast.weight + self.left();
+        let (mut loops, mut latest) = (self.chosen.loops.clone(), None);
+        loop {
+            let forecast = latest.as_ref().unwrap_or(&self.chosen.forecast);
+            let overrun = forecast.loops.values().filter(|repeat| repeat.overran);
+            let mut more = overrun.map(|repeat| repeat.ended_by).collect::<Option<BTreeSet<_>>>()?;
+            if more.is_empty() {
+                more = needed(forecast)?;
+            }
+            if more.is_empty() {
+                return latest.map(|forecast| Choice { loops, forecast });
+            }
+            for label in more {
+                let repeat = forecast.loops.get(&label).filter(|repeat| repeat.ended_by.is_some())?;
+                let trips = if repeat.walks_element { trips.min(self.limits.element_trips) } else { trips };
+                // The last start of a body may only be to leave.
+                if loops.insert(label, trips + 1).is_some() {
+                    return None;
+                }
+            }
+            latest = Some(Forecast::of(self.function, &loops, limit)?);
+        }
+    }
+
+    fn adopt(&mut self, choice: Choice) {
+        let growth = choice.forecast.weight.saturating_sub(self.chosen.forecast.weight);
+        if growth <= self.left() {
+            self.spent += growth;
+            self.chosen = choice;
+        }
+    }
+
+    fn left(&self) -> usize {
+        self.limits.budget.saturating_sub(self.spent)
+    }
+}
