@@ -110,8 +110,8 @@ fn a_tile_of_sums_is_in_variables_within_loops_that_stay() {
         }
         for i in 0..4 { for j in 0..4 { out[(row * 4 + i) * n + column * 4 + j] = sums[i][j]; } }",
     );
-    // Two more loops clear the shared memory.
-    assert_eq!((loops(&function), arrays(&function)), (4, vec![]), "{function}");
+    let reads_shared = |stmt: &Stmt| matches!(stmt, Stmt::Let(value) if matches!(function[*value].op, Op::Load(Place::Cell(..))));
+    assert_eq!((count(&function, reads_shared), arrays(&function)), (2 * 16, vec![]), "{function}");
 }
 
 #[test]
