@@ -1,7 +1,7 @@
 //! Ready-made kernels for [Striate](striate), for every GPU and the CPU's SIMD units.
 //!
-//! They are written with nothing but Striate's public API, so they double as examples. All are generic, so a program
-//! compiles only the types that it uses.
+//! They are written with nothing but Striate's public API, so they double as examples. All are generic, and but for four
+//! instances on `f32` a program compiles only the types that it uses.
 //!
 //! The `ndarray` feature converts [arrays](mod@array) to and from that crate's.
 

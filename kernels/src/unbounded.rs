@@ -1,4 +1,7 @@
 //! Floats whose exponent has no bounds, for results whose intermediates may be out of range.
+//!
+//! The kernels that use them are large, and nearly every program here sums `f32`s. So those instances are launched from functions
+//! that are not generic, and are compiled once with the library, not after each edit of the program.
 
 pub use kernels::Unbounded;
 

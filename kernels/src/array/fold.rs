@@ -1,7 +1,7 @@
 //! Combines any number of arrays and numbers at each entry, with a launch for each few arrays among them.
 
 use super::Entry;
-use super::interpreter::{self, Action, Program, Source};
+use super::interpreter::{self, Action, INPUTS, Program, Source};
 use super::machine::{Step, Whence};
 use crate::lineage::{Binary, Nary, Shape};
 use crate::nary::Term;
@@ -16,9 +16,9 @@ pub fn fold<T: Entry>(operation: Nary, terms: &[Term<T>], out: &mut Buffer<T>) -
     // Two terms have no intermediate result.
     let may_leave_range = matches!(operation, Nary::Sum | Nary::Product) && terms.len() > 2;
     if const { T::IS_FLOAT && size_of::<T>() == 8 } && may_leave_range {
-        accumulate::<T, f64>(operation, terms, out)
+        accumulate(operation, terms, out, Totals::<f64>::take_in)
     } else if const { T::IS_FLOAT && size_of::<T>() == 4 } && may_leave_range {
-        accumulate::<T, f32>(operation, terms, out)
+        accumulate(operation, terms, out, take_in_singles)
     } else {
         interpret(operation, terms, out)
     }
@@ -120,31 +120,59 @@ fn take_in<S: Float>(
     }
 }
 
+/// What one launch leaves for the next.
+struct Totals<'a, S: Float> {
+    identity: S,
+    scales: Buffer<S>,
+    earlier: Buffer<Unbounded<S>>,
+    out: ViewMut<'a, S>,
+}
+
+/// The steps of one launch, and the arrays that they read.
+type Operands<'a, S> = (View<'a, Step<S>>, [View<'a, S>; INPUTS]);
+
+impl<S: Float> Totals<'_, S> {
+    fn take_in(&mut self, stage: Stage, (steps, [a, b, c, d, e, f, g, h]): &Operands<'_, S>) -> Result<()> {
+        let Self { identity, scales, earlier, out } = self;
+        take_in::launch(steps.device(), stage, *identity, steps, a, b, c, d, e, f, g, h, scales, earlier, out)
+    }
+}
+
+/// It is compiled with the library, for the reason given in [`unbounded`](crate::unbounded).
+#[inline(never)]
+fn take_in_singles(totals: &mut Totals<'_, f32>, stage: Stage, operands: &Operands<'_, f32>) -> Result<()> {
+    totals.take_in(stage, operands)
+}
+
 /// Adds or multiplies floats with exponents that have no bounds. `S` is `T`, known to be a float.
 ///
 /// A long sum is cut into about as many runs as each has terms. The errors of a product are the same in any order.
-fn accumulate<T: Entry, S: Float>(operation: Nary, terms: &[Term<T>], out: &mut Buffer<T>) -> Result<()> {
+fn accumulate<'a, T: Entry, S: Float>(
+    operation: Nary,
+    terms: &[Term<T>],
+    out: &'a mut Buffer<T>,
+    take_in: impl Fn(&mut Totals<'a, S>, Stage, &Operands<'_, S>) -> Result<()>,
+) -> Result<()> {
     let (device, len, multiplies) = (&out.device().clone(), out.len(), operation == Nary::Product);
     let (run_len, identity) =
         if multiplies { (terms.len(), S::ONE) } else { (RUN.max(terms.len().isqrt()), -S::ZERO) };
     let (has_runs, mut left) = (terms.len() > run_len, terms.len());
-    let (none, mut scales) = (device.zeros(0)?, device.zeros(0)?);
+    let (none, scales) = (device.zeros(0)?, device.zeros(0)?);
     let mut earlier = device.zeros(if has_runs { len } else { 0 })?;
     earlier.fill(Unbounded::new(identity))?;
+    let mut totals = Totals { identity, scales, earlier, out: out.view_mut().cast()? };
     for mut run in terms.chunks(run_len) {
         let mut resumes = false;
         while !run.is_empty() {
             let program = next_program(len, &mut run, || Action::Load);
             left -= program.steps.len();
             let stage = Stage { multiplies, resumes, joins: has_runs && run.is_empty(), is_last: left == 0 };
-            if !stage.is_last && scales.len() < len {
-                scales = device.zeros(len)?;
+            if !stage.is_last && totals.scales.len() < len {
+                totals.scales = device.zeros(len)?;
             }
-            let (steps, out) = (device.upload(&program.steps)?, &mut out.view_mut().cast()?);
+            let steps = device.upload(&program.steps)?;
             let [a, b, c, d, e, f, g, h] = program.views(&none).map(|view| view.cast::<S>());
-            let [a, b, c, d, e, f, g, h] = &[a?, b?, c?, d?, e?, f?, g?, h?];
-            let (steps, scales, earlier) = (&steps.cast()?, &mut scales, &mut earlier);
-            take_in::launch(device, stage, identity, steps, a, b, c, d, e, f, g, h, scales, earlier, out)?;
+            take_in(&mut totals, stage, &(steps.cast()?, [a?, b?, c?, d?, e?, f?, g?, h?]))?;
             resumes = true;
         }
     }

@@ -72,9 +72,9 @@ pub fn matmul<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<Grid<T>> {
         if const { !T::IS_FLOAT } {
             factors.multiply(T::ONE, out)
         } else if const { size_of::<T>() == 8 } {
-            factors.multiply_floats::<f64>(out)
+            factors.multiply_floats(out, redo::<f64>)
         } else {
-            factors.multiply_floats::<f32>(out)
+            factors.multiply_floats(out, redo_singles)
         }
     })
 }
@@ -100,16 +100,30 @@ impl<T: Number> Factors<'_, T> {
     }
 
     /// `S` is `T`, known to be a float.
-    fn multiply_floats<S: Float>(&self, out: &mut Buffer<T>) -> Result<()> {
+    fn multiply_floats<S: Float>(
+        &self,
+        out: &mut Buffer<T>,
+        redo: impl FnOnce(Factors<'_, S>, ViewMut<'_, S>) -> Result<()>,
+    ) -> Result<()> {
         match self.multiply(lift::<S>().cast(), out) {
             // `checked` reports a NaN that an overflow made. Any fault that the factors are to blame for comes again below.
             Err(Error::Fault { .. }) => out.clear_fault(),
             outcome => outcome?,
         }
-        let (device, a, b) = (&out.device().clone(), &self.a.cast::<S>()?, &self.b.cast::<S>()?);
-        let out = &mut out.view_mut().cast::<S>()?;
-        redo_overflows::over([self.columns, self.rows]).launch(device, self.inner, a, b, out)
+        let Self { rows, inner, columns, a, b } = *self;
+        redo(Factors { rows, inner, columns, a: a.cast()?, b: b.cast()? }, out.view_mut().cast()?)
     }
+}
+
+fn redo<S: Float>(factors: Factors<'_, S>, mut out: ViewMut<'_, S>) -> Result<()> {
+    let (Factors { rows, inner, columns, a, b }, device) = (factors, &out.device().clone());
+    redo_overflows::over([columns, rows]).launch(device, inner, &a, &b, &mut out)
+}
+
+/// It is compiled with the library, for the reason given in [`unbounded`](crate::unbounded).
+#[inline(never)]
+fn redo_singles(factors: Factors<'_, f32>, out: ViewMut<'_, f32>) -> Result<()> {
+    redo(factors, out)
 }
 
 pub fn transpose<T: Entry>(x: &Grid<T>) -> Result<Grid<T>> {

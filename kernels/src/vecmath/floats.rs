@@ -120,8 +120,34 @@ fn second_pass<T: Number, S: Float>(
     b: View<'_, T>,
     out: &mut ViewMut<'_, T>,
 ) -> Result<()> {
-    let (attempt, tiles) = (attempt.cast::<[S; 3]>()?, a.len().div_ceil(TILE));
+    if const { T::IS_FLOAT && size_of::<T>() == 4 } {
+        retotal_singles(device, measure, attempt.cast()?, [a.cast()?, b.cast()?], &mut out.view_mut().cast()?)
+    } else {
+        retotal::<T, S>(device, measure, attempt.cast()?, [a, b], out)
+    }
+}
+
+fn retotal<T: Number, S: Float>(
+    device: &Device,
+    measure: Measure,
+    attempt: View<'_, [S; 3]>,
+    [a, b]: [View<'_, T>; 2],
+    out: &mut ViewMut<'_, T>,
+) -> Result<()> {
+    let tiles = a.len().div_ceil(TILE);
     let mut totals = device.zeros(tiles * measure.sums())?;
     total_tiles::blocks([tiles, measure.sums()]).launch(device, measure, &attempt, &a, &b, &mut totals)?;
     finish::launch(device, measure, &attempt, &totals, out)
+}
+
+/// It is compiled with the library, for the reason given in [`unbounded`](crate::unbounded).
+#[inline(never)]
+fn retotal_singles(
+    device: &Device,
+    measure: Measure,
+    attempt: View<'_, [f32; 3]>,
+    vectors: [View<'_, f32>; 2],
+    out: &mut ViewMut<'_, f32>,
+) -> Result<()> {
+    retotal(device, measure, attempt, vectors, out)
 }
