@@ -2,6 +2,7 @@
 
 pub mod aligned;
 pub mod kernels;
+pub mod naive;
 pub mod ray_tracer;
 pub mod scaling;
 pub mod timing;

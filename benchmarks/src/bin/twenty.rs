@@ -1,4 +1,4 @@
-//! The benchmark's fifteen kernels and five more, which `cargo xtask weight` builds as a user's crate.
+//! The twenty kernels that `cargo xtask weight` builds as a user's crate. Most are the benchmarks'.
 //!
 //! Run, it times launches beside loops over the plain functions. That is meant for an unoptimised build.
 

@@ -6,27 +6,64 @@ use std::process::Command;
 use striate_benchmarks::kernels::Ball;
 use striate_benchmarks::ray_tracer::Sphere;
 
-const SOURCE: &str = include_str!("../../../peers/kernels.ispc");
+const SOURCE: &str =
+    concat!(include_str!("../../../peers/kernels.ispc"), include_str!("../../../peers/expert.ispc"));
 
-/// The kernels for one target. Each slice must be as long as the lengths say, and each index in bounds.
-pub struct Ispc {
-    pub target: &'static str,
-    pub saxpy: unsafe extern "C" fn(i32, f32, *const f32, *mut f32),
-    pub mandelbrot: unsafe extern "C" fn(i32, i32, u32, *mut u32),
-    pub laplacian: unsafe extern "C" fn(i32, i32, *const f32, *mut f32),
-    pub hash: unsafe extern "C" fn(i32, *const u32, *mut u32),
-    pub lookup: unsafe extern "C" fn(i32, *const f32, *const u32, *mut f32),
-    pub silu: unsafe extern "C" fn(i32, *const f32, *mut f32),
-    pub black_scholes: unsafe extern "C" fn(i32, f32, f32, *const f32, *const f32, *const f32, *mut f32),
-    pub ray_trace: unsafe extern "C" fn(i32, i32, i32, *const Sphere, u32, *mut u32),
-    pub curvature: unsafe extern "C" fn(i32, *const f32, *mut f32),
-    pub permute: unsafe extern "C" fn(i32, *const u32, *const f32, *mut f32),
-    pub convolve: unsafe extern "C" fn(i32, i32, *const f32, *const f32, *mut f32),
-    pub bounce: unsafe extern "C" fn(i32, f32, *const Ball, *mut Ball),
-    pub blend: unsafe extern "C" fn(i32, *const u8, *const u8, *const u8, *mut u8),
-    pub lorenz: unsafe extern "C" fn(i32, u32, *const f64, *mut f64),
-    pub potential: unsafe extern "C" fn(i32, *const [f32; 4], *mut f32),
-    _library: Library,
+/// Declares [`Ispc`], with a field for each function that the source exports.
+macro_rules! exports {
+    ($($name:ident($($parameter:ty),*);)*) => {
+        /// The kernels for one target. Each slice must be as long as the lengths say, each index in bounds, and
+        /// each shape as the function's comment asks.
+        pub struct Ispc {
+            pub target: &'static str,
+            $(pub $name: unsafe extern "C" fn($($parameter),*),)*
+            _library: Library,
+        }
+
+        impl Ispc {
+            /// # Safety
+            ///
+            /// The library must have been built from [`SOURCE`].
+            unsafe fn new(target: &'static str, library: Library) -> Result<Self> {
+                // SAFETY: each field has the signature of its function in the source, and the library outlives it.
+                unsafe { Ok(Self { target, $($name: *library.get(stringify!($name))?,)* _library: library }) }
+            }
+        }
+    };
+}
+
+exports! {
+    saxpy(i32, f32, *const f32, *mut f32);
+    mandelbrot(i32, i32, u32, *mut u32);
+    laplacian(i32, i32, *const f32, *mut f32);
+    hash(i32, *const u32, *mut u32);
+    lookup(i32, *const f32, *const u32, *mut f32);
+    silu(i32, *const f32, *mut f32);
+    black_scholes(i32, f32, f32, *const f32, *const f32, *const f32, *mut f32);
+    ray_trace(i32, i32, i32, *const Sphere, u32, *mut u32);
+    curvature(i32, *const f32, *mut f32);
+    permute(i32, *const u32, *const f32, *mut f32);
+    convolve(i32, i32, *const f32, *const f32, *mut f32);
+    bounce(i32, f32, *const Ball, *mut Ball);
+    blend(i32, *const u8, *const u8, *const u8, *mut u8);
+    lorenz(i32, u32, *const f64, *mut f64);
+    potential(i32, *const [f32; 4], *mut f32);
+
+    box_filter(i32, i32, *const u8, *mut u8);
+    life(i32, i32, *const u8, *mut u8);
+    heat(i32, i32, i32, f32, *const f32, *mut f32);
+    periodic(i32, *const f32, *mut f32);
+    blur(i32, i32, i32, *const f32, *mut f32);
+    rgb_to_grey(i32, *const u8, *mut u8);
+    downsample(i32, i32, *const f32, *mut f32);
+    row_max(i32, i32, *const f32, *mut f32);
+    row_abs_sum(i32, i32, *const i32, *mut i32);
+    matrix_vector(i32, i32, *const f32, *const f32, *mut f32);
+    scale_row(i32, *const [f32; 384], *mut f32);
+    merge_lists(i32, *const u32, *const u32, *mut u32);
+    binomial_tree(i32, *const f32, *mut f32);
+    nested_product(i32, *const [f32; 64], *const [f32; 64], *mut f32);
+    tiled_product(i32, i32, i32, *const f32, *const f32, *mut f32);
 }
 
 /// ISPC's version, if it is on the path.
@@ -71,27 +108,6 @@ fn build(target: &'static str) -> Result<Ispc> {
         let output = Command::new(words[0]).args(&words[1..]).current_dir(folder.path()).output()?;
         ensure!(output.status.success(), "{} failed: {}", words[0], String::from_utf8_lossy(&output.stderr));
     }
-    // SAFETY: the library has no initialisers, and each field has the signature of its function in the source.
-    unsafe {
-        let library = Library::new(folder.path().join("kernels.so"))?;
-        Ok(Ispc {
-            target,
-            saxpy: *library.get("saxpy")?,
-            mandelbrot: *library.get("mandelbrot")?,
-            laplacian: *library.get("laplacian")?,
-            hash: *library.get("hash")?,
-            lookup: *library.get("lookup")?,
-            silu: *library.get("silu")?,
-            black_scholes: *library.get("black_scholes")?,
-            ray_trace: *library.get("ray_trace")?,
-            curvature: *library.get("curvature")?,
-            permute: *library.get("permute")?,
-            convolve: *library.get("convolve")?,
-            bounce: *library.get("bounce")?,
-            blend: *library.get("blend")?,
-            lorenz: *library.get("lorenz")?,
-            potential: *library.get("potential")?,
-            _library: library,
-        })
-    }
+    // SAFETY: the library was built from the source, which has no initialisers.
+    unsafe { Ispc::new(target, Library::new(folder.path().join("kernels.so"))?) }
 }

@@ -6,11 +6,13 @@
 mod cases;
 mod contest;
 mod ispc;
+mod report;
 
 use anyhow::{Context, Result};
 use cases::Case;
-use contest::{Contest, Row};
+use contest::Contest;
 use rayon::ThreadPoolBuilder;
+use report::Table;
 use std::hint::black_box;
 use striate::Device;
 use striate_benchmarks::kernels::{mandelbrot, saxpy};
@@ -24,12 +26,15 @@ fn main() -> Result<()> {
     let targets = if version.is_some() { ispc::targets(device.spec())? } else { Vec::new() };
     let peer =
         version.map_or("skipped: ISPC, which is not on the PATH".into(), |version| format!("ISPC {version}"));
-    println!("{}, one thread, data in cache; {peer}\n", device.name());
+    println!("{}; {}, one thread, data in cache; {peer}\n", report::processor(), device.name());
 
     let contest = Contest { device, targets };
     let one_thread = ThreadPoolBuilder::new().num_threads(1).build()?;
-    let run = |(name, case): Case| Ok((name, case(&contest).context(name)?));
-    print_table(&one_thread.install(|| chosen.into_iter().map(run).collect::<Result<Vec<_>>>())?);
+    let mut table = Table::start();
+    for (name, case) in chosen {
+        table.add(name, one_thread.install(|| case(&contest)).context(name)?);
+    }
+    table.finish();
     if names.is_empty() {
         print_scaling(&contest.device)?;
         print_overhead(&contest.device);
@@ -46,28 +51,6 @@ fn choose(names: &[String]) -> Result<Vec<Case>> {
         })
     };
     if names.is_empty() { Ok(cases::ALL.into()) } else { names.iter().map(find).collect() }
-}
-
-fn print_table(rows: &[(&str, Row)]) {
-    println!(
-        "{:<14}{:>10}{:>10}{:>10}{:>10}{:>9}  ISPC's best",
-        "ns an item", "Striate", "plain", "ISPC", "x plain", "x ISPC"
-    );
-    let mut ratios = Vec::new();
-    for (name, Row { striate, plain, ispc }) in rows {
-        print!("{name:<14}{striate:>10.3}{plain:>10.3}");
-        match ispc {
-            Some((target, time)) => {
-                println!("{time:>10.3}{:>10.2}{:>9.2}  {target}", plain / striate, time / striate)
-            }
-            None => println!("{:>10}{:>10.2}", "-", plain / striate),
-        }
-        ratios.extend(ispc.map(|(_, time)| time / striate));
-    }
-    if let Some(least) = ratios.iter().copied().reduce(f64::min) {
-        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-        println!("\nagainst ISPC: geometric mean {mean:.2}x, least {least:.2}x");
-    }
 }
 
 fn print_scaling(device: &Device) -> Result<()> {
