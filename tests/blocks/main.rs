@@ -11,6 +11,7 @@ mod atomics;
 mod barriers;
 mod collectives;
 mod convergence;
+mod coordinates;
 mod exact_floats;
 mod mistakes;
 #[cfg(target_os = "linux")]
