@@ -157,7 +157,7 @@ fn rows_of_a_slice_are_written_and_the_gaps_between_them_are_not() {
         let row = t.index() * pitch;
         for k in 0..len {
             let x = x[t.index() * len + k];
-            if x % 4 != 0 {
+            if x & 3 != 0 {
                 out[row + k] = (out[row + k] >> 1) + x as i16 - k as i16;
             }
         }
@@ -256,6 +256,7 @@ fn state_that_is_no_reduction_passes_from_trip_to_trip() {
 }
 
 #[test]
+#[expect(clippy::needless_range_loop, reason = "the indices are what is tested")]
 fn ragged_rows_are_walked_in_any_direction_and_left_early() {
     #[kernel]
     fn walk(t: Thread, starts: &[u32], x: &[u32], out: &mut [u32; 4]) {
@@ -271,7 +272,7 @@ fn ragged_rows_are_walked_in_any_direction_and_left_early() {
         }
         // The range runs past the slice, but the loop does not.
         for k in start..=x.len() + 50 {
-            if x[k] % 64 == 0 {
+            if x[k] & 63 == 0 {
                 break;
             }
             out[2] += x[k] >> 24;

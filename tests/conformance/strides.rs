@@ -104,6 +104,7 @@ fn rows<T, const N: usize>(len: usize, number: impl Fn(u8) -> T) -> Box<[[T; N]]
 }
 
 #[test]
+#[expect(clippy::needless_range_loop, reason = "the indices are what is tested")]
 fn nested_arrays_are_read_along_and_across() {
     #[kernel]
     fn layer(t: Thread, columns: usize, w: &[[f32; 67]], pairs: &[[f32; 2]], out: &mut f32) {
