@@ -5,7 +5,7 @@ use striate::Element;
 use striate::half::{bf16, f16};
 use striate_tests::random;
 
-/// The most items, or threads, in a launch.
+/// The most items, or threads, in a launch that reads [`REALS`].
 const MOST_ITEMS: usize = 450;
 
 pub struct Inputs {
@@ -43,6 +43,13 @@ pub struct Outputs {
     pub own: Vec<u32>,
     pub out: Vec<u32>,
     pub cells: Cells,
+}
+
+impl Outputs {
+    /// Random outputs for as many items as there are cells.
+    pub fn new(cells: Cells) -> Self {
+        Self { own: random(7 * cells.len + 5, 2), out: random(cells.len, 3), cells }
+    }
 }
 
 /// Memory for elements of a type that the kernel chooses.
@@ -106,3 +113,38 @@ pub static REALS: LazyLock<Reals> = LazyLock::new(|| {
         f64: doubles,
     }
 });
+
+/// How many of each type [`NUMBERS`] has: enough for the widest stride over the largest launch that is timed.
+const MOST_NUMBERS: usize = 1 << 17;
+
+macro_rules! numbers {
+    ($($integer:ident)*; $($float:ident)*) => {
+        /// What the regular kernels read. Each type's numbers are made when they are first used.
+        pub struct Numbers {
+            $(pub $integer: LazyLock<Vec<$integer>>,)*
+            $(pub $float: LazyLock<Vec<$float>>,)*
+        }
+
+        pub static NUMBERS: Numbers = Numbers {
+            $($integer: LazyLock::new(|| drawn(|x| ((u64::from(x.swap_bytes()) << 32) | u64::from(x)) as $integer)),)*
+            $($float: LazyLock::new(|| drawn(|x| seldom_special(x) as $float)),)*
+        };
+    };
+}
+numbers!(u8 i8 u16 i16 u32 i32 u64 i64; f32 f64);
+
+fn drawn<T>(number: fn(u32) -> T) -> Vec<T> {
+    random(MOST_NUMBERS, 7).into_iter().map(number).collect()
+}
+
+/// A float that is so seldom special that most sums of a row are finite.
+fn seldom_special(x: u32) -> f64 {
+    let special = [f64::NAN, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0];
+    special.get(x as usize % 700).copied().unwrap_or(f64::from(x as i32 >> 8) / 32_771.0)
+}
+
+/// The first `len` numbers; or for one `u` in seven too few, so that the launch may fault near its end.
+pub fn first<T>(numbers: &[T], len: usize, u: u32) -> &[T] {
+    let missing = if u % 7 == 6 { 1 + u as usize / 14 } else { 0 };
+    &numbers[..len.saturating_sub(missing)]
+}

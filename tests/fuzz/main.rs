@@ -13,7 +13,7 @@ use data::{Cells, Inputs, Outputs};
 use plain::Mishaps;
 use std::sync::LazyLock;
 use striate::{Device, Error};
-use striate_tests::{checked, devices, exact, is_finding, random, report_skip};
+use striate_tests::{checked, devices, exact, is_finding, report_skip};
 
 /// Opening a GPU takes longer than running a small kernel on it.
 static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| devices().into_iter().chain([checked()]).collect());
@@ -41,11 +41,14 @@ enum Floats {
 struct Subject {
     source: &'static str,
     seed: u64,
-    /// The items in a row, and the rows; or the threads in a block, and the blocks.
-    extent: [usize; 2],
+    /// Each extent and `u` that it runs with. An extent is the items in a row, and the rows; or the threads in a
+    /// block, and the blocks.
+    cases: &'static [([usize; 2], u32)],
     floats: Floats,
     /// Whether several items may store one value in one element.
     races: bool,
+    /// Whether a fault must quote the index that Rust's panic does.
+    has_exact_indices: bool,
     plain: fn(&Inputs, &mut Outputs) -> Mishaps,
     launch: fn(&Device, &Inputs, &mut Outputs) -> striate::Result<()>,
     cell_size: usize,
@@ -59,7 +62,7 @@ impl Subject {
         if self.floats == Floats::Any {
             shading.clear();
         } else if let Ok(every) = std::env::var("STRIATE_FUZZ_SHADER_EVERY") {
-            // A long run has them take turns, a dozen seeds at a time, since a dozen has every kind of kernel.
+            // A long run has them take turns, a dozen seeds at a time, since a dozen has most kinds of kernel.
             let (dozen, every) = (self.seed as usize / 12, every.parse::<usize>().expect("it is a number"));
             let turn = shading.get(dozen / every % shading.len().max(1));
             shading = turn.filter(|_| dozen.is_multiple_of(every)).copied().into_iter().collect();
@@ -69,16 +72,14 @@ impl Subject {
     }
 
     /// What the outputs hold before a launch.
-    fn outputs(&self) -> Outputs {
-        let count = self.extent[0] * self.extent[1];
+    fn outputs(&self, extent: [usize; 2]) -> Outputs {
         // No float starts as a NaN, since Rust does not say what `min` makes of a signalling one.
         let byte: fn(u8) -> u8 = match self.floats {
             // Nor may it be tiny, since a product could then be subnormal.
             Floats::Portable => |byte| byte & 0x87 | 0x40,
             _ => |byte| if byte & 0x7c == 0x7c { byte & 7 } else { byte },
         };
-        let cells = Cells::new(count, self.cell_size, byte);
-        Outputs { own: random(7 * count + 5, 2), out: random(count, 3), cells }
+        Outputs::new(Cells::new(extent[0] * extent[1], self.cell_size, byte))
     }
 
     /// The first element in which they differ.
@@ -103,16 +104,16 @@ impl Subject {
 }
 
 fn compare(subject: &Subject) {
-    let mistakes =
-        POOL.install(|| [3, 70].map(|u| mistakes(subject, &Inputs::new(subject.extent, u))).concat());
+    let cases = subject.cases.iter().flat_map(|&(extent, u)| mistakes(subject, &Inputs::new(extent, u)));
+    let mistakes = POOL.install(|| Vec::from_iter(cases));
     assert!(mistakes.is_empty(), "{}\n{}", subject.source, mistakes.join("\n"));
 }
 
 /// How each device's launch differs from plain Rust.
 fn mistakes(subject: &Subject, inputs: &Inputs) -> Vec<String> {
-    let start = subject.outputs();
+    let start = subject.outputs(inputs.extent);
     let mut expected = start.clone();
-    let Mishaps { panics, overflows } = (subject.plain)(inputs, &mut expected);
+    let Mishaps { panics, indices, overflows } = (subject.plain)(inputs, &mut expected);
     let mistake_of = |device: &Device| {
         let mut found = start.clone();
         let mistake = match (subject.launch)(device, inputs, &mut found) {
@@ -122,7 +123,11 @@ fn mistakes(subject: &Subject, inputs: &Inputs) -> Vec<String> {
                 report_skip(&format!("{}, since {message}", device.spec()));
                 None
             }
-            Err(Error::Fault { item, .. }) if panics.contains(&item) => None,
+            Err(ref error @ Error::Fault { item, ref cause, .. }) if panics.contains(&item) => {
+                let index = indices.get(&item).filter(|_| subject.has_exact_indices && !is_finding(error));
+                let other = index.filter(|index| !cause.starts_with(&format!("index {index} is")));
+                other.map(|index| format!("{error}, where Rust's index is {index}"))
+            }
             Err(Error::Fault { item, cause, .. })
                 if overflows.contains(&item) && cause.starts_with("a `usize` overflows") =>
             {
@@ -136,7 +141,9 @@ fn mistakes(subject: &Subject, inputs: &Inputs) -> Vec<String> {
             Ok(()) if !panics.is_empty() => Some(format!("no fault, but item {} panics", panics[0])),
             _ => subject.difference(found, expected.clone()),
         };
-        mistake.map(|mistake| format!("on {} with u = {}: {mistake}", device.spec(), inputs.u))
+        mistake.map(|mistake| {
+            format!("on {} over {:?} with u = {}: {mistake}", device.spec(), inputs.extent, inputs.u)
+        })
     };
     subject.devices().into_iter().filter_map(mistake_of).collect()
 }

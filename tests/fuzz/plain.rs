@@ -1,7 +1,9 @@
 //! Runs items as plain Rust, and notes which of them a launch may fault in.
 
 use crate::data::Outputs;
+use std::any::Any;
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -22,6 +24,8 @@ pub fn noted(size: usize) -> usize {
 pub struct Mishaps {
     /// Those that panic. A launch must fault.
     pub panics: Vec<usize>,
+    /// For those that panic at an index that fits 32 bits, that index.
+    pub indices: BTreeMap<usize, u32>,
     /// Those with a `usize` that needs more than 32 bits. A launch may fault.
     pub overflows: Vec<usize>,
 }
@@ -39,12 +43,19 @@ impl Mishaps {
             }));
         });
         IS_IN_ITEM.set(true);
-        let result = panic::catch_unwind(AssertUnwindSafe(run)).ok();
+        let result = panic::catch_unwind(AssertUnwindSafe(run));
         IS_IN_ITEM.set(false);
-        self.panics.extend(result.is_none().then_some(item));
+        if let Err(panic) = &result {
+            self.panics.push(item);
+            self.indices.extend(quoted_index(&**panic).map(|index| (item, index)));
+        }
         self.overflows.extend(HAS_OVERFLOWED.take().then_some(item));
-        result
+        result.ok()
     }
+}
+
+fn quoted_index(panic: &dyn Any) -> Option<u32> {
+    panic.downcast_ref::<String>()?.split_once(" but the index is ")?.1.parse().ok()
 }
 
 /// Calls an ordinary kernel's function for each item.

@@ -3,6 +3,7 @@
 use crate::{cargo, simulate::Simulator};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -41,6 +42,9 @@ pub struct Options {
     /// Run one kernel in N on wgpu or Vulkan, where it costs as much as on all the other devices together
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     shader_every: u64,
+    /// Test nothing, but time the regular kernels among one batch of seeds, and list the slowest against a plain loop
+    #[arg(long, conflicts_with_all = ["minutes", "count", "shader_every"])]
+    speed: bool,
 }
 
 /// A test program, moved out of the next build's way.
@@ -58,6 +62,9 @@ impl Batch {
 pub fn run(options: &Options) -> Result<()> {
     let clock = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() * 1000;
     let first = options.seed.unwrap_or_else(clock);
+    if options.speed {
+        return report_speed(first..first.saturating_add(options.batch));
+    }
     let last =
         first.checked_add(options.count.unwrap_or(u64::MAX - first)).context("too few seeds are left")?;
     let simulator = cfg!(target_os = "linux").then(Simulator::build).transpose()?;
@@ -104,6 +111,16 @@ pub fn run(options: &Options) -> Result<()> {
         "`cargo test --package striate-fuzz` repeats those seeds"
     );
     Ok(())
+}
+
+fn report_speed(seeds: Range<u64>) -> Result<()> {
+    println!("seeds {seeds:?}");
+    cargo::succeed(
+        cargo::command("bench", &cargo::own_manifest())
+            .args(["--quiet", "--package", "striate-fuzz", "--bench", "speed"])
+            .env("__STRIATE_HOST_LEVELS", "1")
+            .env("STRIATE_FUZZ_SEEDS", format!("{seeds:?}")),
+    )
 }
 
 fn listed(seeds: &[u64]) -> String {

@@ -1,4 +1,4 @@
-//! Writes a batch of random, well-typed kernels for `main.rs` to include, each in a file of its own.
+//! Writes a batch of random, well-typed kernels for `main.rs` and `speed.rs` to include, each in a file of its own.
 //!
 //! `STRIATE_FUZZ_SEEDS` picks the batch, as in `3,10..20`. A kernel depends on its own seed alone.
 
@@ -8,6 +8,7 @@ mod items;
 mod large;
 mod numbers;
 mod program;
+mod regular;
 mod scope;
 mod slices;
 mod spelling;
@@ -16,10 +17,10 @@ mod types;
 
 use std::error::Error;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// How many kernels `cargo test` builds.
-const DEFAULT_COUNT: u64 = 24;
+const DEFAULT_COUNT: u64 = 30;
 
 fn seeds(list: &str) -> Result<Vec<u64>, std::num::ParseIntError> {
     let mut seeds = Vec::new();
@@ -32,6 +33,13 @@ fn seeds(list: &str) -> Result<Vec<u64>, std::num::ParseIntError> {
     Ok(seeds)
 }
 
+/// Writes a module's file, and gives its declaration.
+fn module(folder: &Path, name: &str, source: &str) -> std::io::Result<String> {
+    let path = folder.join(format!("{name}.rs"));
+    fs::write(&path, source)?;
+    Ok(format!("#[path = {path:?}]\nmod {name};\n"))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=STRIATE_FUZZ_SEEDS");
     let list = std::env::var("STRIATE_FUZZ_SEEDS").unwrap_or_else(|_| format!("0..{DEFAULT_COUNT}"));
@@ -41,11 +49,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::remove_dir_all(&folder)?;
     }
     fs::create_dir(&folder)?;
-    let mut modules = String::new();
+    let (mut tested, mut timed, mut contests) = (String::new(), String::new(), String::new());
     for seed in seeds {
-        let path = folder.join(format!("seed_{seed}.rs"));
-        fs::write(&path, program::write(seed))?;
-        modules += &format!("#[path = {path:?}]\nmod seed_{seed};\n");
+        let Some(kernel) = regular::Kernel::new(seed) else {
+            tested += &module(&folder, &format!("seed_{seed}"), &program::write(seed))?;
+            continue;
+        };
+        tested += &module(&folder, &format!("seed_{seed}"), &kernel.test())?;
+        timed += &module(&folder, &format!("timed_{seed}"), &kernel.contest())?;
+        contests += &format!("timed_{seed}::CONTEST, ");
     }
-    Ok(fs::write(folder.join("all.rs"), modules)?)
+    fs::write(
+        folder.join("timed.rs"),
+        format!("{timed}pub const CONTESTS: &[crate::Contest] = &[{contests}];\n"),
+    )?;
+    Ok(fs::write(folder.join("all.rs"), tested)?)
 }

@@ -42,7 +42,7 @@ struct Functions {
     launcher: &'static str,
 }
 
-/// The features that programs start from, in turn, so that a dozen seeds in a row have them all.
+/// The features that programs start from, in turn, so that two dozen seeds in a row have them all.
 const LEADING: [&[Feature]; 12] = [
     &[],
     &[Feature::Barriers],
@@ -179,9 +179,10 @@ fn agrees_with_rust() {{
 crate::compare(&crate::Subject {{
 source: file!(),
 seed: {seed},
-extent: {extent:?},
+cases: &[({extent:?}, 3), ({extent:?}, 70)],
 floats: crate::Floats::{floats},
 races: {races},
+has_exact_indices: false,
 plain: |&crate::Inputs {{ extent, u, ref table, ref a, ref b }}, outputs| {plain},
 launch: |device, &crate::Inputs {{ extent, u, ref table, ref a, ref b }}, crate::Outputs {{ own, out, cells }}| {{
 subject::{launcher}.launch{given}(device, u, &table[..], &a[..], &b[..], &mut own[..], &mut out[..]{launched})

@@ -6,18 +6,23 @@ fn replaced(text: &str, replacements: &[(&str, &str)]) -> String {
 }
 
 /// In a block kernel, a thread stands for an item and a block for a row of them.
-pub fn for_block(body: &str) -> String {
+pub fn in_block(body: &str) -> String {
     let replacements = [
         ("t.index()", "item"),
         ("t.x()", "block.thread()"),
         ("t.y()", "block.index()"),
+        ("t.z()", "0usize"),
+        ("t.height()", "block.count()"),
+        ("t.depth()", "1usize"),
         ("t.width()", "block.size()"),
         ("t.count()", "(block.count() * block.size())"),
-        ("(*out)", "out[item]"),
     ];
-    let start =
-        "let item = block.index() * block.size() + block.thread();\nlet (a, b) = (&a[item], &b[item]);";
-    format!("{start}\n{}", replaced(body, &replacements))
+    format!("let item = block.index() * block.size() + block.thread();\n{}", replaced(body, &replacements))
+}
+
+/// The same, for a body that has `a`, `b` and `out` as its own elements.
+pub fn for_block(body: &str) -> String {
+    in_block(&format!("let (a, b) = (&a[item], &b[item]);\n{}", body.replace("(*out)", "out[item]")))
 }
 
 pub fn as_kernel(body: &str) -> String {
