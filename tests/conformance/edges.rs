@@ -217,7 +217,7 @@ in_pieces! {
         |v, bound| if v >= bound { v - bound } else { v.saturating_sub(9) };
     signed_sizes_change_piece_anywhere_in_a_tile: isize,
         shifts [0, -1, -150, -1100, i32::MAX as isize - 299],
-        bounds [1, -1, 7, 97, -97, 1000, 1 << 30],
+        bounds [1, -1, 7, 97, -97, 1000, i32::MAX as isize - 20],
         |v, bound| (v - 40).abs();
     longs_change_piece_anywhere_in_a_tile: i64,
         shifts [0, -150, (1 << 31) - 70, (1 << 32) - 70, -(1 << 32) - 70, i64::MAX - 69],

@@ -242,6 +242,21 @@ fn euclidean(b: &mut Builder, prim: Prim, x: &[Value], wraps: bool) -> Value {
     if ty.is_unsigned() {
         return truncated;
     }
+    let short = b.apply_int(Lt, rest, 0);
+    // An `isize` faults wherever it overflows, so it must not do so on the way to a result that is not used.
+    if ty == Scalar::Isize {
+        let (zero, is_negative) = (b.int(ty, 0), b.apply_int(Lt, x[1], 0));
+        let choices = match prim {
+            Rem => {
+                let positive = b.apply(Max, [x[1], zero]);
+                [x[1], b.apply(Sub, [zero, positive])]
+            }
+            _ => [b.int(ty, -1), b.int(ty, 1)],
+        };
+        let excess = b.apply(Select, [is_negative, choices[0], choices[1]]);
+        let excess = b.apply(Select, [short, excess, zero]);
+        return b.apply(Sub, [truncated, excess]);
+    }
     let step = if prim == Rem {
         b.apply(Abs, [x[1]])
     } else {
@@ -249,7 +264,7 @@ fn euclidean(b: &mut Builder, prim: Prim, x: &[Value], wraps: bool) -> Value {
         let (negative, up, down) = (b.apply_int(Lt, x[1], 0), b.int(ty, 1), b.int(ty, -1));
         b.apply(Select, [negative, up, down])
     };
-    let (short, adjusted) = (b.apply_int(Lt, rest, 0), b.apply(Add, [truncated, step]));
+    let adjusted = b.apply(Add, [truncated, step]);
     b.apply(Select, [short, adjusted, truncated])
 }
 
