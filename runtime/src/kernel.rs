@@ -70,6 +70,17 @@ impl Kernel {
         self.0.name
     }
 
+    /// How this machine's CPU runs it: what the lanes hold, and by source line each access to memory and each check in a loop.
+    ///
+    /// With `STRIATE_EXPLAIN=1`, each kernel's first launch on the CPU prints this. It is for people, and its wording may change.
+    pub fn explain(&self) -> String {
+        self.explain_on(cpu::Cpu::levels().next().unwrap_or(cpu::Cpu::Scalar))
+    }
+
+    pub(crate) fn explain_on(&self, cpu: cpu::Cpu) -> String {
+        format!("kernel `{}` on the {}", self.name(), self.0.cpu.explain(cpu))
+    }
+
     /// Its WGSL, which the `wgpu` device runs with bindings to suit the adapter. It needs the `wgpu` feature.
     pub fn wgsl(&self) -> Result<String> {
         self.shaders(None).map(|(wgsl, _)| wgsl)

@@ -216,9 +216,8 @@ impl Launch<'_> {
         let outlook = inherited(device, self.kernel, self.arguments);
         let outcome = match device.0 {
             _ if outlook.is_some() => Ok(()),
-            Backend::Cpu(cpu) => {
-                dump::write_for_cpu(self.kernel).and_then(|()| cpu.run(self).map_err(|trap| trap.error(self)))
-            }
+            Backend::Cpu(cpu) => dump::write_for_cpu(self.kernel, cpu)
+                .and_then(|()| cpu.run(self).map_err(|trap| trap.error(self))),
             #[cfg(feature = "compiler")]
             _ => crate::checked::run(self),
             #[cfg(not(feature = "compiler"))]

@@ -117,6 +117,9 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
     type Arguments = A;
     type Result = R;
     const TRAITS: Traits = Traits {
+        most_lanes: 1,
+        has_edges: false,
+        lanes_are_trips: false,
         registers: 0,
         cells: 0,
         has_large_values: false,
@@ -132,7 +135,7 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
     const SOURCE: Source =
         Source { record: &[], constants: &[], generics: &[], functions: &[], shadowed_callee: None };
 
-    fn lane(_: Value<()>, _: Tile, _: One<A>) -> Called<One<R>> {
+    fn lane<const FUSES: bool>(_: Value<()>, _: Tile, _: One<A>) -> Called<One<R>> {
         never()
     }
 

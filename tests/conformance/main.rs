@@ -22,6 +22,7 @@ mod layouts;
 mod matching;
 mod math;
 mod racing_stores;
+mod ranges;
 mod references;
 mod resolution;
 mod rows;

@@ -330,3 +330,31 @@ fn the_fault_in_a_row_is_that_of_its_earliest_trip() {
         Ok(())
     });
 }
+
+#[test]
+fn rows_that_are_summed_in_order_are_transposed_up_to_the_last_word() {
+    #[kernel]
+    fn weigh(t: Thread, len: usize, flat: &[f32], nested: &[[f32; 40]], out: &mut [f32; 2]) {
+        let i = t.index();
+        // Rows differ in length, and some lanes have none.
+        if i % 7 != 3 {
+            out[0] = (0..len - len * (i % 3) / 4).fold(0.0, |sum, k| sum * 0.5 + flat[i * len + k]);
+        }
+        for x in &nested[i][1..] {
+            out[1] = out[1] * 0.75 + x;
+        }
+    }
+    on_devices_and_checked(&[], |device| {
+        for (len, rows) in [0, 1, 15, 16, 17, 33, 50].into_iter().flat_map(|len| [(len, 64), (len, 131)]) {
+            let flat = noise(len * rows, 2, |bits| (bits % 1000) as f32);
+            let nested = noise(rows, 3, |bits| std::array::from_fn(|k| (bits >> k & 255) as f32));
+            let out = vec![[0.0; 2]; rows];
+            side_by_side!(weigh(len; flat, nested) over rows, own out).agree(device)?;
+            if len > 16 {
+                side_by_side!(weigh(len; flat[..60 * len + 16], nested) over 61, own out[..61])
+                    .fault_alike(device)?;
+            }
+        }
+        Ok(())
+    });
+}

@@ -97,9 +97,9 @@ fn loops_whose_copies_end_at_different_trips() {
         let mut next = 0;
         'rows: for i in 0..4 {
             for j in 0..=i {
-                if a[j] % 7 == 0 {
+                if a[j] % 7 == 1 {
                     continue 'rows;
-                } else if a[i] % 11 == 0 {
+                } else if a[i] % 11 == 1 {
                     break 'rows;
                 }
                 a[i + j] ^= a[j] >> 3;

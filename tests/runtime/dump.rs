@@ -1,4 +1,4 @@
-//! `STRIATE_DUMP`, which a process reads once, so the launches are made by a child.
+//! `STRIATE_DUMP` and `STRIATE_EXPLAIN`, which a process reads once, so the launches are made by a child.
 
 use std::process::Command;
 use striate::prelude::*;
@@ -51,5 +51,21 @@ fn the_code_of_each_instance_is_written_for_each_device() -> Outcome {
 
     let refused = child(&files[0].join("within a file"))?;
     assert!(String::from_utf8_lossy(&refused.stdout).contains("STRIATE_DUMP: cannot write"));
+    Ok(())
+}
+
+#[test]
+fn each_instance_is_explained_once_if_that_is_asked_for() -> Outcome {
+    let child = |value: &str| -> Outcome<String> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["--ignored", "--exact", "dump::launches_of_two_instances"]);
+        let output = command.env("STRIATE_EXPLAIN", value).env("STRIATE_TEST_DEVICES", "cpu").output()?;
+        assert!(output.status.success());
+        Ok(String::from_utf8(output.stderr)?)
+    };
+    let (said, explanation) = (child("1")?, doubled::kernel::<f32>().explain());
+    assert!(explanation.contains("dump.rs:9: writes `x` in vectors"), "{explanation}");
+    assert_eq!(said.matches(&explanation).count(), 2, "{said}");
+    assert!(!child("0")?.contains("doubled"));
     Ok(())
 }

@@ -6,6 +6,7 @@
 mod compile;
 mod declarations;
 mod hoisting;
+mod lanes;
 mod unrolling;
 
 use striate_compiler::back::{ptx, rust, shader};

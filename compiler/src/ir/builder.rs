@@ -156,6 +156,9 @@ impl Builder {
     pub(super) fn compute(&mut self, op: Op, ty: Scalar) -> Value {
         let repeatable = match op {
             Op::Load(Place::Element(slice, ..)) => !self.function[slice].kind.is_output(),
+            Op::Load(Place::Argument(param, _)) => {
+                !(self.function[param].kind.is_output() && self.function[param].form.is_large())
+            }
             Op::Load(Place::Cell(array, _)) => !self.function[array].table.is_empty(),
             Op::Load(Place::Var(_)) | Op::Passed(..) | Op::Atomic(..) | Op::Faulted => false,
             _ => true,

@@ -256,7 +256,8 @@ pub enum Place {
     Var(Var),
     /// A scalar of an array. An earlier check has put the index in bounds.
     Cell(ArrayId, Value),
-    /// Part of a by-value argument, or of this item's element. It is written last, and not read back.
+    /// Part of a by-value argument, or of this item's element. It is written last, and not read back, unless it
+    /// [is large](Form::is_large) and the CPU runs one item at a time.
     Argument(ParamId, Part),
     /// Part of an element of a slice. An earlier check has put the index in bounds.
     Element(ParamId, Value, Part),

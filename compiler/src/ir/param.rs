@@ -125,6 +125,11 @@ impl Form {
         self.total(&|ty| ty.stored().bytes().into()).map_or(0, |bytes| bytes.min(u32::MAX.into()) as u32)
     }
 
+    /// Whether it has a known size that is more than the CPU transposes, as one of a gang's elements.
+    pub fn is_large(&self) -> bool {
+        !self.is_generic() && self.bytes() > 32
+    }
+
     fn total(&self, each: &impl Fn(Scalar) -> u64) -> Option<u64> {
         match self {
             Self::Scalar(ty) => Some(each(*ty)),

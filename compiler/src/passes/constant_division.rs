@@ -5,17 +5,18 @@
 use super::optimize;
 use crate::ir::{Prim::*, Scalar::*, *};
 
-/// Rewrites every such division and remainder.
-pub fn expand(function: &Function) -> Function {
-    optimize(ConstantDivision.rewrite(function))
+/// Rewrites each such division and remainder that passes a test.
+pub fn expand(function: &Function, is_wanted: &dyn Fn(Value) -> bool) -> Function {
+    optimize(ConstantDivision(is_wanted).rewrite(function))
 }
 
-struct ConstantDivision;
+struct ConstantDivision<'a>(&'a dyn Fn(Value) -> bool);
 
-impl Rewrite for ConstantDivision {
+impl Rewrite for ConstantDivision<'_> {
     fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
         let old = rebuild.old;
         if let Stmt::Let(value) = *stmt
+            && self.0(value)
             && let Some((prim @ (Div | Rem), &[a, b])) = old.applied(value)
             && let Some(by) =
                 old.constant(b).filter(|by| by.ty.is_integer() && by.ty.bits() <= 32 && by.bits != 0)

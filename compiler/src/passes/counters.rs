@@ -12,10 +12,10 @@ use std::collections::HashMap;
 /// Rewrites the loops that gain from it.
 pub fn keep_uniform(function: Function) -> Function {
     let varying_vars = |function: &Function| {
-        let uniformity = Uniformity::of(function, &[]);
+        let uniformity = Uniformity::of(function);
         (0..function.vars.len() as u32).filter(|&var| uniformity.var(Var(var)) == Shape::Varying).count()
     };
-    let mut pass = Shadow { uniformity: Uniformity::of(&function, &[]), shadows: HashMap::new(), any: false };
+    let mut pass = Shadow { uniformity: Uniformity::of(&function), shadows: HashMap::new(), any: false };
     let shadowed = pass.rewrite(&function);
     // A counter that starts at a varying value has a varying shadow too, and nothing is gained.
     let shadowed = pass
@@ -23,7 +23,7 @@ pub fn keep_uniform(function: Function) -> Function {
         .then(|| optimize(shadowed))
         .filter(|shadowed| varying_vars(shadowed) <= varying_vars(&function));
     let mut function = shadowed.unwrap_or(function);
-    let (uniformity, mut body) = (Uniformity::of(&function, &[]), std::mem::take(&mut function.body));
+    let (uniformity, mut body) = (Uniformity::of(&function), std::mem::take(&mut function.body));
     split_exits(&function, &uniformity, &mut body);
     Function { body, ..function }
 }

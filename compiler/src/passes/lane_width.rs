@@ -1,6 +1,8 @@
 //! Finds the narrowest lanes that a gang's code can run in.
 
+use super::access::Access;
 use super::uniformity::{Shape::*, Uniformity};
+use super::vector_loops::VectorLoop;
 use crate::ir::{Prim::*, *};
 
 /// 8, 16 or 32 bits, as far as the types that are not generic decide it.
@@ -9,10 +11,17 @@ pub fn bits(function: &Function, uniformity: &Uniformity) -> u32 {
     function.results.iter().map(|&var| of_type(function[var])).fold(scan.body(&function.body), u32::max)
 }
 
+/// The same for the trips of a loop.
+pub fn bits_in_loop(function: &Function, vector: &VectorLoop<'_>) -> u32 {
+    let scan = Scan { function, uniformity: &vector.uniformity };
+    let totals = vector.accumulators.iter().map(|&(var, _)| of_type(function[var]));
+    vector.trip.iter().map(|stmt| scan.stmt(stmt)).chain(totals).fold(8, u32::max)
+}
+
 /// Whether a value compares a linear number with a uniform one, which needs neither in lanes.
 pub fn tests_run(function: &Function, uniformity: &Uniformity, value: Value) -> bool {
     matches!(function.applied(value), Some((Eq | Lt | Le, &[a, b]))
-        if matches!([a, b].map(|operand| uniformity.value(operand)), [Linear, Uniform] | [Uniform, Linear]))
+        if function[a].ty.bits() == 32 && matches!([a, b].map(|operand| uniformity.value(operand)), [Linear, Uniform] | [Uniform, Linear]))
 }
 
 /// Halves are computed as `f32`s.
@@ -38,23 +47,12 @@ impl Scan<'_> {
         match *stmt {
             Stmt::Let(value) if self.uniformity.value(value) == Varying => self.value(value),
             Stmt::Store(Place::Var(var), _) if self.uniformity.var(var) != Varying => 8,
-            Stmt::Store(place, value) => {
-                let is_uniform = |value: Value| self.uniformity.value(value) == Uniform;
-                match place {
-                    Place::Cell(array, _)
-                        if !self.function[array].shared && !self.uniformity.array_varies(array) =>
-                    {
-                        8
-                    }
-                    Place::Element(_, index, _) | Place::Cell(_, index)
-                        if self.is_shared(place) && is_uniform(index) =>
-                    {
-                        // Lanes that write to one place are scattered.
-                        if is_uniform(value) { self.place(place) } else { 32 }
-                    }
-                    _ => self.place(place).max(self.widest(&[value])),
-                }
-            }
+            Stmt::Store(place, value) => match Access::of(self.function, self.uniformity, stmt) {
+                Some((_, Access::Scattered)) => 32,
+                Some((Place::Cell(array, _), Access::Broadcast)) if !self.uniformity.array_varies(array) => 8,
+                Some((Place::Element(..), Access::Broadcast)) => 8,
+                _ => of_type(self.function.place_type(place)).max(self.widest(&[value])),
+            },
             Stmt::Call(_, ref arguments) => self.widest(arguments),
             Stmt::If { cond, ref then, ref otherwise } => {
                 let own = match (&self.function[cond].op, self.body(then)) {
@@ -80,21 +78,11 @@ impl Scan<'_> {
         operands.max(self.widest(&[value]))
     }
 
-    /// What it takes to find a place. A run of memory that all lanes share is found by a scalar.
+    /// What it takes to read a place. A run of memory is found by a scalar.
     fn place(&self, place: Place) -> u32 {
-        let needs_lanes = |(position, &operand): (usize, &Value)| match self.uniformity.value(operand) {
-            Uniform => false,
-            Linear => position > 0 || !self.is_shared(place),
-            Varying => true,
-        };
-        if place.operands().iter().enumerate().any(needs_lanes) { 32 } else { 8 }
-    }
-
-    fn is_shared(&self, place: Place) -> bool {
-        match place {
-            Place::Element(..) => true,
-            Place::Cell(array, _) => self.function[array].shared,
-            Place::Var(_) | Place::Argument(..) => false,
+        match Access::read(self.function, self.uniformity, place) {
+            Access::Broadcast | Access::Neighbours | Access::Within => 8,
+            Access::Strided(_) | Access::Scattered => 32,
         }
     }
 

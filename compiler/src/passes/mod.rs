@@ -1,15 +1,21 @@
 //! Analyses and transformations of the IR.
 
+pub mod access;
+pub mod affine;
 mod arrays;
 pub mod constant_division;
 pub mod convergence;
+pub mod cost;
 pub mod counters;
 mod dead_code;
 mod dependence;
 mod float_atomics;
 mod float_remainder;
 mod halves;
+pub mod in_place;
 mod index_ranges;
+pub mod inductions;
+pub mod interior;
 pub mod lane_width;
 mod liveness;
 pub mod lower;
@@ -18,8 +24,9 @@ pub mod phases;
 pub mod planes;
 mod polling;
 pub mod pressure;
+mod ranges;
 pub mod rejoining;
-pub mod serial;
+pub mod short_lanes;
 mod simplify;
 mod storage;
 mod survival;
@@ -27,6 +34,7 @@ mod tail_breaks;
 pub mod trips;
 pub mod uniformity;
 mod unroll;
+pub mod vector_loops;
 pub mod waiting;
 mod words;
 
@@ -74,7 +82,7 @@ pub fn close(function: Function) -> (Function, Option<Function>) {
     /// An array of up to this many scalars is quicker in registers, even with a select for each.
     const SMALL_ARRAY: u64 = 8;
     let (function, precondition) = narrow_usize::narrow(&optimize(function));
-    let mut function = optimize(function);
+    let mut function = ranges::fold(optimize(function));
     if !function.arrays.is_empty() {
         function = optimize(arrays::split(function, SMALL_ARRAY));
         // Sharing storage could make threads seem to disagree on an array that they agree on.

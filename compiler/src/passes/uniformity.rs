@@ -5,21 +5,12 @@
 //! that needs no sparing, and is only given uniform values, is itself uniform: the counter of a loop
 //! with a varying bound stays scalar.
 
+use super::affine::{self, Guard};
 use super::liveness::{Liveness, StmtId, Vars};
 use crate::ir::*;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-/// How a value differs from lane to lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// Not at all.
-    Uniform,
-    /// A 32-bit integer that grows by one with each lane, wrapping.
-    Linear,
-    /// In any way.
-    Varying,
-}
-
+pub use super::affine::Shape;
 use Shape::*;
 
 /// The findings for one closed function. A gang is taken to lie within one row of the launch.
@@ -29,6 +20,9 @@ pub struct Uniformity {
     varying_arrays: HashSet<ArrayId>,
     divergent: HashSet<Label>,
     blended: HashSet<StmtId>,
+    guards: HashMap<Value, Vec<Guard>>,
+    most_lanes: u32,
+    lanes_are_items: bool,
 }
 
 impl Uniformity {
@@ -41,18 +35,70 @@ impl Uniformity {
             varying_arrays: HashSet::new(),
             divergent: HashSet::new(),
             blended: HashSet::new(),
+            guards: HashMap::new(),
+            most_lanes: 1024,
+            lanes_are_items: true,
         }
     }
 
-    /// The findings for a gang of several lanes, in which the `agreed` values are known to be uniform.
-    pub fn of(function: &Function, agreed: &[Value]) -> Self {
-        let (liveness, found) = (Liveness::of(function), Self::one_lane(function));
+    /// The findings for a gang with an item in each lane.
+    pub fn of(function: &Function) -> Self {
+        Self::assuming(function, &|_| false)
+    }
+
+    /// The same, where the values that pass a test stay within one piece if that keeps them from varying.
+    pub fn assuming(function: &Function, is_guarded: &dyn Fn(Value) -> bool) -> Self {
+        Self::one_lane(function).settled(function, &Vec::from_iter(&function.body), is_guarded)
+    }
+
+    /// The findings for a gang with a trip of one item's loop in each lane, given the shapes of what the loop carries.
+    pub(super) fn of_trips(
+        function: &Function,
+        trip: &[&Stmt],
+        carried: &[(Var, Shape)],
+        is_guarded: &dyn Fn(Value) -> bool,
+    ) -> Self {
+        let mut found = Self { lanes_are_items: false, ..Self::one_lane(function) };
+        carried.iter().for_each(|&(var, shape)| found.vars[var.index()] = Some(shape));
+        found.settled(function, trip, is_guarded)
+    }
+
+    fn settled(self, function: &Function, body: &[&Stmt], is_guarded: &dyn Fn(Value) -> bool) -> Self {
+        let liveness = Liveness::of(function);
         let mut analysis =
-            Analysis { function, agreed, liveness, found, enclosing: Vec::new(), changed: true };
+            Analysis { function, is_guarded, liveness, found: self, enclosing: Vec::new(), changed: true };
         while std::mem::take(&mut analysis.changed) {
-            analysis.body(&function.body);
+            body.iter().for_each(|stmt| analysis.body(std::slice::from_ref(stmt)));
         }
         analysis.found
+    }
+
+    /// Whether each lane has an item, and not a trip of a loop.
+    pub fn lanes_are_items(&self) -> bool {
+        self.lanes_are_items
+    }
+
+    /// The most lanes for which the findings hold.
+    pub fn most_lanes(&self) -> u32 {
+        self.most_lanes
+    }
+
+    /// What must hold for a value to have its shape.
+    pub fn guards(&self, value: Value) -> &[Guard] {
+        self.guards.get(&value).map_or(&[], Vec::as_slice)
+    }
+
+    /// The operand that a select is taken to give.
+    pub fn side(&self, function: &Function, value: Value) -> Option<Value> {
+        let (&[Guard::Is(_, truth)], (_, &[_, a, b])) = (self.guards(value), function.applied(value)?) else {
+            return None;
+        };
+        Some(if truth { a } else { b })
+    }
+
+    /// The values that one is computed from, where its guards hold.
+    pub fn operands(&self, function: &Function, value: Value) -> Vec<Value> {
+        self.side(function, value).map_or_else(|| function[value].op.operands(), |side| vec![side])
     }
 
     /// The shape of a value.
@@ -91,7 +137,7 @@ struct Enclosing {
 
 struct Analysis<'a> {
     function: &'a Function,
-    agreed: &'a [Value],
+    is_guarded: &'a dyn Fn(Value) -> bool,
     liveness: Liveness<'a>,
     found: Uniformity,
     enclosing: Vec<Enclosing>,
@@ -104,7 +150,9 @@ impl Analysis<'_> {
             match stmt {
                 Stmt::Let(value) => self.found.values[value.index()] = self.shape(*value),
                 Stmt::Store(Place::Var(var), value) => self.store(stmt, *var, *value),
-                Stmt::Store(Place::Cell(array, index), value) if !self.function[*array].shared => {
+                Stmt::Store(Place::Cell(array, index), value)
+                    if !self.function[*array].shared && self.found.lanes_are_items =>
+                {
                     self.store_cell(stmt, *array, [*index, *value])
                 }
                 Stmt::Store(..)
@@ -180,25 +228,35 @@ impl Analysis<'_> {
         }
     }
 
-    fn shape(&self, value: Value) -> Shape {
-        let Definition { op, ty, .. } = &self.function[value];
+    fn shape(&mut self, value: Value) -> Shape {
+        let (function, lanes_are_items) = (self.function, self.found.lanes_are_items);
+        let op = &function[value].op;
         let operands: Vec<Shape> = op.operands().iter().map(|&operand| self.found.value(operand)).collect();
-        match (op, &operands[..]) {
-            _ if self.agreed.contains(&value) => Uniform,
-            (Op::Load(Place::Argument(param, _)), _) if self.function[*param].kind.is_item() => Varying,
-            (Op::Load(Place::Cell(array, _)), _) if self.found.array_varies(*array) => Varying,
-            (Op::Passed(..) | Op::Atomic(..), _) => Varying,
-            (Op::Apply(Prim::Agreed, _), _) => Uniform,
-            (Op::Thread(Query::Member), _) => Linear,
-            (Op::Thread(Query::Index | Query::X), _) if self.function.threads.is_none() => Linear,
-            (Op::Load(Place::Var(var)), _) => self.found.var(*var),
-            _ if operands.iter().all(|&shape| shape == Uniform) => Uniform,
-            (Op::Apply(Prim::Add | Prim::Sub, _), [Linear, Uniform])
-            | (Op::Apply(Prim::Add, _), [Uniform, Linear])
-            | (Op::Apply(Prim::Select, _), [Uniform, Linear, Linear]) => Linear,
-            (Op::Apply(Prim::Sub, _), [Linear, Linear]) => Uniform,
-            (Op::Apply(Prim::Cast, _), [Linear]) if matches!(ty, Scalar::I32 | Scalar::U32) => Linear,
-            _ => Varying,
+        self.found.guards.remove(&value);
+        if let Some((shape, lanes)) = affine::within_block(function, value) {
+            self.found.most_lanes = self.found.most_lanes.min(lanes);
+            return shape;
         }
+        let shape = match op {
+            Op::Load(Place::Argument(param, _)) if function[*param].kind.is_item() && lanes_are_items => {
+                Varying
+            }
+            Op::Load(Place::Cell(array, _)) if self.found.array_varies(*array) => Varying,
+            Op::Passed(..) | Op::Atomic(..) => Varying,
+            Op::Apply(Prim::Agreed, _) => Uniform,
+            Op::Thread(Query::Member) => Linear,
+            Op::Thread(Query::Index | Query::X) if function.threads.is_none() && lanes_are_items => Linear,
+            Op::Load(Place::Var(var)) => self.found.var(*var),
+            _ if operands.iter().all(|&shape| shape == Uniform) => Uniform,
+            _ => affine::exact(function, value, &operands),
+        };
+        if shape == Varying
+            && (self.is_guarded)(value)
+            && let Some((shape, guards)) = affine::piecewise(function, value, &operands)
+        {
+            self.found.guards.insert(value, guards);
+            return shape;
+        }
+        shape
     }
 }

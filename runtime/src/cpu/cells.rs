@@ -2,6 +2,8 @@
 
 use super::Width;
 use super::gang::{Gang, Lane, MOST_LANES, Mask, One, Stored};
+use super::part::Part;
+use super::shared::store_at_edge;
 use super::slices::Slice;
 
 /// Whether arrays of these sizes, which have a copy for each lane, leave most of a small thread's stack to its other users.
@@ -49,12 +51,28 @@ impl<'a, V: Copy> Cells<'a, V> {
 }
 
 impl<T: Stored> Cells<'_, One<T>> {
-    /// Each lane's own cell.
+    /// The cells, for reading.
     #[inline(always)]
-    pub fn gather<S: Width, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+    pub fn slice(&self) -> Slice<'_, T> {
         // SAFETY: a `One<T>` is laid out as a `T`.
         Slice::table(unsafe { std::slice::from_raw_parts(self.cells.as_ptr().cast::<T>(), self.cells.len()) })
-            .gather(indices)
+    }
+
+    /// Writes each active lane's value to the cells from `first` on.
+    #[inline(always)]
+    pub fn store<S: Width, const K: usize>(
+        &mut self,
+        One(first): One<u32>,
+        values: Gang<T, S, K>,
+        active: Mask<S, K>,
+    ) {
+        // SAFETY: a `One<T>` is laid out as a `T`.
+        let cells =
+            unsafe { std::slice::from_raw_parts_mut(self.cells.as_mut_ptr().cast::<T>(), self.cells.len()) };
+        match cells.get_mut(first as usize..).filter(|run| run.len() >= active.lanes().count()) {
+            Some(run) => active.select(values, active.lanes().load(run)).store_parts(run, Part::WHOLE),
+            None => store_at_edge(cells, first, &values.to_array(), active.bits()),
+        }
     }
 }
 

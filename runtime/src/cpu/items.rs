@@ -3,7 +3,7 @@
 //! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
 
 use super::Width;
-use super::gang::{Gang, Lanes, One, Stored};
+use super::gang::{Gang, Lanes, Mask, One, Stored};
 use super::part::Part;
 use super::tiles::{Cursor, Tile, rarely};
 use std::cell::Cell;
@@ -40,6 +40,17 @@ impl<'a, E: Stored, T: Stored> Items<'a, E, T> {
         }
         rarely();
         lanes.load(&self.1.collect(elements))
+    }
+
+    /// The neighbouring numbers of one element, from an offset in bytes on.
+    #[inline(always)]
+    pub fn load_within<U: Stored, S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        at: usize,
+        offset: One<u32>,
+    ) -> Gang<U, S, K> {
+        lanes.load_within(&self.0[at], offset)
     }
 }
 
@@ -88,6 +99,31 @@ impl<'a, E: Stored, T: Stored> ItemsMut<'a, E, T> {
     pub fn load<S: Width, const K: usize>(self, lanes: Lanes<S, K>, tile: Tile) -> Gang<T, S, K> {
         // SAFETY: nothing else uses the cells during this call.
         Items(unsafe { self.elements() }, self.1).load(lanes, tile)
+    }
+
+    /// The neighbouring numbers of one element, from an offset in bytes on.
+    #[inline(always)]
+    pub fn load_within<U: Stored, S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        at: usize,
+        offset: One<u32>,
+    ) -> Gang<U, S, K> {
+        // SAFETY: nothing else uses the cells during this call.
+        lanes.load_within(&unsafe { self.elements() }[at], offset)
+    }
+
+    /// Writes the active lanes to the same.
+    #[inline(always)]
+    pub fn store_within<U: Stored, S: Width, const K: usize>(
+        self,
+        at: usize,
+        offset: One<u32>,
+        values: Gang<U, S, K>,
+        active: Mask<S, K>,
+    ) {
+        // SAFETY: nothing else uses the cells during this call.
+        values.store_within(&mut unsafe { self.elements() }[at], offset, active);
     }
 
     /// Writes the element of each lane that has an item.

@@ -1,6 +1,7 @@
 //! One field of an element, and the by-value arguments that are read through it.
 
-use super::gang::{MOST_LANES, One, Stored};
+use super::Width;
+use super::gang::{Gang, Lanes, MOST_LANES, One, Stored};
 use std::marker::PhantomData;
 
 /// Where a `T` is within an `E`. All of it lies within, at a multiple of `E`'s grain.
@@ -77,6 +78,16 @@ impl<E: Stored> Value<E> {
     #[inline(always)]
     pub fn part<T: Stored>(&self, offset: One<u32>) -> Value<T> {
         Value(Part::at(offset).read(&self.0))
+    }
+
+    /// Its neighbouring numbers from an offset in bytes on.
+    #[inline(always)]
+    pub fn load_within<T: Stored, S: Width, const K: usize>(
+        &self,
+        lanes: Lanes<S, K>,
+        offset: One<u32>,
+    ) -> Gang<T, S, K> {
+        lanes.load_within(&self.0, offset)
     }
 
     /// All of it.

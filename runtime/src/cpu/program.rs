@@ -1,6 +1,7 @@
 //! A kernel's generated code, instantiated for each SIMD level.
 
 use super::gang::MOST_LANES;
+use super::level::gathers_are_slow;
 use super::width::{Bits32, Width};
 use super::{Batch, Called, Cpu, Gang, Level, One, Outcome, Progress, Stored, Tile, Value};
 use crate::source::Source;
@@ -18,6 +19,8 @@ pub struct Traits {
     pub has_large_values: bool,
     /// The narrowest lanes that can hold its values.
     pub lane_bits: u32,
+    /// The most lanes for which its code is right: a power of two from 16 up, or one if it has no SIMD code.
+    pub most_lanes: usize,
     /// The items for each lane that its author asked for, or zero.
     pub items: usize,
     /// The threads in a block, or zero if it is no block kernel.
@@ -32,6 +35,10 @@ pub struct Traits {
     pub mostly_gathers: bool,
     /// Whether it asks for `x`, `y` or `z`, so that a tile must lie within one row.
     pub by_rows: bool,
+    /// Whether its full tiles leave out the items at the edges.
+    pub has_edges: bool,
+    /// Whether it runs one item at a time, with the trips of its loops in lanes.
+    pub lanes_are_trips: bool,
 }
 
 impl Traits {
@@ -93,14 +100,20 @@ impl Traits {
     }
 
     /// The most lanes that a gang may have. It is no wider than a block.
-    const fn most_lanes(self) -> usize {
-        if self.threads != 0 && self.threads < MOST_LANES { self.threads } else { MOST_LANES }
+    const fn widest(self) -> usize {
+        let most = if self.most_lanes < MOST_LANES { self.most_lanes } else { MOST_LANES };
+        if self.threads != 0 && self.threads < most { self.threads } else { most }
+    }
+
+    /// Whether a full tile is one item of the launch.
+    pub(super) const fn goes_one_by_one(self) -> bool {
+        self.threads > 0 || self.lanes_are_trips
     }
 
     /// The lanes in one register of a full tile.
     const fn unit<L: Level>(self) -> usize {
         let mut lanes = L::u8s::LEN * 8 / self.lane_bits as usize;
-        while lanes > L::u32s::LEN && lanes > self.most_lanes() {
+        while lanes > L::u32s::LEN && lanes > self.widest() {
             lanes /= 2;
         }
         lanes
@@ -109,7 +122,7 @@ impl Traits {
     /// Registers to a value in a full tile.
     const fn registers<L: Level>(self) -> usize {
         let mut registers = self.items(L::REGISTERS);
-        while registers > 1 && registers * self.unit::<L>() > self.most_lanes() {
+        while registers > 1 && registers * self.unit::<L>() > self.widest() {
             registers /= 2;
         }
         registers
@@ -155,6 +168,9 @@ pub trait Code {
     /// that this test covers, so it runs the launches that fail.
     const PRECONDITION: Option<fn(&Batch<'_>) -> bool> = None;
 
+    /// How its SIMD code runs each line, in words.
+    const EXPLANATION: &'static str;
+
     /// `Bits8`, unless it is known to need wider lanes. rustc looks through every instance that is named, even in an arm
     /// that is never taken, so this saves it time.
     type Bytes<L: Level>: Width<Level = L>;
@@ -190,8 +206,8 @@ pub trait Function: 'static {
     /// What the other devices compile it from.
     const SOURCE: Source;
 
-    /// Calls it for one item.
-    fn lane(
+    /// Calls it for one item. With `FUSES`, `fast_math` rounds as it does in a gang.
+    fn lane<const FUSES: bool>(
         captures: Value<Self::Captures>,
         tile: Tile,
         arguments: One<Self::Arguments>,
@@ -209,6 +225,7 @@ pub trait Function: 'static {
 /// A kernel's entry points.
 pub struct Program {
     pub(super) traits: Traits,
+    explanation: &'static str,
     precondition: Option<fn(&Batch<'_>) -> bool>,
     lane: fn(&Batch<'_>, usize, Option<usize>) -> Progress,
     #[cfg(target_arch = "x86_64")]
@@ -224,6 +241,7 @@ impl Program {
     pub const fn of<C: Code>() -> Self {
         Self {
             traits: C::TRAITS,
+            explanation: C::EXPLANATION,
             precondition: C::PRECONDITION,
             lane: C::lane,
             #[cfg(target_arch = "x86_64")]
@@ -241,15 +259,45 @@ impl Program {
         self.traits.threads.max(1)
     }
 
+    /// Whether the scalar lane is quicker on this processor.
+    #[inline(always)]
+    pub(super) fn prefers_one_lane(&self) -> bool {
+        self.traits.mostly_gathers && gathers_are_slow()
+    }
+
+    /// How it runs at a level.
+    pub(crate) fn explain(&self, cpu: Cpu) -> String {
+        let traits = self.traits;
+        let (registers, unit) = match cpu {
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx512(_) => {
+                (traits.registers::<fearless_simd::Avx512>(), traits.unit::<fearless_simd::Avx512>())
+            }
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx2(_) => (traits.registers::<fearless_simd::Avx2>(), traits.unit::<fearless_simd::Avx2>()),
+            #[cfg(target_arch = "aarch64")]
+            Cpu::Neon(_) => (traits.registers::<fearless_simd::Neon>(), traits.unit::<fearless_simd::Neon>()),
+            Cpu::Scalar => (1, 1),
+        };
+        let lanes = if super::DEBUG_BUILD || unit == 1 || traits.most_lanes == 1 || traits.has_large_values {
+            "one lane".into()
+        } else if self.prefers_one_lane() {
+            "one lane, since it mostly gathers, which this processor does slowly".into()
+        } else {
+            format!("{} lanes, in {registers} × {unit}", registers * unit)
+        };
+        format!("{}: {lanes}\n  {}", cpu.name(), self.explanation)
+    }
+
     #[inline(always)]
     pub(super) fn run(&self, cpu: Cpu, batch: &Batch<'_>) -> Outcome {
         match if self.precondition.is_none_or(|is_met| is_met(batch)) { cpu } else { Cpu::Scalar } {
             #[cfg(target_arch = "x86_64")]
-            Cpu::Avx512(simd) => self.avx512.run(simd, batch, self.traits.by_rows),
+            Cpu::Avx512(simd) => self.avx512.run(simd, batch, &self.traits),
             #[cfg(target_arch = "x86_64")]
-            Cpu::Avx2(simd) => self.avx2.run(simd, batch, self.traits.by_rows),
+            Cpu::Avx2(simd) => self.avx2.run(simd, batch, &self.traits),
             #[cfg(target_arch = "aarch64")]
-            Cpu::Neon(simd) => self.neon.run(simd, batch, self.traits.by_rows),
+            Cpu::Neon(simd) => self.neon.run(simd, batch, &self.traits),
             Cpu::Scalar => (self.lane)(batch, 0, None).map(drop),
         }
     }
@@ -269,15 +317,15 @@ struct Gangs<S: Level> {
 )]
 impl<S: Level> Gangs<S> {
     const fn of<C: Code>() -> Self {
-        // Each block is a full tile.
-        let tile = if C::TRAITS.threads > 0 { 1 } else { C::TRAITS.registers::<S>() * C::TRAITS.unit::<S>() };
+        let tile =
+            if C::TRAITS.goes_one_by_one() { 1 } else { C::TRAITS.registers::<S>() * C::TRAITS.unit::<S>() };
         Self { full: C::instance::<S, true>, guarded: C::instance::<S::Guarded, false>, tile }
     }
 
     #[inline(always)]
-    fn run(&self, simd: S, batch: &Batch<'_>, by_rows: bool) -> Outcome {
+    fn run(&self, simd: S, batch: &Batch<'_>, &Traits { by_rows, has_edges, .. }: &Traits) -> Outcome {
         let len = batch.len();
-        if len < self.tile || (by_rows && batch.width() < self.tile) {
+        if len < self.tile || (by_rows && batch.width() < self.tile + 2 * usize::from(has_edges)) {
             return (self.guarded)(simd.guarded(), batch, 0, len).map(drop);
         }
         let done = (self.full)(simd, batch, 0, len)?;
@@ -293,7 +341,7 @@ impl<S: Level> Gangs<S> {
             let resumed = (self.guarded)(simd.guarded(), batch, done, len.min(done + stretch))?;
             done = if resumed < len { (self.full)(simd, batch, resumed, len)? } else { len };
             // Where full tiles keep being turned down, the guarded body gets longer and longer stretches.
-            detour = if done == resumed { len.min(4 * detour) } else { self.tile };
+            detour = if done < resumed + self.tile { len.min(4 * detour) } else { self.tile };
         }
         Ok(())
     }
@@ -315,8 +363,9 @@ trait Instances: Code {
             super::DEBUG_BUILD
                 || (cfg!(without_avx512) && S::u8s::LEN == 64)
                 || Self::TRAITS.has_large_values
+                || Self::TRAITS.most_lanes == 1
                 || Self::TRAITS.threads == 1
-                || (Self::TRAITS.threads > 1 && !FULL)
+                || (Self::TRAITS.goes_one_by_one() && !FULL)
         } {
             return Self::lane(batch, start, end);
         }

@@ -1,6 +1,5 @@
 //! Decides which thread runs which items. Nothing here allocates, once the workers have started.
 
-use super::level::gathers_are_slow;
 use super::{Batch, Cpu, Outcome, Traits, workers};
 use crate::launch::Launch;
 use std::ops::Range;
@@ -30,13 +29,14 @@ impl Cpu {
     /// Runs a launch to its end, or to a fault.
     #[inline(always)]
     pub(crate) fn run(self, launch: &mut Launch<'_>) -> Outcome {
-        let (launch, Traits { size, has_loop, threads, .. }) = (&*launch, launch.kernel.0.cpu.traits);
+        let (launch, traits @ Traits { size, has_loop, threads, .. }) =
+            (&*launch, launch.kernel.0.cpu.traits);
         if !has_loop && launch.count.saturating_mul(size * threads.max(1)) <= SMALL_WORK {
             // SAFETY: the launch is borrowed exclusively, and this is its only batch.
             return unsafe { self.run_batch(launch, 0..launch.count) };
         }
         // SAFETY: the launch is borrowed exclusively, and `share` passes disjoint ranges of its items.
-        share(launch.count, if threads > 0 { 1 } else { GRAIN }, &|items| unsafe {
+        share(launch.count, if traits.goes_one_by_one() { 1 } else { GRAIN }, &|items| unsafe {
             self.run_batch(launch, items)
         })
     }
@@ -47,12 +47,10 @@ impl Cpu {
     #[inline(always)]
     unsafe fn run_batch(self, launch: &Launch<'_>, items: Range<usize>) -> Outcome {
         let program = &launch.kernel.0.cpu;
-        let is_thin = program.traits.by_rows && launch.dimensions[0] < SHORTEST_ROW;
-        let level = if is_thin || (program.traits.mostly_gathers && gathers_are_slow()) {
-            Self::Scalar
-        } else {
-            self
-        };
+        let is_thin = program.traits.by_rows
+            && !program.traits.goes_one_by_one()
+            && launch.dimensions[0] < SHORTEST_ROW;
+        let level = if is_thin || program.prefers_one_lane() { Self::Scalar } else { self };
         // SAFETY: the caller's promise.
         program.run(level, &unsafe { Batch::new(launch, items) })
     }

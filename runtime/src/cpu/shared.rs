@@ -97,10 +97,10 @@ impl<T: Stored> SharedCells<'_, T> {
         active.select(values, active.lanes().load(run)).store_parts(run, Part::WHOLE);
     }
 
-    /// Each lane's own cell.
+    /// The cells, for reading.
     #[inline(always)]
-    pub fn gather<S: Width, const K: usize>(&self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
-        Slice::table(self.0).gather(indices)
+    pub fn slice(&self) -> Slice<'_, T> {
+        Slice::table(self.0)
     }
 
     /// Writes each active lane's value to its own cell.
@@ -133,7 +133,7 @@ impl<T: Word> SharedCells<'_, T> {
 /// Writes a run that starts before the first cell, by wrapping, or after the last.
 #[cold]
 #[inline(never)]
-fn store_at_edge<T: Stored>(cells: &mut [T], first: u32, values: &[T; MOST_LANES], active: u64) {
+pub(super) fn store_at_edge<T: Stored>(cells: &mut [T], first: u32, values: &[T; MOST_LANES], active: u64) {
     for (lane, value) in (0..).zip(values).filter(|(lane, _)| active >> lane & 1 == 1) {
         SharedCells(cells).set(One(first.wrapping_add(lane)), One(*value));
     }

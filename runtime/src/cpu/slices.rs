@@ -4,10 +4,11 @@
 //! indices can be anything. So every access here is safe by itself: a read out of bounds gives some
 //! number, and a write does nothing.
 
-use super::Level;
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
 use super::part::Part;
+use super::strided::Strided;
 use super::width::{U8s, Width};
+use super::{Level, Run};
 use fearless_simd::prelude::*;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -32,16 +33,29 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
         Slice(self.0, Part::at(offset))
     }
 
-    /// The elements that one of a kernel's reads passes over in a row: those from `first` on, if any.
+    /// The elements that one of a kernel's reads passes over in a span of items: so many from `first` on. If there are
+    /// too few, and the read `is_made`, it gives their number instead.
     #[inline(always)]
-    pub fn window(self, first: One<u32>) -> Self {
-        Self(self.0.get(first.0 as usize..).unwrap_or_default(), self.1)
+    pub fn window(self, One(first): One<u32>, span: usize, is_made: bool) -> Result<Self, usize> {
+        if u64::from(first) + span as u64 <= self.0.len() as u64 {
+            return Ok(Self(&self.0[first as usize..first as usize + span], self.1));
+        }
+        if is_made && span > 0 {
+            super::tiles::rarely();
+            return Err(self.0.len().saturating_sub(first as usize));
+        }
+        Ok(Self(&[], self.1))
     }
 
-    /// The number of items that a window serves.
     #[inline(always)]
-    pub fn items(self) -> usize {
-        self.0.len()
+    pub(super) fn bytes(self) -> &'a [u8] {
+        bytemuck::cast_slice(self.0)
+    }
+
+    /// The numbers at a run of indices and a run of offsets in bytes.
+    #[inline(always)]
+    pub fn strided(self, index: Run<u32>, offset: Run<u32>) -> Strided<'a, E> {
+        Strided::new(self.0, index, offset)
     }
 
     /// A window's elements for the tile that starts `at` items into the row.
@@ -229,6 +243,63 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
             // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
             unsafe { S::Level::store_shared(target.add(offset), vector) };
         }
+    }
+
+    /// One element as a slice of numbers, and the index there of a run that starts at an offset in bytes, if the
+    /// element is in bounds and its numbers are all alike in size.
+    #[inline(always)]
+    fn numbers<U: Stored>(
+        self,
+        index: One<u32>,
+        One(offset): One<u32>,
+    ) -> Option<(SliceMut<'a, U>, One<u32>)> {
+        let is_aligned = const { E::GRAIN == U::GRAIN && E::COARSEST == U::GRAIN && U::NUMBERS == 1 }
+            && (offset as usize).is_multiple_of(size_of::<U>())
+            && (offset as usize) < size_of::<E>();
+        let element =
+            SliceMut { part: Part::WHOLE, elements: self.elements, len: self.len, borrow: self.borrow };
+        let first = element.element(index).filter(|_| is_aligned)?;
+        // SAFETY: the element is in bounds. All its numbers have the width of a `U`, so each is still reached at one width.
+        let numbers = unsafe { SliceMut::new(first.cast(), size_of::<E>() / size_of::<U>()) };
+        Some((numbers, One(offset / size_of::<U>() as u32)))
+    }
+
+    /// The neighbouring numbers of one element, from an offset in bytes on.
+    #[inline(always)]
+    pub fn load_within<U: Stored, S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        index: One<u32>,
+        offset: One<u32>,
+    ) -> Gang<U, S, K> {
+        match self.numbers::<U>(index, offset) {
+            Some((numbers, first)) => numbers.load(lanes, first),
+            None => load_at_edge(
+                lanes,
+                One(0),
+                #[inline(always)]
+                move |lane| self.part(offset.add(lane.mul(One(size_of::<U>() as u32)))).get(index),
+            ),
+        }
+    }
+
+    /// Writes the active lanes to the same.
+    #[inline(always)]
+    pub fn store_within<U: Stored, S: Width, const K: usize>(
+        self,
+        index: One<u32>,
+        offset: One<u32>,
+        values: Gang<U, S, K>,
+        active: Mask<S, K>,
+    ) {
+        if let Some((numbers, first)) = self.numbers(index, offset) {
+            return numbers.store(first, values, active);
+        }
+        let values = values.to_array();
+        active.each_lane(
+            #[inline(always)]
+            |lane| self.part(offset.add(One((lane * size_of::<U>()) as u32))).set(index, One(values[lane])),
+        );
     }
 
     /// Each lane's own element.

@@ -204,11 +204,15 @@ impl Tile {
         failed: Mask<S, K>,
         site: &'static Site<'static>,
         One(first): One<u32>,
-        step: u32,
+        step: i32,
     ) -> Called<T> {
         rarely();
         let lane = failed.bits().trailing_zeros();
-        Err(Trap { site, item: self.index + lane as usize, detail: first.wrapping_add(step * lane) })
+        Err(Trap {
+            site,
+            item: self.index + lane as usize,
+            detail: first.wrapping_add(lane.wrapping_mul(step as u32)),
+        })
     }
 
     /// The same, with any detail.

@@ -35,15 +35,6 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn load_shared(&self, array: ArrayId, index: Value) -> TokenStream {
-        let (name, at) = (array_name(array), self.held(index));
-        match self.uniformity.value(index) {
-            Uniform => quote!(#name.get(#at)),
-            Linear => quote!(#name.load(__lanes, #at)),
-            Varying => quote!(#name.gather(#at)),
-        }
-    }
-
     pub(super) fn store_shared(
         &self,
         array: ArrayId,

@@ -28,7 +28,10 @@ impl Emitter<'_> {
         let arguments = self.pack(forms(&self.function[param])[0], &mut scalars);
         match self.wide {
             true => quote!(let #passed = #function::gang(#captures, __tile, #mask, #arguments)?;),
-            false => quote!(let #passed = #function::lane(#captures, __tile, #arguments)?;),
+            false => {
+                let fuses = self.fuses.map_or(quote!(__FUSES), |fuses| quote!(#fuses));
+                quote!(let #passed = #function::lane::<#fuses>(#captures, __tile, #arguments)?;)
+            }
         }
     }
 

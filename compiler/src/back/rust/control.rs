@@ -6,6 +6,7 @@
 
 use super::Emitter;
 use crate::ir::*;
+use crate::passes::access::{Access, writes_slice};
 use crate::passes::uniformity::Shape;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -53,12 +54,9 @@ impl Emitter<'_> {
     }
 
     fn stmt(&mut self, stmt: &Stmt, earlier: &[Stmt], region: &Region) -> TokenStream {
-        let stores_element = |stmt: &Stmt| match stmt {
-            Stmt::Let(value) => matches!(self.function[*value].op, Op::Atomic(..)),
-            _ => matches!(stmt, Stmt::Store(Place::Element(..), _)),
-        };
-        self.committed |=
-            stores_element(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &stores_element));
+        let commits = |stmt: &Stmt| writes_slice(self.function, stmt);
+        self.committed |= self.uniformity.lanes_are_items()
+            && (commits(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &commits)));
         match stmt {
             Stmt::Let(value) => self.define(*value, region),
             Stmt::Store(place, value) => {
@@ -82,11 +80,17 @@ impl Emitter<'_> {
             Stmt::If { cond, .. } => self.varying_branch(stmt, *cond, region),
             Stmt::Block(label, body) | Stmt::Loop(label, body) => {
                 let keyword = matches!(stmt, Stmt::Loop(..)).then(|| quote!(loop));
+                let rows = self.start_rows(*label);
                 if self.uniformity.diverges(*label) {
-                    return self.divergent(stmt, *label, body, keyword, region);
+                    let code = self.divergent(stmt, *label, body, keyword, region);
+                    return quote!(#rows #code);
                 }
-                let (label, body) = (lifetime("label", label.0), self.body(body, region));
-                quote!(#label: #keyword { #body })
+                let (name, body) = (lifetime("label", label.0), self.body(body, region));
+                let code = quote!(#rows #name: #keyword { #body });
+                match self.vector_loops.and_then(|loops| loops.get(label)) {
+                    Some(vector) => self.vector_loop(vector, code),
+                    None => code,
+                }
             }
             Stmt::Break(label) if self.uniformity.diverges(*label) => {
                 let (Region { mask, label: own }, arrived) = (region, arrived_name(*label));
@@ -124,11 +128,13 @@ impl Emitter<'_> {
             && stmts.iter().all(|stmt| match stmt {
                 Stmt::Let(value) => match self.function[*value].op {
                     Op::Load(Place::Cell(_, index)) => self.uniformity.value(index) == Shape::Uniform,
-                    Op::Load(Place::Element(slice, index, part)) => {
-                        self.uniformity.value(index) != Shape::Varying
-                            && self.uniformity.value(part.offset) == Shape::Uniform
+                    Op::Load(place @ Place::Element(slice, ..)) => {
+                        let access = Access::read(self.function, self.uniformity, place);
+                        matches!(access, Access::Broadcast | Access::Neighbours)
                             && !self.function[slice].kind.is_output()
                     }
+                    // Idle lanes must not end a span.
+                    _ if !self.hoisted.has_guards(self.uniformity.guards(*value)) => false,
                     _ => self.function.can_speculate(*value),
                 },
                 // A uniform break would go on within the region, past the test that was put off.

@@ -6,13 +6,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
 
-/// The most bytes in an element that the runtime transposes.
-const LARGEST: u32 = 32;
-
 fn is_transposed(form: &Form) -> bool {
     !matches!(form, Form::Scalar(_))
         && !form.is_generic()
-        && form.bytes() <= LARGEST
+        && !form.is_large()
         && form.bytes().is_multiple_of(4)
 }
 

@@ -1,13 +1,18 @@
 //! Loads and stores of arguments, elements and arrays, each in the cheapest form that its shapes allow.
 
-use super::{Emitter, Region, param_name, rust_type, types};
+use super::{Emitter, Escape, Region, param_name, rust_type, types};
 use crate::ir::*;
+use crate::passes::access::{Access, is_shuffled};
 use crate::passes::uniformity::Shape::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 pub(super) fn array_name(array: ArrayId) -> Ident {
     format_ident!("__array{}", array.0)
+}
+
+fn walk_names(value: Value) -> [Ident; 2] {
+    [format_ident!("__walk{}", value.0), format_ident!("__column{}", value.0)]
 }
 
 impl Emitter<'_> {
@@ -50,7 +55,42 @@ impl Emitter<'_> {
                 let mut #name = __cpu::Cells::new(#storage, #zero);
             }
         };
-        (0..).zip(&self.function.arrays).map(declare).collect()
+        let walks = self.row_walks.keys().map(|&value| {
+            let ([walk, _], ty) = (walk_names(value), rust_type(self.function[value].ty));
+            quote!(let mut #walk = __cpu::RowWalk::<#ty, __S, __K>::new(__lanes);)
+        });
+        (0..).zip(&self.function.arrays).map(declare).chain(walks).collect()
+    }
+
+    /// What comes before a loop whose lanes walk their own rows.
+    pub(super) fn start_rows(&self, label: Label) -> TokenStream {
+        let columns =
+            self.row_walks.iter().filter(|(_, own)| **own == label).map(|(&value, _)| walk_names(value));
+        columns.map(|[_, column]| quote!(let mut #column = __cpu::Column::default();)).collect()
+    }
+
+    /// The column of such a read, if `ok` is the test of its index and it is in the same loop.
+    pub(super) fn walk_that_checks(&self, ok: Value) -> Option<Ident> {
+        let (Prim::Lt, &[index, len]) = self.function.applied(ok)? else { return None };
+        let reads_it = |value: &&Value| {
+            matches!(self.function[**value].op, Op::Load(Place::Element(slice, at, _))
+                if at == index && self.function[len].op == Op::Len(slice) && self.function[slice].form.bytes() == 4)
+        };
+        // The index of a word changes in each trip, so the loop holds its test too.
+        let [_, column] = walk_names(*self.row_walks.keys().find(reads_it)?);
+        Some(column)
+    }
+
+    /// A read, if it is one of those.
+    pub(super) fn walk_row(&self, value: Value, Region { mask, .. }: &Region) -> Option<TokenStream> {
+        let (Some(_), &Op::Load(Place::Element(slice, index, part))) =
+            (self.row_walks.get(&value), &self.function[value].op)
+        else {
+            return None;
+        };
+        let ([walk, column], slice) = (walk_names(value), param_name(slice));
+        let (indices, offset) = (self.gang(index), self.held(part.offset));
+        Some(quote!(#walk.next(&mut #column, #slice, (#indices, #offset), #mask)))
     }
 
     /// What gives access to one part of each of a parameter's elements.
@@ -63,11 +103,15 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load_argument(&self, param: ParamId, part: Part) -> TokenStream {
-        let source = self.part(param_name(param), param, part);
-        match (self.function[param].kind.is_item(), self.wide) {
-            (false, _) => quote!(#source.get()),
-            (true, true) => quote!(#source.load(__lanes, __tile)),
-            (true, false) => quote!(#source.get(__at)),
+        let (name, is_item) = (param_name(param), self.function[param].kind.is_item());
+        let (source, ty, offset) =
+            (self.part(&name, param, part), rust_type(part.ty), self.held(part.offset));
+        match (Access::read(self.function, self.uniformity, Place::Argument(param, part)), is_item) {
+            (Access::Within, true) => quote!(#name.load_within::<#ty, _, _>(__lanes, __at, #offset)),
+            (Access::Within, false) => quote!(#name.load_within::<#ty, _, _>(__lanes, #offset)),
+            (_, false) => quote!(#source.get()),
+            _ if self.wide && self.uniformity.lanes_are_items() => quote!(#source.load(__lanes, __tile)),
+            _ => quote!(#source.get(__at)),
         }
     }
 
@@ -78,10 +122,19 @@ impl Emitter<'_> {
         Region { mask, .. }: &Region,
     ) -> TokenStream {
         let (name, at, each) = (array_name(array), self.held(index), self.gang(index));
-        match (self.uniformity.value(index), self.uniformity.array_varies(array)) {
-            (Uniform, _) => quote!(#name.get(#at)),
-            (_, false) => quote!(#name.gather(#each)),
-            (_, true) => quote!(#name.pick(#each, #mask)),
+        let Array { ty, shared, ref table, .. } = self.function[array];
+        let slice = if table.is_empty() { quote!(#name.slice()) } else { quote!(#name) };
+        match Access::read(self.function, self.uniformity, Place::Cell(array, index)) {
+            Access::Broadcast => quote!(#name.get(#at)),
+            Access::Scattered if self.uniformity.array_varies(array) => quote!(#name.pick(#each, #mask)),
+            Access::Neighbours if shared => quote!(#name.load(__lanes, #at)),
+            Access::Neighbours if self.escape == Escape::Trips => self.load_run(slice, at, mask),
+            Access::Neighbours => quote!(#slice.load(__lanes, #at)),
+            Access::Strided(step) => {
+                let offset = quote!(__cpu::Run::new(__cpu::One(0u32), 0));
+                self.load_strided(slice, [self.run(index), offset], step, ty)
+            }
+            _ => quote!(#slice.gather(#each)),
         }
     }
 
@@ -92,34 +145,78 @@ impl Emitter<'_> {
         part: Part,
         Region { mask, .. }: &Region,
     ) -> TokenStream {
-        let (whole, at) = (param_name(slice), self.held(index));
-        if self.uniformity.value(part.offset) != Uniform {
-            let (ty, each, offsets) = (rust_type(part.ty), self.gang(index), self.gang(part.offset));
-            return quote!(#each.by_lane(#offsets, |__index, __offset| #whole.part::<#ty>(__offset).get(__index)));
-        }
-        let (name, can_give_up) =
-            (self.part(whole, slice, part), !self.committed && !self.function[slice].kind.is_output());
-        match (self.uniformity.value(index), self.window(slice, index)) {
-            (Uniform, _) => quote!(#name.get(#at)),
-            (Varying, _) => quote!(#name.gather(#at)),
-            (Linear, Some(window)) => {
-                let window = self.part(window, slice, part);
-                let load = match self.neighbour(slice, index) {
-                    Some((other, by)) => quote!(load_beside(__lanes, __at, #other, #by)),
-                    None => quote!(load_at(__lanes, __at)),
-                };
-                quote!(if const { __FULL } { #window.#load } else { #name.load(__lanes, #at) })
-            }
-            (Linear, None) if can_give_up => quote! {
-                if const { __FULL } {
-                    let ::core::option::Option::Some(__run) = #name.try_load(#at, #mask) else { return __tile.stop() };
-                    __run
-                } else {
-                    #name.load(__lanes, #at)
+        let (whole, at, is_output) =
+            (param_name(slice), self.held(index), self.function[slice].kind.is_output());
+        let (name, ty) = (self.part(&whole, slice, part), rust_type(part.ty));
+        let by_lane = || {
+            let (each, offsets) = (self.gang(index), self.gang(part.offset));
+            quote!(#each.by_lane(#offsets, |__index, __offset| #whole.part::<#ty>(__offset).get(__index)))
+        };
+        let runs = || [index, part.offset].map(|value| self.run(value));
+        match Access::read(self.function, self.uniformity, Place::Element(slice, index, part)) {
+            Access::Broadcast => quote!(#name.get(#at)),
+            Access::Neighbours => match self.window(slice, index) {
+                Some(window) => {
+                    let window = self.part(window, slice, part);
+                    let load = match self.neighbour(slice, index) {
+                        Some((other, by)) => quote!(load_beside(__lanes, __at, #other, #by)),
+                        None => quote!(load_at(__lanes, __at)),
+                    };
+                    self.if_full(quote!(#window.#load), quote!(#name.load(__lanes, #at)))
                 }
+                None if is_output => quote!(#name.load(__lanes, #at)),
+                None => self.load_run(name, at, mask),
             },
-            (Linear, None) => quote!(#name.load(__lanes, #at)),
+            Access::Within if is_output => {
+                let offset = self.held(part.offset);
+                quote!(#whole.load_within::<#ty, _, _>(__lanes, #at, #offset))
+            }
+            Access::Within => self.load_strided(quote!(#whole), runs(), part.ty.bytes() as i32, part.ty),
+            Access::Strided(step) => self.load_strided(quote!(#whole), runs(), step, part.ty),
+            Access::Scattered if self.uniformity.value(part.offset) != Uniform => by_lane(),
+            Access::Scattered => {
+                let each = self.gang(index);
+                quote!(#name.gather(#each))
+            }
         }
+    }
+
+    /// The neighbouring elements of a `Slice`.
+    fn load_run(&self, slice: TokenStream, first: TokenStream, mask: &Ident) -> TokenStream {
+        let careful = quote!(#slice.load(__lanes, #first));
+        self.quickly(quote!(#slice.try_load(#first, #mask)), careful.clone()).unwrap_or(careful)
+    }
+
+    /// The numbers of a `Slice` at a run of indices and a run of offsets, which are `step` bytes apart.
+    fn load_strided(
+        &self,
+        slice: TokenStream,
+        [index, offset]: [TokenStream; 2],
+        step: i32,
+        ty: Scalar,
+    ) -> TokenStream {
+        let (name, apart) = (rust_type(ty), step.unsigned_abs() as usize);
+        let quick = match ty {
+            _ if step == ty.bytes() as i32 || !is_shuffled(ty) => {
+                quote!(__strided.pick::<#name, #apart, _, _>(__lanes))
+            }
+            _ => quote!(__strided.shuffle::<#name, { #step }, _, _>(__lanes)),
+        };
+        let careful = quote! {
+            match #quick {
+                ::core::option::Option::Some(__run) => __run,
+                ::core::option::Option::None => __strided.by_lane::<#name, _, _>(__lanes),
+            }
+        };
+        let load = self.quickly(quick, careful.clone()).unwrap_or(careful);
+        quote!({ let __strided = #slice.strided(#index, #offset); #load })
+    }
+
+    /// A read that gives up a full tile if `attempt` gives nothing, where that can still be done.
+    fn quickly(&self, attempt: TokenStream, careful: TokenStream) -> Option<TokenStream> {
+        let escape = self.escape.code(quote!(0)).filter(|_| !self.committed)?;
+        let quick = quote!({ let ::core::option::Option::Some(__run) = #attempt else { #escape }; __run });
+        Some(self.if_full(quick, careful))
     }
 
     pub(super) fn store(
@@ -142,6 +239,7 @@ impl Emitter<'_> {
             Place::Cell(array, index) => {
                 let (name, at, each) = (array_name(array), self.held(index), self.gang(index));
                 match (self.uniformity.value(index), self.uniformity.array_varies(array)) {
+                    (Linear, false) => quote!(#name.store(#at, #gang, #mask);),
                     (_, false) => quote!(#name.set(#at, #held);),
                     (Uniform, true) if blends => quote!(#name.blend(#at, #gang, #mask);),
                     (Uniform, true) => quote!(#name.set(#at, #gang);),
@@ -149,7 +247,10 @@ impl Emitter<'_> {
                 }
             }
             Place::Argument(param, part) => {
-                if let Some(whole) = self.store_whole(stmt, param) {
+                if !self.uniformity.lanes_are_items() {
+                    let (name, offset) = (param_name(param), self.held(part.offset));
+                    return quote!(#name.store_within(__at, #offset, #gang, #mask););
+                } else if let Some(whole) = self.store_whole(stmt, param) {
                     return whole;
                 }
                 let name = self.part(param_name(param), param, part);
@@ -157,7 +258,10 @@ impl Emitter<'_> {
             }
             Place::Element(slice, index, part) => {
                 let (whole, at, each) = (param_name(slice), self.held(index), self.gang(index));
-                if self.uniformity.value(part.offset) != Uniform {
+                if Access::write(self.function, self.uniformity, place) == Access::Within {
+                    let offset = self.held(part.offset);
+                    return quote!(#whole.store_within(#at, #offset, #gang, #mask););
+                } else if self.uniformity.value(part.offset) != Uniform {
                     let offsets = self.gang(part.offset);
                     return quote!(#whole.scatter_parts(#each, #offsets, #gang, #mask););
                 }

@@ -1,5 +1,6 @@
 //! The CPU back end: Rust on the runtime's gang types.
 //!
+//! `plan` chooses what lies across the lanes, and `tiles` writes the loops around a kernel's body.
 //! The same emitter writes two functions. One is generic over the SIMD level, the number of registers
 //! to a value, and whether tiles are full; in the other, for one scalar lane, everything is uniform.
 //! Uniform and linear values are the runtime's `One`, varying values its `Gang`, and both have a method
@@ -9,9 +10,14 @@ mod blocks;
 mod calls;
 mod control;
 mod elements;
+mod explanation;
 mod memory;
 mod operators;
+mod plan;
 mod rows;
+mod tiles;
+mod traits;
+mod trips;
 mod types;
 mod values;
 
@@ -19,14 +25,17 @@ pub use types::{from_bits, parts_type, rust_type};
 
 use crate::Kernel;
 use crate::ir::*;
-use crate::passes::serial::{Work, main_work};
+use crate::passes::access::is_idempotent;
 use crate::passes::uniformity::Uniformity;
-use crate::passes::{constant_division, counters, lane_width, lower, phases, planes, pressure};
+use crate::passes::vector_loops::VectorLoop;
+use crate::passes::{in_place, inductions, lane_width, lower, phases};
 use control::Region;
+use plan::{Axis, Gangs, Plan};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
-use rows::Foresight;
-use std::collections::{BTreeSet, HashSet};
+use rows::Hoisted;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use traits::Traits;
 
 /// The generated code's name for the generic parameter at a position.
 pub fn generic_name(position: u8) -> Ident {
@@ -62,43 +71,25 @@ pub fn sites(kernel: &Kernel) -> TokenStream {
 
 /// The items of an `impl Code`, which without `simd` has only the scalar lane. The host's constants are in `__CONSTANTS`.
 pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
-    let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
-    let phases::Phased { function, phases } = &phases::split(lower::for_cpu(kernel.function()));
-    let none = Foresight::default();
-    let mut emitter = Emitter {
+    let plan = Plan::of(kernel, simd);
+    let phases::Phased { function, phases } =
+        &phases::split(in_place::alias(lower::for_cpu(kernel.function())));
+    let (one_lane, none) = (Uniformity::one_lane(function), Hoisted::default());
+    let emitter = Emitter {
         phases: phases.clone(),
         knows_precondition: true,
-        ..Emitter::new(function, Uniformity::one_lane(function), &none, false)
+        ..Emitter::scalar(function, &one_lane, &none)
     };
-    let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
-    // Gangs run only the launches that meet the precondition.
-    let (precondition, usual) = (precondition(kernel), &kernel.assuming_precondition());
-    let lowered = lower::for_cpu(usual.function());
-    let work = main_work(&lowered, &Uniformity::of(&lowered, &[]));
-    // So short a loop would otherwise wait on its own branch.
-    let unrolled = (work != Work::Parallel).then(|| {
-        quote! {
-            while __span - __at >= 8 {
-                let __end = __at + 8;
-                while __at != __end {
-                    let __tile = __cursor.tile(__at, 1);
-                    #tile
-                    __at += 1;
-                }
-            }
-        }
-    });
-    let open_row = quote!(let __span = __cursor.left(); #unrolled);
-    let tiles = each_tile(function, by_rows, open_row, one_by_one(), tile);
-    let (traits, lane_bits, gang) = match simd
-        && function.threads != Some(Count::Fixed(1))
-        && work != Work::Serial
-    {
-        true => gangs(usual, &lowered, by_rows),
-        false => {
-            (traits(usual, function, &emitter.uniformity), 32, quote!(Self::lane(__batch, __start, __end)))
-        }
-    };
+    let is_usual = simd && (matches!(plan.axis, Axis::None) || plan.mostly_gathers);
+    let lane = tiles::one_by_one(
+        emitter,
+        goes_by_rows(kernel),
+        is_usual && !kernel.has_loop() && function.threads.is_none(),
+    );
+    let (mut traits, gang) = gangs(&plan, goes_by_rows(kernel));
+    traits.mostly_gathers = plan.mostly_gathers;
+    let (lane_bits, traits) = (traits.lane_bits, traits.constant(&plan.kernel));
+    let (precondition, explanation) = (precondition(kernel), explanation::of(&plan));
     let params = quote!(__batch: &__cpu::Batch<'_>, __start: usize, __end: ::core::option::Option<usize>);
     let [bytes, shorts] = [8, 16].map(|bits: u32| format_ident!("Bits{}", bits.max(lane_bits)));
     let is_met = kernel.precondition().map(
@@ -107,12 +98,13 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
     quote! {
         #traits
         #precondition
+        const EXPLANATION: &'static ::core::primitive::str = #explanation;
         type Bytes<__L: __cpu::Level> = __cpu::#bytes<__L>;
         type Shorts<__L: __cpu::Level> = __cpu::#shorts<__L>;
 
         #[inline(never)]
         fn lane(#params) -> __cpu::Progress {
-            #is_met #arrays #tiles
+            #is_met #lane
         }
 
         #[inline(always)]
@@ -123,10 +115,16 @@ pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
     }
 }
 
+/// How the SIMD code runs each line, in words.
+pub fn explain(kernel: &Kernel) -> String {
+    explanation::of(&Plan::of(kernel, true))
+}
+
 /// The constant `PRECONDITION`, unless every launch meets it.
 fn precondition(kernel: &Kernel) -> Option<TokenStream> {
-    let (function, none) = (kernel.precondition()?, Foresight::default());
-    let body = Emitter::new(function, Uniformity::one_lane(function), &none, false).entered(quote!());
+    let function = kernel.precondition()?;
+    let body =
+        Emitter::scalar(function, &Uniformity::one_lane(function), &Hoisted::default()).entered(quote!());
     let params = function.params().filter(|&(id, _)| {
         function
             .computes(|op| matches!(*op, Op::Len(param) | Op::Load(Place::Argument(param, _)) if param == id))
@@ -143,60 +141,61 @@ fn precondition(kernel: &Kernel) -> Option<TokenStream> {
     })
 }
 
-/// Whether there is a tile at `__at`, and its length.
-fn one_by_one() -> [TokenStream; 2] {
-    [quote!(__at < __span), quote!(1)]
+/// Whether a tile must lie within one row.
+fn goes_by_rows(kernel: &Kernel) -> bool {
+    kernel.asks(&[Query::X, Query::Y, Query::Z])
 }
 
-/// The same for gangs: a full tile, or else any with an item.
-fn by_gangs() -> [TokenStream; 2] {
-    [
-        quote!(if const { __FULL } { __at + __lanes.count() <= __span } else { __at < __span }),
-        quote!(if const { __FULL } {
-            __lanes.count()
-        } else {
-            ::core::cmp::min(__lanes.count(), __span - __at)
-        }),
-    ]
-}
-
-/// The constant `TRAITS`, the least width of a lane, and the body of the function for SIMD levels.
-fn gangs(kernel: &Kernel, lowered: &Function, by_rows: bool) -> (TokenStream, u32, TokenStream) {
-    let phases::Phased { function, phases } = &phases::split(for_gangs(lowered));
-    let (uniformity, is_block) = (Uniformity::of(function, &[]), function.threads.is_some());
-    let (traits, lane_bits) =
-        (traits(kernel, function, &uniformity), lane_width::bits(function, &uniformity));
-    let foresight = if is_block { Foresight::default() } else { Foresight::of(function, &uniformity) };
-    let mut emitter = Emitter {
-        phases: phases.clone(),
-        committed: is_block,
-        ..Emitter::new(function, uniformity, &foresight, true)
-    };
-    let (arrays, mut tile) = (emitter.declare_arrays(), emitter.tile());
-    if !foresight.edge_tests.is_empty() {
-        let interior =
-            Emitter::new(function, Uniformity::of(function, &foresight.edge_tests), &foresight, true).tile();
-        let is_interior = emitter.is_interior();
-        tile = quote!(if const { __FULL } && #is_interior { #interior } else { #tile });
+/// The body of the function for SIMD levels.
+fn gangs(Plan { kernel, scalar, axis, .. }: &Plan, by_rows: bool) -> (Traits, TokenStream) {
+    /// A loop with more statements than this has work enough to overlap with two registers to a value.
+    const SHORT_TRIP: usize = 60;
+    let none = Hoisted::default();
+    match axis {
+        Axis::None => {
+            let mut traits = Traits::of(scalar, &Uniformity::one_lane(scalar));
+            (traits.lane_bits, traits.most_lanes) = (32, 1);
+            (traits, quote!(Self::lane(__batch, __start, __end)))
+        }
+        Axis::Trips(function) => {
+            let (one_lane, loops) =
+                (Uniformity::one_lane(function), plan::loops_in_lanes(function, kernel.has_fast_math()));
+            let mut traits = Traits::of(function, &one_lane);
+            traits.lane_bits =
+                loops.values().map(|vector| lane_width::bits_in_loop(function, vector)).fold(8, u32::max);
+            traits.trips =
+                Some(if loops.values().all(|vector| vector.trip.len() <= SHORT_TRIP) { 4 } else { 2 });
+            let emitter =
+                Emitter { vector_loops: Some(&loops), ..Emitter::scalar(function, &one_lane, &none) };
+            (traits, tiles::one_by_one(emitter, by_rows, false))
+        }
+        Axis::Threads(phases::Phased { function, phases }) => {
+            let shapes = Uniformity::of(function);
+            let emitter = Emitter { phases: phases.clone(), ..Emitter::wide(function, &shapes, &none) };
+            (Traits::of(function, &shapes), tiles::one_by_one(emitter, by_rows, false))
+        }
+        Axis::Items(Gangs { function, shapes }) => {
+            let traits = Traits::of(function, shapes);
+            let overlaps = by_rows && !traits.diverges() && is_idempotent(function);
+            (traits, tiles::in_gangs(function, shapes, by_rows, overlaps))
+        }
+        Axis::Interior { interior, general } => {
+            let mut traits = Traits::of(&interior.function, &interior.shapes);
+            traits.has_edges = true;
+            (traits, tiles::by_spans(scalar, interior, general.as_deref(), by_rows))
+        }
     }
-    let gang = each_tile(
-        function,
-        by_rows,
-        emitter.open_windows(),
-        if is_block { one_by_one() } else { by_gangs() },
-        tile,
-    );
-    (traits, lane_bits, quote!(#arrays #gang))
 }
 
 /// The items of an `impl Function`, for code whose parameters are its captures and its caller.
 pub fn function_value(kernel: &Kernel) -> TokenStream {
-    let (function, none) = (&lower::for_cpu(kernel.function()), Foresight::default());
-    let lane = Emitter::new(function, Uniformity::one_lane(function), &none, false).called();
-    let function = &for_gangs(function);
-    let uniformity = Uniformity::of(function, &[]);
-    let traits = traits(kernel, function, &uniformity);
-    let gang = Emitter::new(function, uniformity, &none, true).called();
+    let (function, none) = (&lower::for_cpu(kernel.function()), Hoisted::default());
+    let one_lane = Uniformity::one_lane(function);
+    let lane = Emitter { fuses: None, ..Emitter::scalar(function, &one_lane, &none) }.called();
+    let function = &plan::for_gangs(function, &Uniformity::of(function));
+    let uniformity = Uniformity::of(function);
+    let traits = Traits::of(function, &uniformity).constant(kernel);
+    let gang = Emitter::wide(function, &uniformity, &none).called();
     let (captures, [arguments, result]) =
         (parts_type(&function.params[0].form), calls::forms(&function.params[1]).map(parts_type));
     let params = quote!(__p0: __cpu::Value<Self::Captures>, __tile: __cpu::Tile);
@@ -207,7 +206,7 @@ pub fn function_value(kernel: &Kernel) -> TokenStream {
         #traits
 
         #[inline(always)]
-        fn lane(#params, __passed1: __cpu::One<Self::Arguments>) -> __cpu::Called<__cpu::One<Self::Result>> {
+        fn lane<const __FUSES: bool>(#params, __passed1: __cpu::One<Self::Arguments>) -> __cpu::Called<__cpu::One<Self::Result>> {
             #lane
         }
 
@@ -219,94 +218,6 @@ pub fn function_value(kernel: &Kernel) -> TokenStream {
         ) -> __cpu::Called<__cpu::Gang<Self::Result, __S, __K>> {
             let __lanes = __entry.lanes();
             #gang
-        }
-    }
-}
-
-fn for_gangs(function: &Function) -> Function {
-    counters::keep_uniform(planes::separate(constant_division::expand(function)))
-}
-
-/// The constant `TRAITS`, which takes in the generic types and the function values.
-fn traits(kernel: &Kernel, function: &Function, uniformity: &Uniformity) -> TokenStream {
-    let [narrow, wide] = [1, 2].map(|width| pressure::registers(function, uniformity, width));
-    let generics: BTreeSet<u8> = (function.values.iter())
-        .filter_map(|value| if let Scalar::Generic(position, _) = value.ty { Some(position) } else { None })
-        .collect();
-    let generics = Vec::from_iter(generics.into_iter().map(generic_name));
-    let lane_bits = lane_width::bits(function, uniformity);
-    // Beside a loop, the shuffles before and after it do not matter.
-    let shuffling = if kernel.has_loop() { 0 } else { elements::registers(function) };
-    // An array has to stay in the cache, which it may not with several registers to each scalar.
-    let (registers, growth) = (narrow + shuffling + kernel.cells() as usize / 8, wide - narrow);
-    let [items, threads] = [kernel.tuning().items, function.threads]
-        .map(|count| types::length(count.unwrap_or(Count::Fixed(0))));
-    let [block, each] = [kernel.tuning().block, kernel.tuning().items]
-        .map(|count| types::length(count.unwrap_or(Count::Fixed(1))));
-    let mostly_gathers = main_work(function, uniformity) == Work::Gathers;
-    let (size, has_loop) = (kernel.size(), kernel.has_loop());
-    let parts = |stmt: &Stmt| matches!(stmt, Stmt::Break(label) if uniformity.diverges(*label));
-    let diverges =
-        contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(_, body) if contains(body, &parts)));
-    let by_rows = kernel.asks(&[Query::X, Query::Y, Query::Z]);
-    let own_arrays = kernel.function().arrays.iter().filter(|array| array.is_private());
-    let (cell_types, cell_counts): (Vec<_>, Vec<_>) =
-        own_arrays.map(|array| (rust_type(array.ty), types::cells(array))).unzip();
-    let functions = function
-        .params()
-        .filter(|(_, param)| param.kind == ParamKind::Function)
-        .map(|(id, _)| function_name(id));
-    quote! {
-        const TRAITS: __cpu::Traits =
-            __cpu::Traits {
-                registers: #registers,
-                cells: 0,
-                has_large_values: false,
-                lane_bits: #lane_bits,
-                items: #items,
-                threads: #threads,
-                size: #size,
-                has_loop: #has_loop,
-                diverges: #diverges,
-                mostly_gathers: #mostly_gathers,
-                by_rows: #by_rows,
-            }
-                .with_tile(#block, #each)
-                #(.with_array::<#cell_types>(#cell_counts))*
-                #(.holding::<#generics>())*
-                .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
-                #(.calling(#functions::TRAITS))*;
-    }
-}
-
-/// The loops over rows and tiles. `open_row` sets `__span`, and the two expressions cut that into tiles.
-fn each_tile(
-    function: &Function,
-    by_rows: bool,
-    open_row: TokenStream,
-    [has_tile, len]: [TokenStream; 2],
-    tile: TokenStream,
-) -> TokenStream {
-    let params = function.params().map(bind);
-    let items: Vec<Ident> =
-        function.params().filter(|(_, param)| param.kind.is_item()).map(|(id, _)| param_name(id)).collect();
-    quote! {
-        #(#params)*
-        let mut __cursor = __batch.cursor(__start, __end, #by_rows);
-        loop {
-            #(let #items = #items.row(&__cursor);)*
-            let mut __at = 0;
-            #open_row
-            while #has_tile {
-                let __len = #len;
-                let __tile = __cursor.tile(__at, __len);
-                #tile
-                __at += __len;
-            }
-            __cursor.advance(__at);
-            if !(#by_rows && __cursor.next_row()) {
-                return __cursor.tile(0, 0).stop();
-            }
         }
     }
 }
@@ -328,14 +239,50 @@ fn bind((id, param): (ParamId, &Param)) -> TokenStream {
     quote!(let #name = __batch.#accessor::<#ty>(#position);)
 }
 
+/// What a gang does when it cannot go on at full speed, before it has changed anything.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Escape {
+    /// It has no way out, and takes the slow path.
+    None,
+    /// A full tile leaves the rest to the guarded body.
+    Stop,
+    /// It ends its span early.
+    Shorten,
+    /// It leaves the remaining trips to the scalar loop.
+    Trips,
+}
+
+impl Escape {
+    /// `reach` is the number of lanes that could have gone on.
+    fn code(self, reach: TokenStream) -> Option<TokenStream> {
+        Some(match self {
+            Self::None => return None,
+            Self::Stop => quote!(return __tile.stop();),
+            Self::Shorten => quote!(__span = __at + #reach; continue 'tiles;),
+            Self::Trips => quote!(break 'trips;),
+        })
+    }
+}
+
 struct Emitter<'a> {
     function: &'a Function,
-    uniformity: Uniformity,
-    foresight: &'a Foresight,
+    uniformity: &'a Uniformity,
+    hoisted: &'a Hoisted,
+    /// The loops whose trips run in lanes, where all else is scalar.
+    vector_loops: Option<&'a BTreeMap<Label, VectorLoop<'a>>>,
+    /// The reads that are transposed in full tiles, each with its loop.
+    row_walks: BTreeMap<Value, Label>,
+    /// The values that are known to be no NaN.
+    numbers: HashSet<Value>,
     /// Whether there is more than one lane.
     wide: bool,
+    /// Whether the tile is full, unless `__FULL` says.
+    full: Option<bool>,
+    escape: Escape,
     /// Whether a store to a slice may have run, after which a tile cannot be given up and run again.
     committed: bool,
+    /// Whether a contracted product is fused, as it is in the gangs beside this scalar code, unless `__FUSES` says.
+    fuses: Option<bool>,
     /// Whether `__precondition_is_met` is in scope, if the kernel has one.
     knows_precondition: bool,
     regions: u32,
@@ -346,17 +293,41 @@ struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(function: &'a Function, uniformity: Uniformity, foresight: &'a Foresight, wide: bool) -> Self {
+    fn scalar(function: &'a Function, uniformity: &'a Uniformity, hoisted: &'a Hoisted) -> Self {
         Self {
             function,
             uniformity,
-            foresight,
-            wide,
+            hoisted,
+            vector_loops: None,
+            numbers: HashSet::new(),
+            row_walks: BTreeMap::new(),
+            wide: false,
+            full: None,
+            escape: Escape::None,
             committed: false,
+            fuses: Some(false),
             knows_precondition: false,
             regions: 0,
             collecting: HashSet::new(),
             phases: HashSet::new(),
+        }
+    }
+
+    fn wide(function: &'a Function, uniformity: &'a Uniformity, hoisted: &'a Hoisted) -> Self {
+        let row_walks = if uniformity.lanes_are_items() {
+            inductions::row_walks(function, uniformity)
+        } else {
+            BTreeMap::new()
+        };
+        Self { wide: true, row_walks, ..Self::scalar(function, uniformity, hoisted) }
+    }
+
+    /// One expression for full tiles, and another for the rest.
+    fn if_full(&self, full: TokenStream, guarded: TokenStream) -> TokenStream {
+        match self.full {
+            Some(true) => full,
+            Some(false) => guarded,
+            None => quote!(if const { __FULL } { #full } else { #guarded }),
         }
     }
 

@@ -10,6 +10,16 @@ impl Emitter<'_> {
     /// The expression for a value that is a primitive.
     pub(super) fn apply(&self, value: Value, prim: Prim, operands: &[Value]) -> TokenStream {
         let (ty, shape) = (self.function[value].ty, self.uniformity.value(value));
+        if let Some(side) = self.uniformity.side(self.function, value) {
+            return self.held(side);
+        }
+        if prim == Contracted && self.fuses != Some(false) {
+            let ([a, b, c], fuses) = (
+                [0, 1, 2].map(|at| self.held(operands[at])),
+                self.fuses.map_or(quote!(__FUSES), |_| quote!(true)),
+            );
+            return quote!(if const { #fuses } { #a.mul_add(#b, #c) } else { #a.contracted(#b, #c) });
+        }
         let cheaper = if shape == Varying {
             self.special_method(value, prim, operands)
         } else {
@@ -26,7 +36,7 @@ impl Emitter<'_> {
 
     fn special_method(&self, value: Value, prim: Prim, operands: &[Value]) -> Option<TokenStream> {
         match (prim, operands) {
-            (_, &[a, b]) if tests_run(self.function, &self.uniformity, value) => {
+            (_, &[a, b]) if tests_run(self.function, self.uniformity, value) => {
                 let (test, [run, edge]) = match (self.uniformity.value(a), prim) {
                     (Linear, _) => (prim.name(), [a, b]),
                     (_, Lt) => ("gt", [b, a]),
@@ -39,6 +49,22 @@ impl Emitter<'_> {
             (Shl | Shr, &[a, by]) if self.uniformity.value(by) == Uniform => {
                 let (method, lanes, by) = (format_ident!("{}_all", prim.name()), self.gang(a), self.held(by));
                 Some(quote!(#lanes.#method(#by)))
+            }
+            (Min | Max, &[a, b]) if matches!(self.function[value].ty, Scalar::F32 | Scalar::F64) => {
+                let is_number = |value: Value| {
+                    self.numbers.contains(&value)
+                        || self
+                            .function
+                            .constant(value)
+                            .is_some_and(|by| by.float() != 0.0 && !by.float().is_nan())
+                };
+                let [any, number] = [[a, b], [b, a]].into_iter().find(|&[_, second]| is_number(second))?;
+                let (any, number) = (self.gang(any), self.gang(number));
+                Some(if prim == Min {
+                    quote!(#any.if_less(#number))
+                } else {
+                    quote!(#any.if_greater(#number))
+                })
             }
             (Select, &[cond, a, b]) if matches!(self.function[value].ty, Scalar::F32 | Scalar::F64) => {
                 let method = match self.function.applied(cond)? {

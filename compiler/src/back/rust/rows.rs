@@ -1,80 +1,165 @@
-//! What full tiles gain from values that are known before a tile runs.
+//! What is worked out once for a *span* of neighbouring items, before its tiles run.
 //!
-//! A read such as `input[t.index() - 1]` moves along with the items. At the start of a row its index
-//! is already known, so one test gives a *window* of the input that the row's tiles read with no
-//! further tests, whether or not their lanes are active. Tiles past the end of a window are left to the
-//! guarded body.
-//!
-//! An *edge test* such as `t.x() > 0` comes out the same in all lanes of most tiles. Those tiles run a
-//! copy of the body in which it is uniform, and so needs no mask.
+//! A read such as `input[t.index() - 1]` moves along with the items. At the start of a span its index is already known,
+//! so one test gives a *window* of the input that the span's tiles read with no further tests, whether or not their
+//! lanes are active. The span ends with the shortest window, or where a guard of the interior first fails.
 
-use super::{Emitter, param_name};
+use super::{Emitter, param_name, values};
 use crate::ir::*;
+use crate::passes::affine::Guard;
+use crate::passes::interior::{early_values, inside};
 use crate::passes::uniformity::{Shape::*, Uniformity};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Default)]
-pub(super) struct Foresight {
-    /// The slices and indices that get a window.
-    windows: Vec<(ParamId, Value)>,
-    pub edge_tests: Vec<Value>,
+/// Uniform conditions, each with its truth.
+type Path = BTreeSet<(Value, bool)>;
+
+struct Window {
+    slice: ParamId,
+    index: Value,
+    /// It is needed only if all of these hold.
+    path: Path,
 }
 
-impl Foresight {
-    pub fn of(function: &Function, uniformity: &Uniformity) -> Self {
-        let mut known: Vec<bool> =
-            function.values.iter().map(|value| matches!(value.op, Op::Const(_))).collect();
-        let (mut found, mut in_loops) = (Self::default(), HashSet::new());
-        walk(&function.body, &mut |stmt| {
-            if let Stmt::Loop(_, body) = stmt {
-                walk(body, &mut |inner| {
-                    in_loops.extend(if let Stmt::Let(value) = inner { Some(*value) } else { None })
-                });
-            }
-        });
-        walk(&function.body, &mut |stmt| match *stmt {
-            Stmt::Let(value) => {
-                let op = &function[value].op;
-                let from_known = op.operands().iter().all(|operand| known[operand.index()]);
-                let shapes: Vec<_> = op.operands().iter().map(|&operand| uniformity.value(operand)).collect();
-                match (op, &shapes[..]) {
-                    _ if !from_known => {}
-                    // A read that stays put in a loop is seldom made, and its slice may well be empty.
-                    (&Op::Load(Place::Element(slice, index, _)), [Linear, Uniform])
-                        if !in_loops.contains(&value) =>
+#[derive(Default)]
+pub(super) struct Hoisted {
+    windows: Vec<Window>,
+    guards: BTreeSet<Guard>,
+    /// The edge tests that come out one way in all of the interior.
+    settled: BTreeMap<Value, bool>,
+    /// What those are computed from. A value's number is greater than those of its operands.
+    values: BTreeSet<Value>,
+    /// Whether tiles take those values from the start of their span, and do not compute them again.
+    is_reused: bool,
+}
+
+impl Hoisted {
+    /// The windows of a function that has no guards.
+    pub fn windows(function: &Function, uniformity: &Uniformity) -> Self {
+        Self::of(function, uniformity, false)
+    }
+
+    fn of(function: &Function, uniformity: &Uniformity, is_interior: bool) -> Self {
+        let (early, mut found) =
+            (early_values(function, uniformity), Self { is_reused: is_interior, ..Self::default() });
+        let (mut uses, mut reads) = (Vec::new(), Vec::new());
+        each_with_path(&early, &function.body, Path::new(), false, &mut |stmt, path, in_loop| {
+            match *stmt {
+                Stmt::Let(value) => {
+                    if let Some(truth) = inside(function, uniformity, value).filter(|_| early[value.index()])
                     {
-                        let is_new =
-                            !function[slice].kind.is_output() && !found.windows.contains(&(slice, index));
-                        found.windows.extend(is_new.then_some((slice, index)));
+                        found.settled.insert(value, truth);
+                        found.guards.insert(Guard::Is(value, truth));
                     }
-                    (Op::Apply(prim, _), [Linear, Uniform] | [Uniform, Linear]) if prim.is_test() => {
-                        found.edge_tests.push(value)
+                    let guards = uniformity.guards(value).iter();
+                    found.guards.extend(
+                        guards.filter(|guard| guard.operands().iter().all(|value| early[value.index()])),
+                    );
+                    if let Op::Load(Place::Element(slice, index, part)) = function[value].op {
+                        uses.push((slice, index, path.clone()));
+                        let moves = [index, part.offset].map(|at| (early[at.index()], uniformity.value(at)))
+                            == [(true, Linear), (true, Uniform)];
+                        // A read that stays put in a loop is seldom made, and its slice may well be empty.
+                        if moves
+                            && !in_loop
+                            && !function[slice].kind.is_output()
+                            && !reads.contains(&(slice, index))
+                        {
+                            reads.push((slice, index));
+                        }
                     }
-                    (Op::Load(Place::Var(_) | Place::Cell(..) | Place::Element(..)), _) => {}
-                    _ => known[value.index()] = uniformity.value(value) != Varying,
                 }
+                Stmt::Check { ok, .. } => {
+                    // A span in which it would fail is left to the code that reports it.
+                    if is_interior && early[ok.index()] && path.is_empty() && function.constant(ok).is_none()
+                    {
+                        found.guards.insert(Guard::Is(ok, true));
+                    }
+                    if let Some((Prim::Lt, &[index, len])) = function.applied(ok)
+                        && let Op::Len(slice) = function[len].op
+                    {
+                        uses.push((slice, index, path.clone()));
+                    }
+                }
+                _ => {}
             }
-            // A check has its own scalar test.
-            Stmt::Check { ok, .. } => found.edge_tests.retain(|test| *test != ok),
-            _ => {}
         });
-        // Next to a loop, a few masks cost too little to be worth a second copy. Two copies could not share an array.
-        if contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..)))
-            || function.arrays.iter().any(|array| array.table.is_empty())
-        {
-            found.edge_tests.clear();
+        for (slice, index) in reads {
+            let is_open = |(cond, truth): &(Value, bool)| found.settled.get(cond) != Some(truth);
+            let paths = uses
+                .iter()
+                .filter(|(of, at, _)| (*of, *at) == (slice, index))
+                .map(|(.., path)| Path::from_iter(path.iter().copied().filter(is_open)));
+            found.windows.push(Window {
+                slice,
+                index,
+                path: paths.reduce(|a, b| &a & &b).unwrap_or_default(),
+            });
+        }
+        let conditions = found.windows.iter().flat_map(|window| window.path.iter().map(|(cond, _)| *cond));
+        let mut pending = Vec::from_iter(found.windows.iter().map(|window| window.index).chain(conditions));
+        pending.extend(found.guards.iter().flat_map(|guard| guard.operands()));
+        while let Some(value) = pending.pop() {
+            if function.constant(value).is_none() && found.values.insert(value) {
+                pending.extend(uniformity.operands(function, value));
+            }
         }
         found
     }
+
+    /// The windows and guards of an interior.
+    pub fn interior(function: &Function, shapes: &Uniformity) -> Self {
+        Self::of(function, shapes, true)
+    }
+
+    /// Whether these are all tested at the start of a span.
+    pub fn has_guards(&self, guards: &[Guard]) -> bool {
+        guards.iter().all(|guard| self.guards.contains(guard))
+    }
+
+    /// Whether a read has a window, which also stands for its bounds check.
+    pub fn has_window(&self, slice: ParamId, index: Value) -> bool {
+        self.position(slice, index).is_some()
+    }
+
+    fn position(&self, slice: ParamId, index: Value) -> Option<usize> {
+        self.windows.iter().position(|window| (window.slice, window.index) == (slice, index))
+    }
+}
+
+/// Visits each statement, with the early conditions that lead to it and whether it is in a loop.
+fn each_with_path(
+    early: &[bool],
+    body: &[Stmt],
+    mut path: Path,
+    in_loop: bool,
+    visit: &mut impl FnMut(&Stmt, &Path, bool),
+) {
+    for stmt in body {
+        visit(stmt, &path, in_loop);
+        let cond = if let Stmt::If { cond, .. } = *stmt { early[cond.index()].then_some(cond) } else { None };
+        for (inner, truth) in stmt.bodies().zip([true, false]) {
+            let within = path.iter().copied().chain(cond.map(|cond| (cond, truth))).collect();
+            each_with_path(early, inner, within, in_loop || matches!(stmt, Stmt::Loop(..)), visit);
+        }
+        for (arm, truth) in stmt.bodies().zip([true, false]) {
+            path.extend(
+                cond.filter(|_| matches!(arm.last(), Some(Stmt::Break(_)))).map(|cond| (cond, !truth)),
+            );
+        }
+    }
+}
+
+fn window_name(number: usize) -> Ident {
+    format_ident!("__window{number}")
 }
 
 impl Emitter<'_> {
     /// The window that serves a read, if there is one.
     pub(super) fn window(&self, slice: ParamId, index: Value) -> Option<Ident> {
-        let number = self.foresight.windows.iter().position(|window| *window == (slice, index))?;
-        Some(format_ident!("__window{number}"))
+        self.hoisted.position(slice, index).map(window_name)
     }
 
     /// Another window, from which a read's elements can be slid, and how many elements it starts before them.
@@ -83,14 +168,16 @@ impl Emitter<'_> {
     pub(super) fn neighbour(&self, slice: ParamId, index: Value) -> Option<(Ident, isize)> {
         /// Fewer than the lanes of a register that slides.
         const FURTHEST: u32 = 15;
-        let (root, own) = self.root_and_offset(index);
-        let near = self.foresight.windows.iter().filter_map(|&(of, other)| {
-            let (other_root, offset) = self.root_and_offset(other);
-            (of == slice && other_root == root && offset.abs_diff(own) <= FURTHEST).then_some((other, offset))
+        let (windows, (root, own)) = (&self.hoisted.windows, self.root_and_offset(index));
+        let path = &windows[self.hoisted.position(slice, index)?].path;
+        let near = windows.iter().enumerate().filter_map(|(number, other)| {
+            let (other_root, offset) = self.root_and_offset(other.index);
+            let is_near = other.slice == slice && other_root == root && offset.abs_diff(own) <= FURTHEST;
+            (is_near && other.path.is_subset(path)).then_some((number, offset))
         });
-        let (other, offset) =
+        let (number, offset) =
             near.min_by_key(|(_, offset)| offset.unsigned_abs()).filter(|(_, offset)| *offset != own)?;
-        Some((self.window(slice, other)?, (own - offset) as isize))
+        Some((window_name(number), (own - offset) as isize))
     }
 
     /// An index as another plus a constant.
@@ -111,46 +198,93 @@ impl Emitter<'_> {
 
     /// Whether a window shows that `index < len` in every full tile.
     pub(super) fn window_proves(&self, index: Value, len: Value) -> bool {
-        matches!(self.function[len].op, Op::Len(slice) if self.window(slice, index).is_some())
+        matches!(self.function[len].op, Op::Len(slice) if self.hoisted.has_window(slice, index))
     }
 
-    /// Code for the start of a row, which sets `__span` to the number of items that it can run.
-    pub(super) fn open_windows(&self) -> TokenStream {
-        let windows = &self.foresight.windows;
-        let indices = self.define_early(windows.iter().map(|(_, index)| *index).collect());
-        let names: Vec<Ident> =
-            windows.iter().filter_map(|&(slice, index)| self.window(slice, index)).collect();
-        let (slices, starts): (Vec<_>, Vec<_>) =
-            windows.iter().map(|&(slice, index)| (param_name(slice), self.held(index))).unzip();
+    /// Code for the start of a span, which sets `__span` to its number of items. It computes values out of their
+    /// place, which is safe since no primitive can trap.
+    pub(super) fn open_span(&self) -> TokenStream {
+        let Hoisted { windows, guards, values, .. } = self.hoisted;
+        let values = values.iter().map(|&value| self.define_unmasked(value));
+        let names = Vec::from_iter((0..windows.len()).map(window_name));
+        let opened = windows.iter().map(|Window { slice, index, path }| {
+            let (slice, start) = (param_name(*slice), self.held(*index));
+            let (conditions, truths): (Vec<_>, Vec<_>) =
+                path.iter().map(|&(cond, truth)| (self.held(cond), truth)).unzip();
+            quote! {
+                match #slice.window(#start, __span, true #(&& #conditions.0 == #truths)*) {
+                    ::core::result::Result::Ok(__window) => __window,
+                    ::core::result::Result::Err(__shorter) => {
+                        __span = __shorter;
+                        continue;
+                    }
+                }
+            }
+        });
+        let reaches = guards.iter().map(|&guard| self.reach(guard));
         quote! {
             let __tile = __cursor.tile(0, 0);
-            #indices
-            #(let #names = #slices.window(#starts);)*
-            let __span = if const { __FULL } { __cursor.left() #(.min(#names.items()))* } else { __cursor.left() };
+            #(#values)*
+            let mut __span = __cursor.left();
+            #(__span = ::core::cmp::min(__span, #reaches);)*
+            let (#(#names,)*) = loop {
+                break (#(#opened,)*);
+            };
         }
     }
 
-    /// An expression for whether every edge test is the same in all lanes of this tile.
-    pub(super) fn is_interior(&self) -> TokenStream {
-        let sides = self.foresight.edge_tests.iter().map(|&test| match *self.function[test].op.operands() {
-            [edge, run] if self.uniformity.value(run) == Linear => [run, edge],
-            ref operands => [operands[0], operands[1]],
-        });
-        let operands = self.define_early(sides.clone().flatten().collect());
-        let (runs, edges): (Vec<_>, Vec<_>) =
-            sides.map(|[run, edge]| (self.held(run), self.held(edge))).unzip();
-        quote!({ #operands #(__lanes.run_avoids(#runs, #edges))&&* })
+    /// A tile's copy of a value that its span has computed.
+    pub(super) fn reuse(&self, value: Value) -> Option<TokenStream> {
+        let name = self.held(value);
+        if let Some(truth) = self.hoisted.settled.get(&value) {
+            return Some(quote!(let #name = __cpu::One(#truth);));
+        }
+        // The optimiser should see what follows from those.
+        let is_logic = matches!(self.function.applied(value), Some((Prim::And | Prim::Or | Prim::Not, _)))
+            && self.function[value].ty == Scalar::Bool;
+        let is_at_hand = !is_logic && self.hoisted.is_reused && self.hoisted.values.contains(&value);
+        let step = self.uniformity.value(value).step().filter(|_| is_at_hand)?;
+        let by = values::times(quote!(__at), step, self.function[value].ty);
+        Some(if step == 0 { TokenStream::new() } else { quote!(let #name = #name.add(#by);) })
     }
 
-    /// Computes known values out of their place, which is safe since no primitive can trap.
-    fn define_early(&self, mut pending: Vec<Value>) -> TokenStream {
-        let mut needed = BTreeSet::new();
-        while let Some(value) = pending.pop() {
-            if self.function.constant(value).is_none() && needed.insert(value) {
-                pending.extend(self.function[value].op.operands());
+    /// Tests the guards of a value that its span has not, and gives up the tile if one fails.
+    pub(super) fn guard(&self, value: Value) -> TokenStream {
+        let guards =
+            self.uniformity.guards(value).iter().filter(|guard| !self.hoisted.guards.contains(guard));
+        let test = |&guard: &Guard| {
+            let (reach, escape) = (self.reach(guard), self.escape.code(quote!(__reach)));
+            quote!(let __reach = #reach; if __lanes.exceed(__reach) { #escape })
+        };
+        guards.map(test).collect()
+    }
+
+    /// The number of items, from the first lane's on, for which a guard holds.
+    fn reach(&self, guard: Guard) -> TokenStream {
+        let method = match guard {
+            Guard::Is(cond, truth) => {
+                let cond = self.held(cond);
+                return quote!(if #cond.0 == #truth { ::core::primitive::usize::MAX } else { 0 });
             }
-        }
-        // A value's number is greater than those of its operands.
-        needed.into_iter().map(|value| self.define_unmasked(value)).collect()
+            Guard::Unwrapped(_) => quote!(unwrapped),
+            Guard::Natural(_) => quote!(natural),
+            Guard::AtMost(..) => quote!(at_most),
+            Guard::AtLeast(..) => quote!(at_least),
+            Guard::Before(..) => quote!(before),
+            Guard::Through(..) => quote!(through),
+            Guard::Quotient(..) => quote!(quotient),
+            Guard::AboveMask(..) => quote!(above_mask),
+            Guard::Shifted(..) => quote!(shifted),
+            Guard::Product(..) => quote!(product),
+        };
+        let operands = guard.operands();
+        let (run, other) = (self.run(operands[0]), operands.get(1).map(|&other| self.held(other)));
+        quote!(#run.#method(#other))
+    }
+
+    /// A linear or strided value as the runtime's `Run`.
+    pub(super) fn run(&self, value: Value) -> TokenStream {
+        let (first, step) = (self.held(value), self.uniformity.value(value).step());
+        quote!(__cpu::Run::new(#first, #step))
     }
 }

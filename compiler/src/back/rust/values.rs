@@ -2,12 +2,13 @@
 
 use super::{Emitter, Region, param_name, types};
 use crate::ir::*;
+use crate::passes::affine::Guard;
 use crate::passes::uniformity::Shape::{self, *};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 impl Emitter<'_> {
-    /// A value as it is held: a `One` for a uniform value or for a linear one's first lane.
+    /// A value as it is held: a `One` for a uniform value or for a run's first lane.
     pub(super) fn held(&self, value: Value) -> TokenStream {
         let Definition { op, ty, .. } = &self.function[value];
         let name = format_ident!("__v{}", value.0);
@@ -20,6 +21,7 @@ impl Emitter<'_> {
         match self.uniformity.value(value) {
             Uniform => quote!(__lanes.splat(#held)),
             Linear => quote!(__lanes.ramp(#held)),
+            Strided(step) => quote!(__lanes.stride(#held, #step)),
             Varying => held,
         }
     }
@@ -49,19 +51,24 @@ impl Emitter<'_> {
         match self.uniformity.var(var) {
             Uniform if self.wide => quote!(__lanes.splat(#name)),
             Linear => quote!(__lanes.ramp(#name)),
+            Strided(step) => quote!(__lanes.stride(#name, #step)),
             _ => quote!(#name),
         }
     }
 
     pub(super) fn define(&self, value: Value, region: &Region) -> TokenStream {
         let load = match self.function[value].op {
-            Op::Load(Place::Element(slice, index, part)) => self.load_element(slice, index, part, region),
-            Op::Load(Place::Cell(array, index)) if self.function[array].shared => {
-                self.load_shared(array, index)
+            Op::Load(Place::Element(slice, index, part)) => {
+                let load = self.load_element(slice, index, part, region);
+                self.walk_row(value, region).map_or(load.clone(), |walk| self.if_full(walk, load))
             }
             Op::Atomic(operation, place, ref operands) => self.atomic(operation, place, operands, region),
             Op::Load(Place::Cell(array, index)) => self.load_cell(array, index, region),
-            _ => return self.define_unmasked(value),
+            _ => {
+                let guard = self.guard(value);
+                let definition = self.reuse(value).unwrap_or_else(|| self.define_unmasked(value));
+                return quote!(#guard #definition);
+            }
         };
         let result = self.held(value);
         quote!(let #result = #load;)
@@ -127,6 +134,9 @@ impl Emitter<'_> {
         detail: Value,
         Region { mask, .. }: &Region,
     ) -> TokenStream {
+        if self.hoisted.has_guards(&[Guard::Is(ok, true)]) {
+            return TokenStream::new();
+        }
         let is_hoisted = self.knows_precondition && self.function[site].fault == Fault::WideIndex;
         let (held, site) = (self.held(ok), Literal::u32_unsuffixed(site.0));
         let site = quote!(&__SITES[#site]);
@@ -139,14 +149,22 @@ impl Emitter<'_> {
         let fault = match self.uniformity.value(detail) {
             Uniform => quote!(fault_in_run(__failed, #site, #details, 0)),
             Linear => quote!(fault_in_run(__failed, #site, #details, 1)),
+            Strided(step) => quote!(fault_in_run(__failed, #site, #details, #step)),
             Varying => quote!(fault_among(__failed, #site, #details)),
         };
+        // A loop's faults are found again by its scalar copy, in their order.
+        let of_items = self.uniformity.lanes_are_items();
+        let leave = if of_items { Some(quote!(return __tile.#fault;)) } else { self.escape.code(quote!(0)) };
         let by_lane = quote! {
             let __failed = #mask.and(#each.not());
             if __failed.any() {
-                return __tile.#fault;
+                #leave
             }
         };
+        if let Some(column) = self.walk_that_checks(ok) {
+            let is_needed = self.if_full(quote!(!#column.is_in_bounds()), quote!(true));
+            return quote!(if #is_needed { #by_lane });
+        }
         match (self.uniformity.value(ok), self.function.applied(ok)) {
             (Uniform, _) => quote!(if !#held.0 { #by_lane }),
             // One scalar test shows that a whole run of indices is in bounds.
@@ -154,14 +172,25 @@ impl Emitter<'_> {
                 if self.function[index].ty == Scalar::U32
                     && [index, len].map(|operand| self.uniformity.value(operand)) == [Linear, Uniform] =>
             {
-                let hoisted = self.window_proves(index, len).then(|| quote!(const { !__FULL } &&));
+                let hoisted =
+                    self.window_proves(index, len).then(|| self.if_full(quote!(false), quote!(true)));
+                let hoisted = hoisted.map(|is_needed| quote!((#is_needed) &&));
                 let (first, len) = (self.held(index), self.held(len));
-                let closer = if detail == index {
+                let closer = if detail == index && of_items {
                     quote!(__tile.require_below(#mask, #site, #first, #len)?;)
                 } else {
                     by_lane
                 };
                 quote!(if #hoisted !__lanes.run_is_below(#first, #len) { #closer })
+            }
+            (_, Some((Prim::Lt, &[index, len])))
+                if matches!(
+                    [index, len].map(|operand| self.uniformity.value(operand)),
+                    [Strided(_), Uniform]
+                ) =>
+            {
+                let (run, len) = (self.run(index), self.held(len));
+                quote!(if __lanes.exceed(#run.below(#len)) { #by_lane })
             }
             _ => by_lane,
         }
@@ -170,6 +199,12 @@ impl Emitter<'_> {
 
 pub(super) fn var_name(var: Var) -> Ident {
     format_ident!("__var{}", var.0)
+}
+
+/// `count * step` as a `One` of an integer type, wrapping.
+pub(super) fn times(count: TokenStream, step: i32, ty: Scalar) -> TokenStream {
+    let ty = types::rust_type(ty);
+    quote!(__cpu::One(#ty::wrapping_mul(#count as #ty, #step as #ty)))
 }
 
 fn one(op: &Op, ty: Scalar) -> TokenStream {

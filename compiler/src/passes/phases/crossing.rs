@@ -2,12 +2,13 @@
 
 use super::pieces::{Piece, visit};
 use crate::ir::*;
+use crate::passes::affine;
 use crate::passes::convergence::Convergence;
 use crate::passes::liveness::{Liveness, StmtId, Vars};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// How many operations deep a value may be for a phase to compute it again, and not load it.
-const MOST_DEPTH: u32 = 5;
+const MOST_DEPTH: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Crossing {
@@ -105,6 +106,7 @@ impl Search<'_> {
         match &self.function[value].op {
             _ if !self.convergence.differs(value) => true,
             Op::Thread(_) | Op::Len(_) | Op::Known(_) => true,
+            _ if affine::within_block(self.function, value).is_some() => true,
             Op::Apply(Prim::Div | Prim::Rem | Prim::Sqrt, _) => false,
             Op::Apply(_, operands) => {
                 depth > 0 && operands.iter().all(|&operand| self.is_cheap(operand, depth - 1))

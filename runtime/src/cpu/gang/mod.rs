@@ -9,6 +9,7 @@
 
 #![expect(clippy::should_implement_trait, reason = "the methods are named as the IR's primitives, and wrap")]
 
+mod folding;
 mod halves;
 mod moves;
 mod one;
@@ -16,10 +17,11 @@ mod packing;
 mod runs;
 mod short;
 mod stored;
+mod strides;
 mod transposing;
 mod units;
 
-pub use one::{Convert, One};
+pub use one::{Convert, Number as PlainNumber, One};
 pub(super) use runs::bits_below;
 pub use stored::{Pair, Stored, zero};
 pub use units::{Bitwise, Float, Integer, Lane, Number};
@@ -32,13 +34,34 @@ use runs::lowest_bits;
 /// The lanes of the largest gang: four AVX-512 registers of words, or one of bytes.
 pub const MOST_LANES: usize = 64;
 
+/// `[value; K]`. rustc makes a loop of that even for one element, and LLVM's time grows with the square of the number of loops
+/// in a loop.
+#[inline(always)]
+fn repeated<T: Copy, const K: usize>(value: T) -> [T; K] {
+    const { assert!(matches!(K, 1 | 2 | 4)) };
+    let mut all = std::mem::MaybeUninit::<[T; K]>::uninit();
+    let first = (&raw mut all).cast::<T>();
+    // SAFETY: `K` is 1, 2 or 4, so these are all the elements and no others.
+    unsafe {
+        *first = value;
+        if const { K > 1 } {
+            *first.add(1) = value;
+        }
+        if const { K > 2 } {
+            *first.add(2) = value;
+            *first.add(3) = value;
+        }
+        all.assume_init()
+    }
+}
+
 /// An array of `K` results, written out so that no loop is left for the optimiser.
 macro_rules! each {
     ($k:ident => $result:expr) => {{
-        let mut results = [{
+        let mut results = $crate::cpu::gang::repeated::<_, K>({
             let $k = 0usize;
             $result
-        }; K];
+        });
         if const { K > 1 } {
             results[1 % K] = {
                 let $k = 1 % K;
@@ -95,12 +118,23 @@ impl<S: Width, const K: usize> Lanes<S, K> {
     /// The value in every lane.
     #[inline(always)]
     pub fn splat<T: Lane>(self, value: One<T>) -> Gang<T, S, K> {
-        Gang(self.0, [T::splat::<S>(self.simd(), value.0); K])
+        Gang(self.0, repeated(T::splat::<S>(self.simd(), value.0)))
     }
 
     /// `first` in the first lane, and one more in each that follows.
     #[inline(always)]
     pub fn ramp<T: Number>(self, first: One<T>) -> Gang<T, S, K> {
+        self.splat(first).add(self.numbers().cast())
+    }
+
+    /// The same with another step.
+    #[inline(always)]
+    pub fn stride<T: Number>(self, first: One<T>, step: i32) -> Gang<T, S, K> {
+        self.splat(first).add(self.numbers().cast::<i32>().mul(self.splat(One(step))).cast())
+    }
+
+    #[inline(always)]
+    fn numbers(self) -> Gang<u32, S, K> {
         const NUMBERS: [u32; MOST_LANES] = {
             let (mut numbers, mut lane) = ([0; MOST_LANES], 0);
             while lane < MOST_LANES {
@@ -109,7 +143,7 @@ impl<S: Width, const K: usize> Lanes<S, K> {
             }
             numbers
         };
-        self.splat(first).add(self.load(&NUMBERS).cast())
+        self.load(&NUMBERS)
     }
 
     /// The mask of no lanes.

@@ -59,12 +59,13 @@ impl<S: Width, const K: usize> Lanes<S, K> {
         below
     }
 
-    /// Whether `first` and the numbers after it, one to a lane, neither wrap nor include `edge`. They
-    /// then all compare with it alike.
+    /// Whether there are more lanes than `count`, which is seldom so.
     #[inline(always)]
-    pub fn run_avoids<T: Into<i64> + TryFrom<i64>>(self, first: One<T>, edge: One<T>) -> bool {
-        let (first, count) = (first.0.into(), Self::COUNT as i64);
-        T::try_from(first + count - 1).is_ok() && !(0..count).contains(&(edge.0.into() - first))
+    pub fn exceed(self, count: usize) -> bool {
+        if count < Self::COUNT {
+            crate::cpu::tiles::rarely();
+        }
+        count < Self::COUNT
     }
 }
 

@@ -145,7 +145,7 @@ macro_rules! number {
             type Unit<S: Width> = [$vector<S>; 2];
 
             convert! {
-                splat(simd: S::Level, value: Self) = [$vector::<S>::splat(simd, value); 2];
+                splat(simd: S::Level, value: Self) = super::repeated($vector::<S>::splat(simd, value));
                 select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = {
                     let masks: [Mask64s<S>; 2] = S::to_mask32(mask).widen().into();
                     registers!(2, masks a b => masks.select(a, fallback::<S, _>(b)))

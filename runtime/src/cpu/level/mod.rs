@@ -64,6 +64,24 @@ pub trait Level: Simd {
         [even[0].zip_low(odd[0]), even[0].zip_high(odd[0]), even[1].zip_low(odd[1]), even[1].zip_high(odd[1])]
     }
 
+    /// Four neighbouring words for each lane, as four registers. A lane's start `size` times its index bytes after `first`.
+    ///
+    /// # Safety
+    ///
+    /// Those words must be readable.
+    #[inline(always)]
+    unsafe fn load_columns(self, first: *const u8, size: usize, indices: &[u32]) -> [Self::u32s; 4] {
+        let mut rows = [Self::u32s::splat(self, 0); 4];
+        for (lane, &index) in indices[..Self::u32s::LEN].iter().enumerate() {
+            // SAFETY: the caller's promise, and four registers have four words for each lane.
+            unsafe {
+                let words = first.add(index as usize * size).cast::<[u32; 4]>().read_unaligned();
+                rows.as_mut_ptr().cast::<[u32; 4]>().add(lane).write(words);
+            }
+        }
+        [Self::unzip4(rows, 0), Self::unzip4(rows, 1), Self::unzip4(rows, 2), Self::unzip4(rows, 3)]
+    }
+
     /// The upper halves of the products.
     #[inline(always)]
     fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {

@@ -24,6 +24,29 @@ impl Level for Avx2 {
         unsafe { _mm256_permutevar8x32_epi32(words.into(), indices.into()) }.simd_into(words.token())
     }
 
+    /// Each half of a register is loaded from its own row, so that no shuffle crosses between halves.
+    #[inline(always)]
+    unsafe fn load_columns(self, first: *const u8, size: usize, indices: &[u32]) -> [Self::u32s; 4] {
+        // SAFETY: `self` proves AVX2, and the caller vouches for the addresses.
+        unsafe {
+            macro_rules! rows {
+                ($($lane:literal),*) => {[$(_mm256_loadu2_m128i(
+                    first.add(indices[$lane + 4] as usize * size).cast(),
+                    first.add(indices[$lane] as usize * size).cast(),
+                )),*]};
+            }
+            let [a, b, c, d] = rows!(0, 1, 2, 3);
+            let (ab_low, cd_low) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+            let (ab_high, cd_high) = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+            [
+                _mm256_unpacklo_epi64(ab_low, cd_low).simd_into(self),
+                _mm256_unpackhi_epi64(ab_low, cd_low).simd_into(self),
+                _mm256_unpacklo_epi64(ab_high, cd_high).simd_into(self),
+                _mm256_unpackhi_epi64(ab_high, cd_high).simd_into(self),
+            ]
+        }
+    }
+
     #[inline(always)]
     fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
         let (simd, a, b) = (a.token(), a.into(), b.into());

@@ -1,0 +1,168 @@
+//! Finds the *interior* of a kernel: the items for which no index is clamped, wrapped or mirrored, and no edge test changes.
+//!
+//! There each such index is a run, so its access is a vector move, and each such test is uniform, so it needs no mask.
+//! Most guards can be tested before a row starts, and tell how far the interior reaches. One that depends on a loop or
+//! on memory is tested where it stands, and the tile is given up if it fails.
+
+use super::access::{Access, writes_slice};
+use super::affine::Guard;
+use super::uniformity::{Shape::*, Uniformity};
+use crate::ir::*;
+use std::collections::{HashMap, HashSet};
+
+/// The arrays of a kernel with an interior are cleared for each span and edge, so they must be small.
+const MOST_CELLS: u64 = 256;
+
+/// The shapes in a function's interior, if it has one.
+pub fn find(function: &Function) -> Option<Uniformity> {
+    let mut cells = function.arrays.iter().filter(|array| array.is_private()).map(Array::cells);
+    if function.threads.is_some() || cells.try_fold(0, |sum, cells| Some(sum + cells?))? > MOST_CELLS {
+        return None;
+    }
+    let (general, hopeful) = (Uniformity::of(function), Uniformity::assuming(function, &|_| true));
+    let (early, mut undoable) = (early_values(function, &hopeful), HashSet::new());
+    before_commit(function, &function.body, &mut undoable);
+    let can_guard = |value: Value| early[value.index()] || undoable.contains(&value);
+    let possible = Uniformity::assuming(function, &can_guard);
+
+    let (mut indices, mut branches) = (Vec::new(), Vec::new());
+    walk(&function.body, &mut |stmt| {
+        let [before, after] = [&general, &possible].map(|shapes| Access::of(function, shapes, stmt));
+        indices.extend(after.filter(|_| before != after).iter().flat_map(|(place, _)| place.operands()));
+        match *stmt {
+            Stmt::If { cond: value, .. } | Stmt::Store(_, value) => branches.push(value),
+            _ => {}
+        }
+    });
+    let sources = Sources::of(function);
+    let (mut wanted, steering) = (sources.behind(indices), sources.behind(branches));
+    // Next to a loop, a few masks cost too little to be worth more copies of the code.
+    if !contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..))) {
+        let is_test = |value: &Value| function.applied(*value).is_some_and(|(prim, _)| prim.is_test());
+        wanted.extend(steering.into_iter().filter(|value| early[value.index()] && is_test(value)));
+    }
+    let checks = sources.overflow_tests();
+    let shapes = Uniformity::assuming(function, &|value| {
+        can_guard(value) && (wanted.contains(&value) || checks.contains(&value))
+    });
+    let early = early_values(function, &shapes);
+    let is_testable = |value: Value| undoable.contains(&value) || are_early(shapes.guards(value), &early);
+    let has_edges = wanted.iter().any(|&value| !shapes.guards(value).is_empty());
+    (has_edges && wanted.iter().chain(&checks).all(|&value| is_testable(value))).then_some(shapes)
+}
+
+/// How a guarded test comes out away from the ends of a row, if it is clearly one of those: of `x` or a neighbour of it, against a
+/// small constant or the width.
+pub fn inside(function: &Function, shapes: &Uniformity, value: Value) -> Option<bool> {
+    /// The furthest that an edge is taken to reach.
+    const MARGIN: i128 = 8;
+    let is_small = |value: Value| function.constant(value).is_some_and(|by| by.int().abs() <= MARGIN);
+    let root = |value: Value| {
+        let before = |&value: &Value| match function.applied(value)? {
+            (Prim::Cast, &[source]) => Some(source),
+            (Prim::Add | Prim::Sub, &[source, by]) => is_small(by).then_some(source),
+            _ => None,
+        };
+        std::iter::successors(Some(value), before).last().map(|root| &function[root].op)
+    };
+    // Whether it is near the start of a row, within it or near its end.
+    let place = |value: Value| match root(value)? {
+        _ if is_small(value) => Some(0),
+        Op::Thread(Query::X | Query::Index) => Some(1),
+        Op::Thread(Query::Width | Query::Count) => Some(2),
+        _ => None,
+    };
+    let (prim, &[a, b]) = function.applied(value).filter(|_| !shapes.guards(value).is_empty())? else {
+        return None;
+    };
+    let roots = [root(a)?, root(b)?];
+    // A row's width says nothing of where an index is.
+    let is_mixed = roots.contains(&&Op::Thread(Query::Index)) && roots.contains(&&Op::Thread(Query::Width));
+    let (a, b) = (place(a)?, place(b)?);
+    (prim.is_test() && a != b && !is_mixed).then_some(prim != Prim::Eq && a < b)
+}
+
+fn are_early(guards: &[Guard], early: &[bool]) -> bool {
+    guards.iter().flat_map(|guard| guard.operands()).all(|value| early[value.index()])
+}
+
+/// For each value, whether it can be computed before a tile runs, as a scalar.
+pub fn early_values(function: &Function, uniformity: &Uniformity) -> Vec<bool> {
+    let mut early = Vec::from_iter(function.values.iter().map(|value| matches!(value.op, Op::Const(_))));
+    walk(&function.body, &mut |stmt| {
+        let Stmt::Let(value) = *stmt else { return };
+        let op = &function[value].op;
+        early[value.index()] = !matches!(op, Op::Load(Place::Var(_) | Place::Cell(..) | Place::Element(..)))
+            && uniformity.value(value) != Varying
+            && uniformity.operands(function, value).iter().all(|operand| early[operand.index()])
+            && are_early(uniformity.guards(value), &early);
+    });
+    early
+}
+
+/// Collects the values that are computed before any slice can have been written. Gives whether none has been by the end.
+fn before_commit(function: &Function, body: &[Stmt], values: &mut HashSet<Value>) -> bool {
+    let commits = |stmt: &Stmt| writes_slice(function, stmt);
+    body.iter().all(|stmt| match stmt {
+        _ if commits(stmt) => false,
+        Stmt::Let(value) => {
+            values.insert(*value);
+            true
+        }
+        Stmt::Loop(_, inner) if contains(inner, &commits) => false,
+        _ => stmt.bodies().all(|inner| before_commit(function, inner, values)),
+    })
+}
+
+/// What the shape of each value follows from.
+pub(super) struct Sources<'a> {
+    function: &'a Function,
+    /// What is stored in each variable, and the conditions under which.
+    stored: HashMap<Var, Vec<Value>>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn of(function: &'a Function) -> Self {
+        let mut stored: HashMap<Var, Vec<Value>> = HashMap::new();
+        walk(&function.body, &mut |outer| {
+            let (Stmt::If { cond: source, .. } | Stmt::Store(_, source)) = *outer else { return };
+            walk(std::slice::from_ref(outer), &mut |stmt| {
+                if let Stmt::Store(Place::Var(var), _) = *stmt {
+                    stored.entry(var).or_default().push(source);
+                }
+            });
+        });
+        Self { function, stored }
+    }
+
+    /// Some values, and all that they are computed from, short of memory.
+    pub fn behind(&self, mut pending: Vec<Value>) -> HashSet<Value> {
+        let mut found = HashSet::new();
+        while let Some(value) = pending.pop() {
+            match &self.function[value].op {
+                _ if !found.insert(value) => {}
+                Op::Apply(_, operands) => pending.extend(operands),
+                Op::Load(Place::Var(var)) => pending.extend(self.stored.get(var).into_iter().flatten()),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// The carries, signs and high words behind checks, whose pieces are so long that a guard costs nothing but its test.
+    /// Bounds checks have a scalar test of their own.
+    pub fn overflow_tests(&self) -> HashSet<Value> {
+        let (function, mut conditions) = (self.function, Vec::new());
+        walk(&function.body, &mut |stmt| match *stmt {
+            Stmt::Check { ok, site, .. } if !function[site].fault.is_of_index() => conditions.push(ok),
+            _ => {}
+        });
+        let mut values = self.behind(conditions);
+        values.retain(|&value| match function.applied(value) {
+            Some((Prim::Shr, &[_, by])) => function.constant(by).is_some_and(|by| by.bits >= 31),
+            Some((prim, _)) => prim.is_test() || matches!(prim, Prim::Cast | Prim::MulHigh),
+            None => false,
+        });
+        values
+    }
+}
