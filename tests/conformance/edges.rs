@@ -248,3 +248,28 @@ fn an_index_that_is_cut_to_a_narrow_type_wraps_there() {
         Ok(())
     });
 }
+
+#[test]
+fn an_edge_on_a_path_that_is_seldom_taken_is_met_when_it_is() {
+    #[kernel]
+    fn pick(t: Thread, mode: u32, period: usize, modes: &[u32], x: &[u32], out: &mut u32) {
+        let i = t.index();
+        *out = if mode == 1 { x[i / period] } else { x[i % (period + 40)] };
+        for &mode in modes {
+            if mode == 1 {
+                *out ^= x[i % period] >> 1;
+            } else {
+                *out ^= x[(i + mode as usize).min(x.len() - 1)] >> 2;
+            }
+        }
+    }
+    let x = noise(500, 4, |bits| bits as u32);
+    on_devices_and_checked(&[], |device| {
+        for (mode, modes) in [(0, &[][..]), (1, &[3]), (0, &[1, 70]), (1, &[0, 1])] {
+            for period in [1, 5, 47, 130] {
+                side_by_side!(pick(mode, period; modes, x) over 500, own [0; 500]).agree(device)?;
+            }
+        }
+        Ok(())
+    });
+}

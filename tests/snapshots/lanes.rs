@@ -37,6 +37,12 @@ fn edges_leave_an_interior_of_vector_moves() {
 }
 
 #[test]
+fn a_large_kernel_is_not_copied_for_one_edge() {
+    let large = ["*out = x[t.index() % n].powf(x[0]).sin().atan();"];
+    require(PARAMS, &large, &["its index is a quotient or remainder"], &["at the edges"]);
+}
+
+#[test]
 fn small_strides_and_inner_arrays_need_no_gather() {
     let strided = ["*out = x[2 * t.index()] + x[n - t.index()];", "*out = bytes[3 * t.index() + 1] as f32;"];
     require(PARAMS, &strided, &["with a stride of"], &["a lane at a time"]);

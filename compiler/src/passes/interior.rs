@@ -5,13 +5,17 @@
 //! on memory is tested where it stands, and the tile is given up if it fails.
 
 use super::access::{Access, writes_slice};
-use super::affine::Guard;
+use super::early::Early;
 use super::uniformity::{Shape::*, Uniformity};
 use crate::ir::*;
 use std::collections::{HashMap, HashSet};
 
 /// The arrays of a kernel with an interior are cleared for each span and edge, so they must be small.
 const MOST_CELLS: u64 = 256;
+
+/// How many statements are worth compiling twice more, to make one gather a vector move or one test uniform.
+const WORTH_OF_A_MOVE: usize = 48;
+const WORTH_OF_A_TEST: usize = 128;
 
 /// The shapes in a function's interior, if it has one.
 pub fn find(function: &Function) -> Option<Uniformity> {
@@ -20,35 +24,52 @@ pub fn find(function: &Function) -> Option<Uniformity> {
         return None;
     }
     let (general, hopeful) = (Uniformity::of(function), Uniformity::assuming(function, &|_| true));
-    let (early, mut undoable) = (early_values(function, &hopeful), HashSet::new());
+    let (early, mut undoable) = (Early::of(function, &hopeful), HashSet::new());
     before_commit(function, &function.body, &mut undoable);
-    let can_guard = |value: Value| early[value.index()] || undoable.contains(&value);
+    let can_guard = |value: Value| early.has(value) || undoable.contains(&value);
     let possible = Uniformity::assuming(function, &can_guard);
 
-    let (mut indices, mut branches) = (Vec::new(), Vec::new());
+    let (mut indices, mut branches, mut size, mut gain) = (Vec::new(), Vec::new(), 0, 0);
     walk(&function.body, &mut |stmt| {
+        size += 1;
         let [before, after] = [&general, &possible].map(|shapes| Access::of(function, shapes, stmt));
-        indices.extend(after.filter(|_| before != after).iter().flat_map(|(place, _)| place.operands()));
-        match *stmt {
-            Stmt::If { cond: value, .. } | Stmt::Store(_, value) => branches.push(value),
-            _ => {}
+        if let Some((place, _)) = after.filter(|_| before != after) {
+            indices.extend(place.operands());
+            gain += WORTH_OF_A_MOVE;
+        }
+        if let Stmt::If { cond: value, .. } | Stmt::Store(_, value) = *stmt {
+            branches.push(value);
         }
     });
     let sources = Sources::of(function);
-    let (mut wanted, steering) = (sources.behind(indices), sources.behind(branches));
+    let mut wanted = sources.behind(indices);
     // Next to a loop, a few masks cost too little to be worth more copies of the code.
     if !contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..))) {
-        let is_test = |value: &Value| function.applied(*value).is_some_and(|(prim, _)| prim.is_test());
-        wanted.extend(steering.into_iter().filter(|value| early[value.index()] && is_test(value)));
+        let is_edge_test = |&value: &Value| {
+            let is_of_runs = |operands: &[Value]| {
+                operands.iter().all(|&run| general.value(run) != Varying || wanted.contains(&run))
+            };
+            let is_test = function
+                .applied(value)
+                .is_some_and(|(prim, operands)| prim.is_test() && is_of_runs(operands));
+            is_test && early.has(value) && !possible.guards(value).is_empty()
+        };
+        let tests = Vec::from_iter(sources.behind(branches).into_iter().filter(is_edge_test));
+        gain += tests.len() * WORTH_OF_A_TEST;
+        wanted.extend(tests);
+    }
+    if gain < size {
+        return None;
     }
     let checks = sources.overflow_tests();
     let shapes = Uniformity::assuming(function, &|value| {
         can_guard(value) && (wanted.contains(&value) || checks.contains(&value))
     });
-    let early = early_values(function, &shapes);
-    let is_testable = |value: Value| undoable.contains(&value) || are_early(shapes.guards(value), &early);
+    let early = Early::of(function, &shapes);
+    let is_testable =
+        |&value: &Value| shapes.guards(value).is_empty() || undoable.contains(&value) || early.guards(value);
     let has_edges = wanted.iter().any(|&value| !shapes.guards(value).is_empty());
-    (has_edges && wanted.iter().chain(&checks).all(|&value| is_testable(value))).then_some(shapes)
+    (has_edges && wanted.iter().chain(&checks).all(is_testable)).then_some(shapes)
 }
 
 /// How a guarded test comes out away from the ends of a row, if it is clearly one of those: of `x` or a neighbour of it, against a
@@ -80,24 +101,6 @@ pub fn inside(function: &Function, shapes: &Uniformity, value: Value) -> Option<
     let is_mixed = roots.contains(&&Op::Thread(Query::Index)) && roots.contains(&&Op::Thread(Query::Width));
     let (a, b) = (place(a)?, place(b)?);
     (prim.is_test() && a != b && !is_mixed).then_some(prim != Prim::Eq && a < b)
-}
-
-fn are_early(guards: &[Guard], early: &[bool]) -> bool {
-    guards.iter().flat_map(|guard| guard.operands()).all(|value| early[value.index()])
-}
-
-/// For each value, whether it can be computed before a tile runs, as a scalar.
-pub fn early_values(function: &Function, uniformity: &Uniformity) -> Vec<bool> {
-    let mut early = Vec::from_iter(function.values.iter().map(|value| matches!(value.op, Op::Const(_))));
-    walk(&function.body, &mut |stmt| {
-        let Stmt::Let(value) = *stmt else { return };
-        let op = &function[value].op;
-        early[value.index()] = !matches!(op, Op::Load(Place::Var(_) | Place::Cell(..) | Place::Element(..)))
-            && uniformity.value(value) != Varying
-            && uniformity.operands(function, value).iter().all(|operand| early[operand.index()])
-            && are_early(uniformity.guards(value), &early);
-    });
-    early
 }
 
 /// Collects the values that are computed before any slice can have been written. Gives whether none has been by the end.

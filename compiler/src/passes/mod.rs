@@ -9,6 +9,7 @@ pub mod cost;
 pub mod counters;
 mod dead_code;
 mod dependence;
+pub mod early;
 mod float_atomics;
 mod float_remainder;
 mod halves;

@@ -134,7 +134,7 @@ impl Emitter<'_> {
                             && !self.function[slice].kind.is_output()
                     }
                     // Idle lanes must not end a span.
-                    _ if !self.hoisted.has_guards(self.uniformity.guards(*value)) => false,
+                    _ if self.hoisted.is_guarded_late(self.uniformity, *value) => false,
                     _ => self.function.can_speculate(*value),
                 },
                 // A uniform break would go on within the region, past the test that was put off.

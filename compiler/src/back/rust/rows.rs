@@ -7,7 +7,8 @@
 use super::{Emitter, param_name, values};
 use crate::ir::*;
 use crate::passes::affine::Guard;
-use crate::passes::interior::{early_values, inside};
+use crate::passes::early::Early;
+use crate::passes::interior::inside;
 use crate::passes::uniformity::{Shape::*, Uniformity};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -26,7 +27,11 @@ struct Window {
 #[derive(Default)]
 pub(super) struct Hoisted {
     windows: Vec<Window>,
-    guards: BTreeSet<Guard>,
+    /// Each must hold if its path does.
+    guards: BTreeMap<Guard, Path>,
+    /// The values whose guards are among those, and the conditions of checks that are.
+    guarded: BTreeSet<Value>,
+    checked: BTreeSet<Value>,
     /// The edge tests that come out one way in all of the interior.
     settled: BTreeMap<Value, bool>,
     /// What those are computed from. A value's number is greater than those of its operands.
@@ -43,23 +48,25 @@ impl Hoisted {
 
     fn of(function: &Function, uniformity: &Uniformity, is_interior: bool) -> Self {
         let (early, mut found) =
-            (early_values(function, uniformity), Self { is_reused: is_interior, ..Self::default() });
+            (Early::of(function, uniformity), Self { is_reused: is_interior, ..Self::default() });
         let (mut uses, mut reads) = (Vec::new(), Vec::new());
         each_with_path(&early, &function.body, Path::new(), false, &mut |stmt, path, in_loop| {
+            let path = Path::from_iter(
+                path.iter().copied().filter(|(cond, truth)| found.settled.get(cond) != Some(truth)),
+            );
             match *stmt {
                 Stmt::Let(value) => {
-                    if let Some(truth) = inside(function, uniformity, value).filter(|_| early[value.index()])
-                    {
-                        found.settled.insert(value, truth);
-                        found.guards.insert(Guard::Is(value, truth));
+                    if early.guards(value) {
+                        found.guarded.insert(value);
+                        uniformity.guards(value).iter().for_each(|&guard| found.require(guard, &path));
                     }
-                    let guards = uniformity.guards(value).iter();
-                    found.guards.extend(
-                        guards.filter(|guard| guard.operands().iter().all(|value| early[value.index()])),
-                    );
+                    if let Some(truth) = inside(function, uniformity, value).filter(|_| early.has(value)) {
+                        found.settled.insert(value, truth);
+                        found.require(Guard::Is(value, truth), &path);
+                    }
                     if let Op::Load(Place::Element(slice, index, part)) = function[value].op {
-                        uses.push((slice, index, path.clone()));
-                        let moves = [index, part.offset].map(|at| (early[at.index()], uniformity.value(at)))
+                        uses.push((slice, index, path));
+                        let moves = [index, part.offset].map(|at| (early.has(at), uniformity.value(at)))
                             == [(true, Linear), (true, Uniform)];
                         // A read that stays put in a loop is seldom made, and its slice may well be empty.
                         if moves
@@ -73,34 +80,32 @@ impl Hoisted {
                 }
                 Stmt::Check { ok, .. } => {
                     // A span in which it would fail is left to the code that reports it.
-                    if is_interior && early[ok.index()] && path.is_empty() && function.constant(ok).is_none()
-                    {
-                        found.guards.insert(Guard::Is(ok, true));
+                    if is_interior && early.has(ok) && function.body.contains(stmt) {
+                        found.checked.insert(ok);
+                        found.require(Guard::Is(ok, true), &Path::new());
                     }
                     if let Some((Prim::Lt, &[index, len])) = function.applied(ok)
                         && let Op::Len(slice) = function[len].op
                     {
-                        uses.push((slice, index, path.clone()));
+                        uses.push((slice, index, path));
                     }
                 }
                 _ => {}
             }
         });
         for (slice, index) in reads {
-            let is_open = |(cond, truth): &(Value, bool)| found.settled.get(cond) != Some(truth);
-            let paths = uses
-                .iter()
-                .filter(|(of, at, _)| (*of, *at) == (slice, index))
-                .map(|(.., path)| Path::from_iter(path.iter().copied().filter(is_open)));
+            let paths =
+                uses.iter().filter(|(of, at, _)| (*of, *at) == (slice, index)).map(|(.., path)| path.clone());
             found.windows.push(Window {
                 slice,
                 index,
                 path: paths.reduce(|a, b| &a & &b).unwrap_or_default(),
             });
         }
-        let conditions = found.windows.iter().flat_map(|window| window.path.iter().map(|(cond, _)| *cond));
-        let mut pending = Vec::from_iter(found.windows.iter().map(|window| window.index).chain(conditions));
-        pending.extend(found.guards.iter().flat_map(|guard| guard.operands()));
+        let paths = found.windows.iter().map(|window| &window.path).chain(found.guards.values());
+        let mut pending = Vec::from_iter(paths.flatten().map(|(cond, _)| *cond));
+        pending.extend(found.windows.iter().map(|window| window.index));
+        pending.extend(found.guards.keys().flat_map(|guard| guard.operands()));
         while let Some(value) = pending.pop() {
             if function.constant(value).is_none() && found.values.insert(value) {
                 pending.extend(uniformity.operands(function, value));
@@ -114,9 +119,18 @@ impl Hoisted {
         Self::of(function, shapes, true)
     }
 
-    /// Whether these are all tested at the start of a span.
-    pub fn has_guards(&self, guards: &[Guard]) -> bool {
-        guards.iter().all(|guard| self.guards.contains(guard))
+    fn require(&mut self, guard: Guard, path: &Path) {
+        self.guards.entry(guard).and_modify(|known| *known = &*known & path).or_insert_with(|| path.clone());
+    }
+
+    /// Whether a value has guards that are left to each tile.
+    pub fn is_guarded_late(&self, shapes: &Uniformity, value: Value) -> bool {
+        !shapes.guards(value).is_empty() && !self.guarded.contains(&value)
+    }
+
+    /// Whether the start of a span makes the checks of a condition.
+    pub fn checks(&self, ok: Value) -> bool {
+        self.checked.contains(&ok)
     }
 
     /// Whether a read has a window, which also stands for its bounds check.
@@ -131,7 +145,7 @@ impl Hoisted {
 
 /// Visits each statement, with the early conditions that lead to it and whether it is in a loop.
 fn each_with_path(
-    early: &[bool],
+    early: &Early,
     body: &[Stmt],
     mut path: Path,
     in_loop: bool,
@@ -139,7 +153,7 @@ fn each_with_path(
 ) {
     for stmt in body {
         visit(stmt, &path, in_loop);
-        let cond = if let Stmt::If { cond, .. } = *stmt { early[cond.index()].then_some(cond) } else { None };
+        let cond = if let Stmt::If { cond, .. } = *stmt { early.has(cond).then_some(cond) } else { None };
         for (inner, truth) in stmt.bodies().zip([true, false]) {
             let within = path.iter().copied().chain(cond.map(|cond| (cond, truth))).collect();
             each_with_path(early, inner, within, in_loop || matches!(stmt, Stmt::Loop(..)), visit);
@@ -209,10 +223,9 @@ impl Emitter<'_> {
         let names = Vec::from_iter((0..windows.len()).map(window_name));
         let opened = windows.iter().map(|Window { slice, index, path }| {
             let (slice, start) = (param_name(*slice), self.held(*index));
-            let (conditions, truths): (Vec<_>, Vec<_>) =
-                path.iter().map(|&(cond, truth)| (self.held(cond), truth)).unzip();
+            let is_made = self.leads_here(path);
             quote! {
-                match #slice.window(#start, __span, true #(&& #conditions.0 == #truths)*) {
+                match #slice.window(#start, __span, #is_made) {
                     ::core::result::Result::Ok(__window) => __window,
                     ::core::result::Result::Err(__shorter) => {
                         __span = __shorter;
@@ -221,7 +234,10 @@ impl Emitter<'_> {
                 }
             }
         });
-        let reaches = guards.iter().map(|&guard| self.reach(guard));
+        let reaches = guards.iter().map(|(&guard, path)| {
+            let (reach, matters) = (self.reach(guard), self.leads_here(path));
+            quote!(if #matters { #reach } else { __span })
+        });
         quote! {
             let __tile = __cursor.tile(0, 0);
             #(#values)*
@@ -231,6 +247,13 @@ impl Emitter<'_> {
                 break (#(#opened,)*);
             };
         }
+    }
+
+    /// Whether a path's conditions all hold.
+    fn leads_here(&self, path: &Path) -> TokenStream {
+        let (conditions, truths): (Vec<_>, Vec<_>) =
+            path.iter().map(|&(cond, truth)| (self.held(cond), truth)).unzip();
+        quote!(true #(&& #conditions.0 == #truths)*)
     }
 
     /// A tile's copy of a value that its span has computed.
@@ -250,8 +273,11 @@ impl Emitter<'_> {
 
     /// Tests the guards of a value that its span has not, and gives up the tile if one fails.
     pub(super) fn guard(&self, value: Value) -> TokenStream {
-        let guards =
-            self.uniformity.guards(value).iter().filter(|guard| !self.hoisted.guards.contains(guard));
+        let guards = self
+            .uniformity
+            .guards(value)
+            .iter()
+            .filter(|_| self.hoisted.is_guarded_late(self.uniformity, value));
         let test = |&guard: &Guard| {
             let (reach, escape) = (self.reach(guard), self.escape.code(quote!(__reach)));
             quote!(let __reach = #reach; if __lanes.exceed(__reach) { #escape })

@@ -128,7 +128,7 @@ pub(super) fn by_spans(
 
     let expect_trail = quote!(__span = ::core::cmp::min(__span, __edges.before_trail(__cursor.left())););
     let is_guarded_late =
-        |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if !hoisted.has_guards(shapes.guards(value)));
+        |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if hoisted.is_guarded_late(shapes, value));
     let expect_trail = contains(&interior.body, &is_guarded_late).then_some(expect_trail);
     let (params, items, overlaps) = (scalar.params().map(bind), rest_of_row(scalar), is_idempotent(scalar));
     quote! {

@@ -2,7 +2,6 @@
 
 use super::{Emitter, Region, param_name, types};
 use crate::ir::*;
-use crate::passes::affine::Guard;
 use crate::passes::uniformity::Shape::{self, *};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -134,7 +133,7 @@ impl Emitter<'_> {
         detail: Value,
         Region { mask, .. }: &Region,
     ) -> TokenStream {
-        if self.hoisted.has_guards(&[Guard::Is(ok, true)]) {
+        if self.hoisted.checks(ok) {
             return TokenStream::new();
         }
         let is_hoisted = self.knows_precondition && self.function[site].fault == Fault::WideIndex;
