@@ -22,6 +22,10 @@ struct Tutorial;
 struct Language;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/fast-kernels.md")]
+struct FastKernels;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/runtime.md")]
 struct Runtime;
 
