@@ -51,3 +51,27 @@ fn a_check_stays_unless_every_value_passes_it() {
         side_by_side!(look_up(99; table; keys[..255]) over 255, own [0; 255]).fault_alike(device)
     });
 }
+
+#[test]
+fn branches_and_checks_still_hold_after_a_hundred_checks() {
+    #[kernel]
+    fn walk(t: Thread, next: &[u32], out: &mut [u32]) {
+        let four = |at: u32| next[next[next[next[at as usize] as usize] as usize] as usize];
+        let twenty = |at: u32| four(four(four(four(four(at)))));
+        let hundred = |at: u32| {
+            if at == 3 {
+                return 4;
+            }
+            twenty(twenty(twenty(twenty(twenty(at)))))
+        };
+        let end = hundred(t.index() as u32);
+        if end % 3 == 1 {
+            out[t.index()] = next[end as usize];
+        }
+    }
+    let next = Vec::from_iter(1..=140);
+    on_devices_and_checked(&[], |device| {
+        side_by_side!(walk(; next) over 40, whole [7; 40]).agree(device)?;
+        side_by_side!(walk(; next[..135]) over 40, whole [7; 40]).fault_alike(device)
+    });
+}

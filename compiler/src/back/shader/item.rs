@@ -12,6 +12,16 @@ use naga::{
 };
 use std::collections::{BTreeMap, HashMap};
 
+/// Mesa nests all that follows an early exit in a branch, and its llvmpipe ignores conditions from a depth of 80 on. It does not in
+/// a loop that might go round again, so a body with more exits than this becomes one.
+const MOST_EXITS: usize = 16;
+
+fn has_many_exits(body: &[Stmt]) -> bool {
+    let mut exits = 0;
+    walk(body, &mut |stmt| exits += usize::from(matches!(stmt, Stmt::Check { .. } | Stmt::Break(_))));
+    exits > MOST_EXITS
+}
+
 pub(super) fn function(
     shader: &mut Shader,
     function: &Function,
@@ -43,7 +53,11 @@ pub(super) fn function(
         innermost: None,
         spare_exits,
     };
-    item.body(&function.body);
+    if !function.sites.is_empty() && function.threads.is_none() && has_many_exits(&function.body) {
+        item.labelled(Label(function.labels), &function.body, false);
+    } else {
+        item.body(&function.body);
+    }
     item.out.finish()
 }
 
@@ -154,6 +168,10 @@ impl Item<'_> {
 
         let statement = if repeats {
             Statement::Loop { body: inner, continuing: naga::Block::new(), break_if: None }
+        } else if has_many_exits(body) {
+            let zero = self.shader.argument(&mut self.out, Field::Zero);
+            let always = self.out.binary_word(Binary::NotEqual, zero, u32::MAX);
+            Statement::Loop { body: inner, continuing: naga::Block::new(), break_if: Some(always) }
         } else {
             let only =
                 naga::SwitchCase { value: naga::SwitchValue::Default, body: inner, fall_through: false };
