@@ -32,6 +32,7 @@ fn edges_leave_an_interior_of_vector_moves() {
         "*out = x[if t.x() == 0 { t.width() - 1 } else { t.x() - 1 }];",
         "let (row, column) = (t.index() / n, t.index() % n); *out = x[row] * x[column];",
         "for d in -r..=r { let j = (t.x() as i32 + d).abs(); *out += x[if j < 99 { j } else { 196 - j } as usize]; }",
+        "for d in -r..=r { *out += x[t.y() * n + (t.x() as i32 + d).abs().min(2 * r) as usize] / (d * d + 1) as f32; }",
     ];
     require(PARAMS, &bodies, &["those at the edges one at a time", "`x` in vectors"], &["a lane at a time"]);
 }

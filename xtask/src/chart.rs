@@ -4,13 +4,12 @@ use crate::cargo;
 use anyhow::{Result, ensure};
 use std::fmt::Write;
 
-/// Each level's name and colour, in the order of the table's columns of ratios to ISPC.
-const LEVELS: [(&str, &str); 2] = [("AVX-512", "#1f6fb2"), ("AVX2", "#e0952b")];
+const COLOUR: &str = "#1f6fb2";
 
 /// In pixels: where a ratio of zero is, how far on a ratio of one is, and the height of a kernel's row.
-const LEFT: f64 = 120.0;
+const LEFT: f64 = 150.0;
 const UNIT: f64 = 300.0;
-const ROW: f64 = 26.0;
+const ROW: f64 = 18.0;
 
 pub fn run() -> Result<()> {
     let docs = cargo::root().join("docs");
@@ -18,15 +17,15 @@ pub fn run() -> Result<()> {
     Ok(std::fs::write(docs.join("images/ispc.svg"), svg)?)
 }
 
-/// The rows of the page's first table: a kernel's name, and the last two of its ratios.
-fn rows(page: &str) -> Vec<(&str, [f64; 2])> {
+/// The rows of the page's first table: a kernel's name, and the last of its ratios.
+fn rows(page: &str) -> Vec<(&str, f64)> {
     let table =
         page.lines().skip_while(|line| !line.starts_with('|')).take_while(|line| line.starts_with('|'));
     let ratio = |cell: &str| cell.strip_suffix('×')?.parse::<f64>().ok();
     table
         .filter_map(|line| {
             let mut cells = line.split('|').skip(1).map(|cell| cell.trim_matches([' ', '*']));
-            Some((cells.next()?, *Vec::from_iter(cells.filter_map(ratio)).last_chunk()?))
+            Some((cells.next()?, cells.filter_map(ratio).next_back()?))
         })
         .collect()
 }
@@ -34,29 +33,18 @@ fn rows(page: &str) -> Vec<(&str, [f64; 2])> {
 fn draw(page: &str) -> Result<String> {
     let rows = rows(page);
     ensure!(!rows.is_empty(), "the page's first table has no ratios");
-    let longest = rows.iter().flat_map(|(_, ratios)| *ratios).fold(1.5, f64::max);
-    let (width, bottom) = ((LEFT + UNIT * longest + 50.0).ceil(), ROW * (rows.len() + 2) as f64);
+    let longest = rows.iter().map(|(_, ratio)| *ratio).fold(1.5, f64::max);
+    let (width, bottom) = ((LEFT + UNIT * longest + 50.0).ceil(), ROW * (rows.len() + 4) as f64);
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{}' font-family='sans-serif' font-size='12'>\n\
          <rect width='100%' height='100%' fill='white'/>\n\
          <text x='10' y='22' font-size='14'>Speed on one thread, where ISPC's best is 1</text>\n",
         bottom + ROW
     );
-    for (level, (name, colour)) in LEVELS.into_iter().enumerate() {
-        writeln!(
-            svg,
-            "<text x='{}' y='22' fill='{colour}'>■ {name}</text>",
-            width - 170.0 + 90.0 * level as f64
-        )?;
-        for (row, (_, ratios)) in rows.iter().enumerate() {
-            let (y, length) =
-                (ROW * (row + 2) as f64 + 10.0 * level as f64 - 10.0, (UNIT * ratios[level]).round());
-            writeln!(svg, "<rect x='{LEFT}' y='{y}' width='{length}' height='9' fill='{colour}'/>")?;
-        }
-    }
-    for (row, (kernel, _)) in rows.iter().enumerate() {
-        let y = ROW * (row + 2) as f64 + 4.0;
-        writeln!(svg, "<text x='{}' y='{y}' text-anchor='end'>{kernel}</text>", LEFT - 8.0)?;
+    for (row, (kernel, ratio)) in rows.iter().enumerate() {
+        let (y, length) = (ROW * (row + 3) as f64, (UNIT * ratio).round());
+        writeln!(svg, "<rect x='{LEFT}' y='{}' width='{length}' height='12' fill='{COLOUR}'/>", y - 6.0)?;
+        writeln!(svg, "<text x='{}' y='{}' text-anchor='end'>{kernel}</text>", LEFT - 8.0, y + 4.0)?;
     }
     for ratio in [0.0, 0.5, 1.0, 1.5] {
         let (x, opacity) = (LEFT + UNIT * ratio, if ratio == 1.0 { 1.0 } else { 0.2 });

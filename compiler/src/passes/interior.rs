@@ -13,6 +13,9 @@ use std::collections::{HashMap, HashSet};
 /// The arrays of a kernel with an interior are cleared for each span and edge, so they must be small.
 const MOST_CELLS: u64 = 256;
 
+/// A kernel of so many statements is quick to build in any case.
+const SMALL: usize = 120;
+
 /// How many statements are worth compiling twice more, to make one gather a vector move or one test uniform.
 const WORTH_OF_A_MOVE: usize = 48;
 const WORTH_OF_A_TEST: usize = 128;
@@ -58,7 +61,7 @@ pub fn find(function: &Function) -> Option<Uniformity> {
         gain += tests.len() * WORTH_OF_A_TEST;
         wanted.extend(tests);
     }
-    if gain < size {
+    if SMALL + gain < size {
         return None;
     }
     let checks = sources.overflow_tests();

@@ -67,7 +67,7 @@ pub(super) fn in_gangs(
     }
     let row = quote! {
         #open
-        let __span = if const { __FULL } { __span } else { __cursor.left() };
+        let __span = if const { __FULL } { ::core::cmp::min(__span, __cursor.left()) } else { __cursor.left() };
         #tiles
     };
     each_row(function, by_rows, arrays, row)

@@ -29,6 +29,8 @@ const MOST_PLANES: u64 = 8;
 pub(super) struct Forecast {
     /// The weight of the statements that stay.
     pub weight: usize,
+    /// The checks among them.
+    pub checks: usize,
     /// How many times the code reads or writes anything but a variable.
     pub accesses: usize,
     /// The loops that can be reached.
@@ -170,7 +172,11 @@ impl Run<'_> {
                 Stmt::Store(place, _) => self.access(place),
                 Stmt::Check { ok, .. } => match self.facts[ok.index()] {
                     Fact::Known(ok) => *state = state.take().filter(|_| ok.bits != 0),
-                    ok => self.forecast.weight += weights::CHECK * usize::from(self.checked.insert(ok)),
+                    ok if self.checked.insert(ok) => {
+                        self.forecast.weight += weights::CHECK;
+                        self.forecast.checks += 1;
+                    }
+                    _ => {}
                 },
                 Stmt::Watch(..) | Stmt::Report(..) => self.forecast.weight += weights::CHECK,
                 Stmt::Sync => self.forecast.weight += weights::BARRIER,

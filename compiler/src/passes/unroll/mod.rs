@@ -25,6 +25,9 @@ const SLIGHT: usize = 32;
 /// Where the gain is in accesses and not in a whole array: the most weight that each new one may bring.
 const MOST_FOR_ACCESS: usize = 24;
 
+/// The most checks that one choice may add. Each is a way out, and a driver is slow to compile many in a row.
+const MOST_CHECKS: usize = 64;
+
 /// What a kind of device allows.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
@@ -187,7 +190,7 @@ impl Planner<'_> {
 
     fn adopt(&mut self, choice: Choice) {
         let growth = choice.forecast.weight.saturating_sub(self.chosen.forecast.weight);
-        if growth <= self.left() {
+        if growth <= self.left() && choice.forecast.checks <= self.chosen.forecast.checks + MOST_CHECKS {
             self.spent += growth;
             self.chosen = choice;
         }
