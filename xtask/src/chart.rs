@@ -25,7 +25,7 @@ fn rows(page: &str) -> Vec<(&str, f64)> {
     table
         .filter_map(|line| {
             let mut cells = line.split('|').skip(1).map(|cell| cell.trim_matches([' ', '*']));
-            Some((cells.next()?, cells.filter_map(ratio).next_back()?))
+            Some((cells.next()?, cells.filter_map(ratio).last()?))
         })
         .collect()
 }
