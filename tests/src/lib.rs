@@ -194,3 +194,10 @@ pub fn fault<T: std::fmt::Debug>(result: striate::Result<T>) -> String {
         other => panic!("expected a fault, found {other:?}"),
     }
 }
+
+// It is in no suite, since the GPU kit builds those without SIMD code.
+#[test]
+fn the_suites_reach_the_real_simd_levels() {
+    let name = Device::cpu().name().to_owned();
+    assert!(!name.contains("debug build"), "{name}: see the profiles in the workspace's Cargo.toml");
+}

@@ -22,7 +22,7 @@ pub struct Options {
     /// The folder [default: target/gpu-kit]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The Cargo profile of the suites. By default they are the programs that `cargo test` builds
+    /// The Cargo profile of the suites. By default it is that of `cargo test`, with no SIMD code
     #[arg(long, value_name = "NAME", default_value = "test")]
     profile: String,
     /// That of the benchmark. The suites' saves a second build, but suits only a trial of the kit itself
@@ -38,7 +38,10 @@ pub struct Options {
 
 impl Options {
     fn cargo(&self, profile: &str) -> Command {
+        /// A debug build of `striate` leaves out the kernels' SIMD code. No GPU runs that, and unoptimised it is most of each suite.
+        const WITHOUT_SIMD: [&str; 2] = ["--config", "profile.dev.package.striate.debug-assertions=true"];
         let mut build = cargo::command("build", &cargo::own_manifest());
+        build.args(WITHOUT_SIMD);
         build.args(["--profile", profile]).args(self.config.iter().flat_map(|setting| ["--config", setting]));
         build
     }
@@ -78,7 +81,7 @@ pub fn build(options: &Options) -> Result<()> {
 fn build_programs(options: &Options) -> Result<Vec<Artifact>> {
     const BENCHMARK: [&str; 6] =
         ["--package", "striate-benchmarks", "--features", "striate-benchmarks/gpu", "--bin", "gpu"];
-    // With all the packages that `cargo test` takes, their dependencies keep its features, and its build is used again.
+    // With all the packages that `cargo test` takes, their dependencies keep its features, and their build is used again.
     let (metadata, mut build) = (cargo::metadata(&cargo::own_manifest())?, options.cargo(&options.profile));
     build.args(metadata.workspace_default_packages().iter().flat_map(|package| ["--package", &package.name]));
     build.args(cargo::suites()).args(["--bin", "gpu-kit"]);
