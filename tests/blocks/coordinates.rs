@@ -85,3 +85,28 @@ fn rows_and_columns_survive_barriers_and_ragged_tiles() {
         Ok(())
     });
 }
+
+#[test]
+fn a_thread_s_number_does_not_change_from_trip_to_trip() {
+    #[kernel(block = 64)]
+    fn stay(b: Block, trips: usize, starts: &[u16], x: &[u32], out: &mut [u32]) {
+        // Under a condition, so that the loop asks for the thread's number afresh.
+        let start = if trips > 0 { starts[b.thread()] as usize } else { 0 };
+        let mut sum = 0u32;
+        for _ in 0..trips {
+            sum = sum.wrapping_mul(3) ^ x[start + b.thread()] ^ (x[start + b.thread() % 16] >> 1);
+        }
+        out[b.thread()] = sum;
+    }
+    let (starts, x) = (Vec::from_iter((0..64u16).map(|i| i * 7 % 50)), random(200, 5));
+    let expected = Vec::from_iter(starts.iter().enumerate().map(|(thread, &start)| {
+        let term = x[start as usize + thread] ^ (x[start as usize + thread % 16] >> 1);
+        (0..20).fold(0u32, |sum, _| sum.wrapping_mul(3) ^ term)
+    }));
+    on_devices_and_checked(&[], |device| {
+        let mut out = vec![0; 64];
+        stay::blocks(1).launch(device, 20, &starts, &x, &mut out)?;
+        assert_eq!(out, expected);
+        Ok(())
+    });
+}

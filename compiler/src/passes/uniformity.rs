@@ -233,7 +233,7 @@ impl Analysis<'_> {
         let op = &function[value].op;
         let operands: Vec<Shape> = op.operands().iter().map(|&operand| self.found.value(operand)).collect();
         self.found.guards.remove(&value);
-        if let Some((shape, lanes)) = affine::within_block(function, value) {
+        if let Some((shape, lanes)) = affine::within_block(function, value).filter(|_| lanes_are_items) {
             self.found.most_lanes = self.found.most_lanes.min(lanes);
             return shape;
         }
@@ -244,7 +244,7 @@ impl Analysis<'_> {
             Op::Load(Place::Cell(array, _)) if self.found.array_varies(*array) => Varying,
             Op::Passed(..) | Op::Atomic(..) => Varying,
             Op::Apply(Prim::Agreed, _) => Uniform,
-            Op::Thread(Query::Member) => Linear,
+            Op::Thread(Query::Member) if lanes_are_items => Linear,
             Op::Thread(Query::Index | Query::X) if function.threads.is_none() && lanes_are_items => Linear,
             Op::Load(Place::Var(var)) => self.found.var(*var),
             _ if operands.iter().all(|&shape| shape == Uniform) => Uniform,
