@@ -109,10 +109,13 @@ fn is_common(function: &Function, place: Place) -> bool {
     }
 }
 
-/// Whether a statement itself writes to a slice.
-pub fn writes_slice(function: &Function, stmt: &Stmt) -> bool {
+/// Whether a tile can no longer be given up once it reaches a statement: that writes to a slice, or is a loop that does.
+pub fn commits(function: &Function, stmt: &Stmt) -> bool {
     match *stmt {
         Stmt::Let(value) => matches!(function[value].op, Op::Atomic(..)),
+        Stmt::Loop(_, ref body) => {
+            contains(body, &|inner| !matches!(inner, Stmt::Loop(..)) && commits(function, inner))
+        }
         _ => matches!(stmt, Stmt::Store(Place::Element(..), _)),
     }
 }

@@ -4,7 +4,7 @@
 //! Most guards can be tested before a row starts, and tell how far the interior reaches. One that depends on a loop or
 //! on memory is tested where it stands, and the tile is given up if it fails.
 
-use super::access::{Access, writes_slice};
+use super::access::{Access, commits};
 use super::early::Early;
 use super::uniformity::{Shape::*, Uniformity};
 use crate::ir::*;
@@ -108,14 +108,12 @@ pub fn inside(function: &Function, shapes: &Uniformity, value: Value) -> Option<
 
 /// Collects the values that are computed before any slice can have been written. Gives whether none has been by the end.
 fn before_commit(function: &Function, body: &[Stmt], values: &mut HashSet<Value>) -> bool {
-    let commits = |stmt: &Stmt| writes_slice(function, stmt);
     body.iter().all(|stmt| match stmt {
-        _ if commits(stmt) => false,
+        _ if commits(function, stmt) => false,
         Stmt::Let(value) => {
             values.insert(*value);
             true
         }
-        Stmt::Loop(_, inner) if contains(inner, &commits) => false,
         _ => stmt.bodies().all(|inner| before_commit(function, inner, values)),
     })
 }

@@ -110,7 +110,7 @@ impl<'a, E: Stored, T: Stored> ItemsMut<'a, E, T> {
         offset: One<u32>,
     ) -> Gang<U, S, K> {
         // SAFETY: nothing else uses the cells during this call.
-        lanes.load_within(&unsafe { self.elements() }[at], offset)
+        Items(unsafe { self.elements() }, self.1).load_within(lanes, at, offset)
     }
 
     /// Writes the active lanes to the same.

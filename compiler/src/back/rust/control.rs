@@ -6,7 +6,7 @@
 
 use super::Emitter;
 use crate::ir::*;
-use crate::passes::access::{Access, writes_slice};
+use crate::passes::access::{Access, commits};
 use crate::passes::uniformity::Shape;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -54,9 +54,7 @@ impl Emitter<'_> {
     }
 
     fn stmt(&mut self, stmt: &Stmt, earlier: &[Stmt], region: &Region) -> TokenStream {
-        let commits = |stmt: &Stmt| writes_slice(self.function, stmt);
-        self.committed |= self.uniformity.lanes_are_items()
-            && (commits(stmt) || matches!(stmt, Stmt::Loop(_, body) if contains(body, &commits)));
+        self.committed |= self.uniformity.lanes_are_items() && commits(self.function, stmt);
         match stmt {
             Stmt::Let(value) => self.define(*value, region),
             Stmt::Store(place, value) => {
