@@ -4,15 +4,28 @@ use crate::{constants, generics};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use striate_compiler::back::rust::{parts_type, rust_type};
-use striate_compiler::front::check::{Assumptions, DERIVABLE, Import, Unit, import_name, is_data};
+use striate_compiler::front::check::{
+    Assumptions, DERIVABLE, Import, Unit, field_witness, import_name, is_data,
+};
 use striate_compiler::front::{Argument, Generic, GenericKind, Id, Item, Library, Signature, Ty};
 use striate_compiler::ir::{Const, Count, Form};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 /// What the items of a unit share: `__cpu`, `__confirm`, `__constant`, `__shadowed_callee`, and the assertions.
 pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> TokenStream {
     let Assumptions {
-        bindings, variants, results, constants, macros, fields, orderings, types, bounds, ..
+        bindings,
+        variants,
+        results,
+        constants,
+        macros,
+        functions,
+        fields,
+        orderings,
+        types,
+        bounds,
+        ..
     } = &unit.assumptions;
     let types = types.iter().map(|(written, meant)| same_type(written, meant));
     let variants = variants.iter().map(|(path, is_some)| {
@@ -25,6 +38,9 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
     });
     let constants = constants.iter().map(|(path, constant)| same_constant(path, *constant));
     let macros = macros.iter().map(|(written, meant)| same_macro(written, meant));
+    let functions = functions.iter().map(
+        |(written, meant)| quote_spanned!(written.span()=> let _ = __confirm::same((#written, #meant));),
+    );
     let fields = imports.iter().map(|import| visible_fields(import, fields));
     let orderings = orderings.iter().map(|path| {
         quote_spanned! {path.span()=>
@@ -50,6 +66,7 @@ pub fn expand(unit: &Unit<'_>, imports: &[Import], runtime: &syn::Path) -> Token
             #(#results)*
             #(#constants)*
             #(#macros)*
+            #(#functions)*
             #(#fields)*
             #(#orderings)*
             #(#bounds)*
@@ -243,9 +260,15 @@ pub fn for_type(item: &syn::Item, meaning: &Item) -> TokenStream {
         _ => return TokenStream::new(),
     };
     let (forwarders, (params, arguments, bounds)) = (forwarders(), generics.split_for_impl());
+    let fields = if let syn::Item::Struct(item) = item { &item.fields } else { &syn::Fields::Unit };
+    let witnesses = fields.members().zip(fields).map(|(member, syn::Field { vis, .. })| {
+        let witness = field_witness(&name.unraw().to_string(), &member);
+        quote!(#[doc(hidden)] #[inline] #[allow(non_snake_case)] #vis fn #witness(&self) -> &Self { self })
+    });
     quote! {
         impl #params #name #arguments #bounds {
             #forwarders
+            #(#witnesses)*
 
             #[doc(hidden)]
             pub const __ID: ::core::primitive::u64 = #id;

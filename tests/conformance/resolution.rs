@@ -143,3 +143,31 @@ fn the_standard_macros_and_derives_may_come_by_any_path() {
     }
     assert!(is_zero(&0) && !is_zero(&1));
 }
+
+#[test]
+fn a_field_of_a_struct_that_the_kernel_never_names_is_read_and_written() {
+    #[kernel]
+    mod parcels {
+        #[derive(Clone, Copy)]
+        pub struct Size(pub(super) u32, pub u32);
+
+        #[repr(C, packed)]
+        pub struct Parcel {
+            pub label: u8,
+            pub size: Size,
+        }
+
+        pub fn cube(side: u32) -> Parcel {
+            Parcel { label: 1, size: Size(side, side) }
+        }
+    }
+    #[kernel]
+    fn girth(side: &u32, out: &mut u32) {
+        const TWICE: u32 = u32::pow(2, 1);
+        let mut parcel = parcels::cube(*side);
+        let mut pad = || parcel.size.0 += 1;
+        pad();
+        *out = TWICE * (parcel.size.0 + parcel.size.1) + parcel.label as u32;
+    }
+    check!(girth, [0, 5] => [3, 23]);
+}

@@ -6,7 +6,7 @@ use super::width::{Bits32, Width};
 use super::{Batch, Called, Cpu, Gang, Level, One, Outcome, Progress, Stored, Tile, Value};
 use crate::source::Source;
 use fearless_simd::prelude::*;
-use striate_compiler::limits::MOST_CELLS;
+use striate_compiler::limits::{MOST_CELLS, MOST_SCALARS};
 
 /// What the macro found out about a kernel, for choosing how to run it.
 #[derive(Clone, Copy)]
@@ -53,6 +53,12 @@ impl Traits {
     pub const fn with_array<T: Stored>(self, len: usize) -> Self {
         assert!(size_of::<T>() * len <= 32 << 10, "an array in a kernel can take at most 32 KiB");
         self.with_cells(T::NUMBERS * len)
+    }
+
+    /// Refuses a shared array that generic arguments have made too long. How many bytes fit is for each device to say.
+    pub const fn with_shared(self, len: usize) -> Self {
+        assert!(len as u64 <= MOST_SCALARS, "an array in a kernel cannot have more than 65536 elements");
+        self
     }
 
     const fn with_cells(mut self, more: usize) -> Self {

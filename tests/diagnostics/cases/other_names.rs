@@ -121,6 +121,10 @@ mod dereferenced {
         pub struct Feet(pub f32);
         pub struct Yards(f32, Feet);
 
+        pub fn yard() -> Yards {
+            Yards(1.0, Feet(3.0))
+        }
+
         impl std::ops::Deref for Yards {
             type Target = Feet;
 
@@ -134,6 +138,36 @@ mod dereferenced {
     fn length(yards: units::Yards) -> f32 {
         yards.0
     }
+
+    #[striate::kernel]
+    fn unnamed() -> f32 {
+        units::yard().0
+    }
+}
+
+mod in_constants {
+    mod usize {
+        pub const fn pow(base: usize, _: u32) -> usize {
+            base
+        }
+    }
+
+    #[striate::kernel]
+    fn local() -> usize {
+        const EIGHT: usize = usize::pow(2, 3);
+        EIGHT
+    }
+
+    #[striate::kernel]
+    fn length() -> usize {
+        [0u8; usize::pow(2, 3)].len()
+    }
+}
+
+#[striate::kernel]
+fn cloned_closure(x: u32) -> u32 {
+    let add = move |y: u32| x + y;
+    add.clone()(1)
 }
 
 fn main() {}

@@ -74,6 +74,8 @@ impl Traits {
         let own_arrays = function.arrays.iter().filter(|array| array.is_private());
         let (cell_types, cell_counts): (Vec<_>, Vec<_>) =
             own_arrays.map(|array| (rust_type(array.ty), types::cells(array))).unzip();
+        let shared = function.arrays.iter().filter(|array| array.shared && array.cells().is_none());
+        let shared_counts = shared.map(types::cells);
         let functions = function
             .params()
             .filter(|(_, param)| param.kind == ParamKind::Function)
@@ -98,6 +100,7 @@ impl Traits {
                 }
                     .with_tile(#block, #each)
                     #(.with_array::<#cell_types>(#cell_counts))*
+                    #(.with_shared(#shared_counts))*
                     #(.holding::<#generics>())*
                     .widened(#growth, &[#(::core::mem::size_of::<#generics>()),*])
                     #(.calling(#functions::TRAITS))*;

@@ -18,6 +18,8 @@ pub struct Assumptions {
     pub constants: Vec<(TokenStream, Const)>,
     /// Paths taken to name its macros and derives, each with the full path of that one.
     pub macros: Vec<(syn::Path, TokenStream)>,
+    /// Paths in constants taken to name its functions, likewise.
+    pub functions: Vec<(TokenStream, TokenStream)>,
     /// Fields taken to be a struct's own, and not those of what it dereferences to.
     pub fields: Vec<(Id, syn::Member)>,
     /// Paths taken to name `Ordering::Relaxed`.

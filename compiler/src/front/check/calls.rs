@@ -248,6 +248,7 @@ impl Checker<'_, '_> {
             _ => return Ok(None),
         };
         self.took_function(callee, quote!(::core::mem::#last));
+        self.took_const_function(callee, quote!(::core::mem::#last), quote!(::<()>));
         let args = self.exprs(args)?;
         self.desugar(args, meaning, span).map(Some)
     }

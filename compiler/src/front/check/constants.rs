@@ -52,7 +52,8 @@ impl Checker<'_, '_> {
         let (context, id) =
             (Context { generics: Vec::new(), ..self.context.clone() }, self.unit.id.child("a constant"));
         let mut inner = Checker::new(self.unit, context, self.span);
-        (inner.reach, inner.depth, inner.is_written) = (reach, self.depth, false);
+        (inner.reach, inner.depth) = (reach, self.depth);
+        (inner.is_written, inner.is_constant) = (self.is_written, true);
         let mut steps = Vec::new();
         for (name, local) in &self.scope {
             if let Some((_, scalars)) = self.local_constants.iter().find(|(known, _)| known == local) {

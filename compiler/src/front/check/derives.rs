@@ -54,6 +54,14 @@ impl Checker<'_, '_> {
         let (id, arguments) = match (ty, derived) {
             (Ty::Named(id, arguments), _) => (id, arguments),
             (Ty::Ref(_), "Clone") | (Ty::Option(_), "Default") => return Ok(()),
+            // That would clone what it has taken, which its type does not tell.
+            (Ty::Function(..), "Clone") => {
+                return Err(refuse_at(
+                    span,
+                    "a kernel cannot clone a closure",
+                    "copy it, or borrow it as `&f`",
+                ));
+            }
             (&Ty::Scalar(any @ Scalar::Generic(position, _)), _) if !any.is_number() => {
                 generic.insert((position, derived.to_owned()));
                 return Ok(());

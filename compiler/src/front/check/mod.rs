@@ -31,6 +31,7 @@ pub use assumptions::Assumptions;
 pub use derives::DERIVABLE;
 pub use launchable::{is_data, is_element, require_launchable};
 pub use refusal::Stop;
+pub use twin::field_witness;
 pub use types::function_bound;
 pub use unit::{FunctionValue, Import, Unit, import_name};
 
@@ -72,8 +73,10 @@ struct Checker<'u, 'a> {
     instances: Vec<(Id, Vec<Ty>, Span)>,
     /// What rustc is to confirm of its calls.
     twin: Twin,
-    /// Whether the current syntax is as the user wrote it, and is run where it stands.
+    /// Whether the current syntax is as the user wrote it.
     is_written: bool,
+    /// Whether it is a constant that the checker works out, and so is in no twin.
+    is_constant: bool,
     /// Whether a name in the current pattern can be a constant's.
     refutable: bool,
     uses: Vec<Id>,
@@ -126,6 +129,7 @@ impl<'u, 'a> Checker<'u, 'a> {
             instances: Vec::new(),
             twin: Twin::default(),
             is_written: true,
+            is_constant: false,
             refutable: false,
             uses,
             targets: 0,

@@ -132,8 +132,7 @@ impl Checker<'_, '_> {
         self.require_known(&base.ty)?;
         let mut fields = self.fields_of(&base.ty).into_iter().flatten().enumerate();
         let (position, (_, ty)) = fields.find(|(_, (known, _))| *known == name).ok_or(Stop::Invalid(span))?;
-        let owner = self.named_behind(&base.ty);
-        self.unit.assumptions.fields.extend(owner.map(|owner| (owner, written.member.clone())));
+        self.took_field(written, &base);
         Ok(Expr::new(Kind::Field(Box::new(base), position), ty, span))
     }
 

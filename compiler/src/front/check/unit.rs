@@ -193,6 +193,16 @@ impl<'a> Unit<'a> {
         self.items.iter().find(|item| name_of(item).is_some_and(|own| own.unraw() == name.unraw()))
     }
 
+    /// Whether a struct is one of these items or of their imports, and not only what one of those holds or gives.
+    pub(super) fn names_type(&self, id: Id) -> bool {
+        let is_it = |item: &Item| matches!(item, Item::Type(Ty::Named(named, _), _) if *named == id);
+        self.meanings
+            .values()
+            .flatten()
+            .chain(self.imports.iter().map(|import| &import.export.item))
+            .any(is_it)
+    }
+
     /// Whether there is nothing here but one item.
     pub(super) fn is_single(&self) -> bool {
         self.items.len() == 1

@@ -103,6 +103,7 @@ impl Twin {
         self.methods.is_empty()
             && self.functions.is_empty()
             && self.macros.is_empty()
+            && self.fields.is_empty()
             && self.preamble.is_empty()
     }
 
@@ -179,6 +180,15 @@ impl Rewrite for Written {
                     Some(method) if !scope.is_const => probes::call(method, call),
                     _ => Self::MethodCall(call),
                 }
+            }
+            (Self::Field(written), Self::Field(mut field)) => {
+                let found = scope.twin.fields.get(&std::ptr::from_ref(written)).filter(|_| !scope.is_const);
+                if let Some((witness, is_packed)) = found {
+                    let base = &field.base;
+                    let base = if *is_packed { quote!({ #base }) } else { quote!(#base) };
+                    *field.base = Self::Verbatim(quote_spanned!(witness.span()=> (#base).#witness()));
+                }
+                Self::Field(field)
             }
             (Self::Path(written), path) => match scope.twin.functions.get(&std::ptr::from_ref(written)) {
                 Some(meant) => Self::Verbatim(

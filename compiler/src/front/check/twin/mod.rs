@@ -29,6 +29,8 @@ pub(super) struct Twin {
     /// Each path of a function, and another that can only mean what it was taken for.
     functions: HashMap<*const syn::ExprPath, TokenStream>,
     macros: HashMap<*const syn::Macro, MacroInput>,
+    /// The fields of structs that the unit has no name for: each one's witness, and whether its struct may be unaligned.
+    fields: HashMap<*const syn::ExprField, (syn::Ident, bool)>,
     /// What the twin starts with: each part, after the text that tells it from the others.
     preamble: Vec<(String, TokenStream)>,
 }
@@ -57,6 +59,12 @@ impl Twin {
     }
 }
 
+/// The name of a hidden method of a struct, which is as visible as one of its fields and gives `&Self`.
+pub fn field_witness(owner: &str, field: &syn::Member) -> syn::Ident {
+    let span = probes::at(syn::spanned::Spanned::span(field));
+    quote::format_ident!("__field_{}_of_{owner}", structs::member_name(field), span = span)
+}
+
 /// The path of one of the standard traits that the checker knows.
 pub(super) fn standard_trait(name: &str) -> TokenStream {
     let module = match name {
@@ -74,7 +82,40 @@ pub(super) fn standard_trait(name: &str) -> TokenStream {
 impl Checker<'_, '_> {
     /// Whether the syntax being checked is the user's, and goes into the twin.
     pub(super) fn has_twin(&self) -> bool {
-        self.is_written && !self.unit.is_built_in
+        self.is_written && !self.is_constant && !self.unit.is_built_in
+    }
+
+    /// Notes that a path in a constant was taken for the `const fn` at `meant`. Both have a type, given `arguments`.
+    pub(super) fn took_const_function(
+        &mut self,
+        written: &syn::ExprPath,
+        meant: TokenStream,
+        arguments: TokenStream,
+    ) {
+        // Only a module can hide such a function, and `Self` or `<T>` is none.
+        let may_be_module = written.qself.is_none() && written.path.segments[0].ident != "Self";
+        if self.is_written && self.is_constant && !self.unit.is_built_in && may_be_module {
+            let written = paths::without_arguments(&written.path);
+            self.unit.assumptions.functions.push((quote!(#written #arguments), quote!(#meant #arguments)));
+        }
+    }
+
+    /// Notes that a field was taken to be a struct's own, and not one of what the struct dereferences to.
+    pub(super) fn took_field(&mut self, written: &syn::ExprField, base: &Expr) {
+        let Some(owner) = self.named_behind(&base.ty) else { return };
+        if self.unit.names_type(owner) {
+            self.unit.assumptions.fields.push((owner, written.member.clone()));
+        } else if self.has_twin() {
+            let is_packed = |outer: &Expr| {
+                self.named_behind(&outer.ty).is_some_and(|id| self.unit.library.types[&id].has_own_layout)
+            };
+            let within = std::iter::successors(Some(base), |part| match &part.kind {
+                Kind::Field(whole, _) | Kind::Index(whole, _) => Some(&**whole),
+                _ => None,
+            });
+            let witness = field_witness(&self.unit.library.types[&owner].name, &written.member);
+            self.twin.fields.insert(written, (witness, within.skip(1).any(is_packed)));
+        }
     }
 
     /// Notes that a path was taken for the function at `meant`.
@@ -111,6 +152,7 @@ impl Checker<'_, '_> {
             (&Ty::Scalar(ty), _) if !ty.is_generic() => {
                 let ty = rust_type(ty);
                 self.took_function(written, quote!(<#ty>::#name));
+                self.took_const_function(written, quote!(<#ty>::#name), quote!());
             }
             (_, Some(syn::QSelf { ty, as_token: Some(_), .. })) => {
                 self.took_function(written, quote!(<#ty>::#name));
