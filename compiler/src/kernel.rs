@@ -23,11 +23,22 @@ pub struct Needs {
     pub int64: bool,
 }
 
+/// What shows that a launch's `usize`s fit 32 bits, and what the kernel is then.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Precondition {
+    /// See [`Kernel::precondition`].
+    pub(crate) test: Function,
+    /// The function without what that covers. It is not closed yet, since only the CPU needs it.
+    pub(crate) assuming: Function,
+    /// Whether it lacks high words, and not only `WideIndex` checks.
+    pub(crate) saves_words: bool,
+}
+
 /// A verified function in the form that [`passes::close`] gives.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     function: Function,
-    precondition: Option<Function>,
+    precondition: Option<Precondition>,
     tuning: Tuning,
     fast_math: bool,
 }
@@ -54,15 +65,15 @@ impl Kernel {
 
     /// A function of the launch's extent, lengths and by-value arguments. If its one result is true, no `WideIndex` check fails.
     pub fn precondition(&self) -> Option<&Function> {
-        self.precondition.as_ref()
+        self.precondition.as_ref().map(|precondition| &precondition.test)
     }
 
     /// The kernel for launches that meet the precondition.
     #[cfg(feature = "generate")]
     pub fn assuming_precondition(&self) -> Self {
-        match self.precondition {
-            Some(_) => {
-                Self { function: passes::assume_precondition(&self.function), precondition: None, ..*self }
+        match &self.precondition {
+            Some(met) => {
+                Self { function: passes::close_assuming(met, &self.function), precondition: None, ..*self }
             }
             None => self.clone(),
         }

@@ -16,4 +16,4 @@ pub mod passes;
 #[cfg(feature = "generate")]
 pub mod record;
 
-pub use kernel::{Kernel, Needs, Tuning};
+pub use kernel::{Kernel, Needs, Precondition, Tuning};

@@ -115,9 +115,9 @@ pub mod __private {
     /// The gang types, what drives them, and the types that generated code names.
     pub mod cpu {
         pub use crate::cpu::{
-            Batch, Bits8, Bits16, Bits32, Called, Cells, Code, Column, Edges, Function, Gang, Integer, Lanes,
-            Level, Number, One, Pair, Program, Progress, RowWalk, Run, SharedStorage, Slice, Stored,
-            Stretches, Tile, Traits, Value, Width, fit_the_stack, on_the_heap, trips_left, zero,
+            Band, Batch, Bits8, Bits16, Bits32, Called, Cells, Code, Column, Edges, Function, Gang, Integer,
+            Lanes, Level, Number, One, Pair, Program, Progress, RowWalk, Run, SharedStorage, Slice, Stored,
+            Tile, Tiling, Traits, Value, Width, fit_the_stack, on_the_heap, trips_left, wrap_around, zero,
         };
         pub use crate::fault::Site;
         pub use crate::{AtomicF32, Block, Shared, Thread};

@@ -98,7 +98,7 @@ impl Guard {
 }
 
 /// Whether a type can hold a run.
-pub(super) fn holds_runs(ty: Scalar) -> bool {
+pub fn holds_runs(ty: Scalar) -> bool {
     matches!(ty, I32 | U32 | I64 | U64)
 }
 

@@ -108,3 +108,25 @@ pub(super) fn remove_unused_sites(function: &mut Function) {
     renumber(&mut function.body, &mut used);
     function.sites = used.into_iter().map(|site| function[site].clone()).collect();
 }
+
+/// Gives a function the fault sites of a `general` one that means the same. A check that has none there cannot fail.
+pub(super) fn adopt_sites(mut function: Function, general: &Function) -> Function {
+    fn renumber(body: &mut Vec<Stmt>, numbers: &[Option<SiteId>]) {
+        body.retain_mut(|stmt| {
+            stmt.bodies_mut().for_each(|inner| renumber(inner, numbers));
+            let (Stmt::Check { site, .. } | Stmt::Watch(_, site)) = stmt else { return true };
+            numbers[site.index()].inspect(|number| *site = *number).is_some()
+        });
+    }
+    let place = |function: &Function, Span { file, line }| (function.files.get(file as usize).cloned(), line);
+    let number = |own: &Site| {
+        let is_same =
+            |site: &Site| site.fault == own.fault && place(general, site.span) == place(&function, own.span);
+        general.sites.iter().position(is_same).map(|number| SiteId(number as u32))
+    };
+    let numbers = Vec::from_iter(function.sites.iter().map(number));
+    renumber(&mut function.body, &numbers);
+    function.sites.clone_from(&general.sites);
+    remove(&mut function);
+    function
+}

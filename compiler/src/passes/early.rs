@@ -4,6 +4,21 @@ use super::uniformity::{Shape::*, Uniformity};
 use crate::ir::*;
 use std::collections::HashSet;
 
+/// Whether each value follows from nothing but an item's column, its plane and the launch, and so is the same in all rows of a band.
+pub fn same_in_each_row(function: &Function) -> Vec<bool> {
+    let mut same = Vec::with_capacity(function.values.len());
+    for Definition { op, .. } in &function.values {
+        let can_be = match op {
+            Op::Const(_) | Op::Known(_) | Op::Len(_) | Op::Apply(..) => true,
+            Op::Thread(query) => query.is_extent() || matches!(query, Query::X | Query::Z),
+            Op::Load(Place::Argument(param, _)) => function[*param].kind == ParamKind::Value,
+            _ => false,
+        };
+        same.push(can_be && op.operands().iter().all(|operand| same[operand.index()]));
+    }
+    same
+}
+
 /// The findings for one function.
 pub struct Early {
     values: Vec<bool>,

@@ -1,11 +1,12 @@
 //! Finds the *interior* of a kernel: the items for which no index is clamped, wrapped or mirrored, and no edge test changes.
 //!
 //! There each such index is a run, so its access is a vector move, and each such test is uniform, so it needs no mask.
-//! Most guards can be tested before a row starts, and tell how far the interior reaches. One that depends on a loop or
-//! on memory is tested where it stands, and the tile is given up if it fails.
+//! Most guards can be tested before a row starts, and tell how far the interior reaches. So can those that a loop
+//! sweeps. Any other that depends on a loop or on memory is tested where it stands, and the tile is given up if it fails.
 
 use super::access::{Access, commits};
 use super::early::Early;
+use super::sweeps;
 use super::uniformity::{Shape::*, Uniformity};
 use crate::ir::*;
 use std::collections::{HashMap, HashSet};
@@ -46,21 +47,21 @@ pub fn find(function: &Function) -> Option<Uniformity> {
     });
     let sources = Sources::of(function);
     let mut wanted = sources.behind(indices);
-    // Next to a loop, a few masks cost too little to be worth more copies of the code.
-    if !contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..))) {
-        let is_edge_test = |&value: &Value| {
-            let is_of_runs = |operands: &[Value]| {
-                operands.iter().all(|&run| general.value(run) != Varying || wanted.contains(&run))
-            };
-            let is_test = function
-                .applied(value)
-                .is_some_and(|(prim, operands)| prim.is_test() && is_of_runs(operands));
-            is_test && early.has(value) && !possible.guards(value).is_empty()
+    // Next to a loop, a few masks cost too little to be worth more copies of the code. Those in it do not.
+    let has_loop = contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..)));
+    let swept = sweeps::find(function, &possible, &Early::of(function, &possible));
+    let is_edge_test = |&value: &Value| {
+        let is_of_runs = |operands: &[Value]| {
+            operands.iter().all(|&run| general.value(run) != Varying || wanted.contains(&run))
         };
-        let tests = Vec::from_iter(sources.behind(branches).into_iter().filter(is_edge_test));
-        gain += tests.len() * WORTH_OF_A_TEST;
-        wanted.extend(tests);
-    }
+        let is_test =
+            function.applied(value).is_some_and(|(prim, operands)| prim.is_test() && is_of_runs(operands));
+        let moves = swept.get(&value).is_some_and(|sweep| sweep.pace != 0);
+        is_test && !possible.guards(value).is_empty() && if has_loop { moves } else { early.has(value) }
+    };
+    let tests = Vec::from_iter(sources.behind(branches).into_iter().filter(is_edge_test));
+    gain += tests.len() * WORTH_OF_A_TEST;
+    wanted.extend(tests);
     if SMALL + gain < size {
         return None;
     }

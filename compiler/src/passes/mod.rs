@@ -31,6 +31,7 @@ pub mod short_lanes;
 mod simplify;
 mod storage;
 mod survival;
+pub mod sweeps;
 mod tail_breaks;
 pub mod trips;
 pub mod uniformity;
@@ -39,7 +40,8 @@ pub mod vector_loops;
 pub mod waiting;
 mod words;
 
-use crate::ir::{Fault, Function, Rebuild, Rewrite, Stmt};
+use crate::Precondition;
+use crate::ir::{Fault, Function, Rewrite};
 
 /// Runs the clean-up passes, and writes out the loops that gain from it, until there is nothing more to do.
 pub fn optimize(function: Function) -> Function {
@@ -75,15 +77,26 @@ fn clean_up(mut function: Function, mut plan: unroll::Plan) -> Function {
     function
 }
 
-/// Puts a function in the form that back ends take.
+/// Puts a function in the form that back ends take, and gives its precondition if it has one.
 ///
-/// No value is a `usize` or an `isize`, and only the fault sites that can be reached remain. The second function is
-/// its precondition, if it has one: see [`Kernel::precondition`](crate::Kernel::precondition).
-pub fn close(function: Function) -> (Function, Option<Function>) {
+/// No value is a `usize` or an `isize`, and only the fault sites that can be reached remain.
+pub fn close(function: Function) -> (Function, Option<Precondition>) {
+    let (function, precondition) = narrow_usize::narrow(&optimize(function));
+    let mut function = finish(function);
+    dead_code::remove_unused_sites(&mut function);
+    let is_checked = function.sites.iter().any(|site| site.fault == Fault::WideIndex);
+    (function, precondition.filter(|precondition| is_checked || precondition.saves_words))
+}
+
+/// The closed function for the launches that meet a precondition. It has the sites of the `general` one.
+pub fn close_assuming(precondition: &Precondition, general: &Function) -> Function {
+    dead_code::adopt_sites(finish(precondition.assuming.clone()), general)
+}
+
+fn finish(narrowed: Function) -> Function {
     /// An array of up to this many scalars is quicker in registers, even with a select for each.
     const SMALL_ARRAY: u64 = 8;
-    let (function, precondition) = narrow_usize::narrow(&optimize(function));
-    let mut function = ranges::fold(optimize(function));
+    let mut function = ranges::fold(optimize(narrowed));
     if !function.arrays.is_empty() {
         function = optimize(arrays::split(function, SMALL_ARRAY));
         // Sharing storage could make threads seem to disagree on an array that they agree on.
@@ -93,20 +106,5 @@ pub fn close(function: Function) -> (Function, Option<Function>) {
     }
     function = words::merge(function);
     dead_code::remove_idle_stores(&mut function);
-    dead_code::remove_unused_sites(&mut function);
-    let is_needed = function.sites.iter().any(|site| site.fault == Fault::WideIndex);
-    (function, precondition.filter(|_| is_needed))
-}
-
-/// A closed function without the checks that its precondition stands for. Its sites keep their numbers.
-pub fn assume_precondition(function: &Function) -> Function {
-    struct Assume;
-    impl Rewrite for Assume {
-        fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
-            if !matches!(stmt, Stmt::Check { site, .. } if rebuild.old[*site].fault == Fault::WideIndex) {
-                rebuild.copy(self, stmt);
-            }
-        }
-    }
-    optimize(Assume.rewrite(function))
+    function
 }

@@ -7,29 +7,37 @@
 //!
 //! Products and left shifts that only lead to an index are exact too, since the index may never be used. Its bounds
 //! check tests the low word, and then the high one unless `index_ranges` shows that there is none.
+//!
+//! What is left of high words mostly matters only in a launch of billions of items. So there is a second function, without
+//! those, for the launches that meet a precondition.
 
+use super::Precondition;
 use super::index_ranges::{Fit, IndexRanges};
+use super::liveness::StmtId;
 use crate::ir::{Prim::*, Scalar::*, *};
 use std::collections::{HashMap, HashSet};
 
-/// Gives the new function, and the precondition under which its `WideIndex` checks cannot fail.
-pub(super) fn narrow(function: &Function) -> (Function, Option<Function>) {
+/// Gives the new function, and its precondition.
+pub(super) fn narrow(function: &Function) -> (Function, Option<Precondition>) {
     let mut pass = Narrow {
         observed: observed(function),
         ranges: IndexRanges::of(function),
+        verdicts: HashMap::new(),
+        small: None,
         wide_vars: HashSet::new(),
         high_vars: HashMap::new(),
         high_words: HashMap::new(),
     };
-    // Variables are taken to have no high word until a store shows otherwise.
-    loop {
-        let assumed = pass.wide_vars.len();
-        pass.high_vars.clear();
-        let narrowed = pass.rewrite(function);
-        if pass.wide_vars.len() == assumed {
-            return (narrowed, pass.ranges.into_precondition());
-        }
+    let mut general = pass.settle(function);
+    super::dead_code::remove(&mut general);
+    let small = pass.small_values(function, &general);
+    if small.is_empty() && !pass.verdicts.values().any(|fit| *fit == Fit::Hoisted) {
+        return (general, None);
     }
+    let saves_words = !small.is_empty();
+    pass.small = Some(small);
+    let assuming = pass.settle(function);
+    (general, Some(Precondition { test: pass.ranges.into_precondition(), assuming, saves_words }))
 }
 
 /// The comparisons that are bounds checks and nothing else.
@@ -83,6 +91,10 @@ struct Words {
 struct Narrow<'a> {
     observed: HashSet<Value>,
     ranges: IndexRanges<'a>,
+    /// What `ranges` has said of each bounds check.
+    verdicts: HashMap<StmtId, Fit>,
+    /// If the precondition is taken to be met: the values that then have no high word.
+    small: Option<HashSet<Value>>,
     wide_vars: HashSet<Var>,
     high_vars: HashMap<Var, Var>,
     high_words: HashMap<Value, Value>,
@@ -98,7 +110,9 @@ impl Rewrite for Narrow<'_> {
         match *stmt {
             Stmt::Let(value) => match &old[value].op {
                 Op::Apply(prim, operands) if old[value].ty == Usize => {
-                    let words = self.arithmetic(rebuild, *prim, operands, self.observed.contains(&value));
+                    let words = self.assumed_small(rebuild, value).unwrap_or_else(|| {
+                        self.arithmetic(rebuild, *prim, operands, self.observed.contains(&value))
+                    });
                     rebuild.define(value, words.low);
                     self.high_words.insert(value, words.high);
                 }
@@ -147,14 +161,67 @@ impl Rewrite for Narrow<'_> {
 }
 
 impl Narrow<'_> {
+    /// Variables are taken to have no high word until a store shows otherwise.
+    fn settle(&mut self, function: &Function) -> Function {
+        self.wide_vars.clear();
+        loop {
+            let assumed = self.wide_vars.len();
+            self.high_vars.clear();
+            self.high_words.clear();
+            let narrowed = self.rewrite(function);
+            if self.wide_vars.len() == assumed {
+                return narrowed;
+            }
+        }
+    }
+
+    /// The values whose high words cost the `general` function something, and which the precondition can cover.
+    fn small_values(&mut self, function: &Function, general: &Function) -> HashSet<Value> {
+        let (mut computed, mut small) = (HashSet::new(), HashSet::new());
+        walk(&general.body, &mut |stmt| {
+            computed.extend(if let Stmt::Let(value) = *stmt { Some(value) } else { None })
+        });
+        let can_overflow = general.sites.iter().any(|site| site.fault == Fault::WideUsize);
+        walk(&function.body, &mut |stmt| {
+            let Stmt::Let(value) = *stmt else { return };
+            let has_cost = match (function.applied(value), self.high_words.get(&value)) {
+                (Some((Mul | Shl, _)), Some(_)) => can_overflow,
+                (Some((Add | Sub | Cast, _)), Some(high)) => computed.contains(high),
+                _ => false,
+            };
+            if has_cost && self.observed.contains(&value) && self.ranges.is_small(stmt, value) {
+                small.insert(value);
+            }
+        });
+        small
+    }
+
+    /// One of those, once the precondition is taken to be met.
+    fn assumed_small(&self, rebuild: &mut Rebuild<'_>, value: Value) -> Option<Words> {
+        self.small.as_ref()?.get(&value)?;
+        let (prim, operands) = rebuild.old.applied(value)?;
+        let words = Vec::from_iter(operands.iter().map(|&operand| self.words(rebuild, operand)));
+        // A product of two negative numbers may be small, but is a fault all the same.
+        if matches!(prim, Mul | Shl) && words.iter().any(|words| rebuild.new.maximum(words.high) > 0) {
+            return None;
+        }
+        let low = rebuild.new.value(Op::Apply(prim, words.iter().map(|words| words.low).collect()), U32);
+        Some(Words { low, high: rebuild.new.int(U32, 0) })
+    }
+
     /// Completes a bounds check, which has compared only the low words. A length has no other.
     fn check_high_word(&mut self, rebuild: &mut Rebuild<'_>, check: &Stmt, ok: Value) {
         let Some((test, &[index, len])) = rebuild.old.applied(ok) else { return };
         let high = self.words(rebuild, index).high;
         let fits = rebuild.new.apply_int(Eq, high, 0);
         if rebuild.new.truth(fits) != Some(true) {
-            match self.ranges.judge(check, test, index, len) {
+            let verdict = self.verdicts.entry(StmtId::of(check)).or_insert_with(|| match self.small {
+                None => self.ranges.judge(check, test, index, len),
+                Some(_) => Fit::Unknown,
+            });
+            match verdict {
                 Fit::Always => {}
+                Fit::Hoisted if self.small.is_some() => {}
                 Fit::Hoisted => rebuild.new.require(fits, Fault::WideIndex),
                 Fit::Unknown => rebuild.new.require(fits, Fault::WideUsize),
             }
@@ -227,6 +294,10 @@ fn sum(new: &mut Builder, prim: Prim, a: Words, b: Words) -> Words {
     let carries = match prim {
         Add if new.maximum(a.low) + new.maximum(b.low) <= U32.max() => new.constant(false),
         Add => new.apply(Lt, [low, b.low]),
+        // This is `saturating_sub`.
+        _ if new.function().applied(a.low).is_some_and(|(prim, of)| prim == Max && of.contains(&b.low)) => {
+            new.constant(false)
+        }
         _ => new.apply(Lt, [a.low, b.low]),
     };
     let (carry, high) = (new.cast(carries, U32), new.apply(prim, [a.high, b.high]));

@@ -31,10 +31,10 @@ impl Rewrite for Simplify {
                 self.store(rebuild.new, var, value);
             }
             Stmt::If { cond, then, otherwise } => {
-                let cond = rebuild.value(*cond);
+                let (written, cond) = (*cond, rebuild.value(*cond));
                 match rebuild.new.function().applied(cond) {
-                    Some((Prim::Not, &[inner])) => self.branch(rebuild, inner, otherwise, then),
-                    _ => self.branch(rebuild, cond, then, otherwise),
+                    Some((Prim::Not, &[inner])) => self.branch(rebuild, [written, inner], otherwise, then),
+                    _ => self.branch(rebuild, [written, cond], then, otherwise),
                 }
             }
             Stmt::Block(label, body) | Stmt::Loop(label, body) => {
@@ -85,7 +85,14 @@ impl Simplify {
         }
     }
 
-    fn branch(&mut self, rebuild: &mut Rebuild<'_>, cond: Value, then: &[Stmt], otherwise: &[Stmt]) {
+    /// The condition is given in the old function and in the new, where it may have lost a `not`.
+    fn branch(
+        &mut self,
+        rebuild: &mut Rebuild<'_>,
+        [written, cond]: [Value; 2],
+        then: &[Stmt],
+        otherwise: &[Stmt],
+    ) {
         if let Some(truth) = rebuild.new.truth(cond) {
             return rebuild.body(self, if truth { then } else { otherwise });
         }
@@ -105,7 +112,10 @@ impl Simplify {
         }
         // The arm for another type, or for another kind of device, is best not compiled at all.
         let is_settled = matches!(rebuild.new.function()[cond].op, Op::Known(Known::Is(..) | Known::OnGpu));
-        if !is_settled && can_flatten(old, then, otherwise) {
+        if !is_settled
+            && can_flatten(old, then, otherwise)
+            && !steers_its_reads(old, written, then, otherwise)
+        {
             return self.flatten(rebuild, cond, then, otherwise);
         }
         let before = self.known.clone();
@@ -164,6 +174,31 @@ fn may_part_threads(function: &Function, arm: &[Stmt]) -> bool {
     let last_breaks = usize::from(matches!(arm.last(), Some(Stmt::Break(_))));
     function.threads.is_some_and(|threads| threads != Count::Fixed(1))
         && rejoining::targets(function, arm).len() > last_breaks
+}
+
+/// Whether a branch moves the index of a read that its condition depends on, as in a merge. With selects, each trip of
+/// the loop around it would wait for that read. Whether that is worse than a wrong guess is left to the next compiler.
+fn steers_its_reads(function: &Function, cond: Value, then: &[Stmt], otherwise: &[Stmt]) -> bool {
+    /// How many operations back to look.
+    const REACH: u32 = 5;
+    fn reaches(function: &Function, value: Value, within: u32, test: &dyn Fn(Place) -> bool) -> bool {
+        match &function[value].op {
+            Op::Load(place) => test(*place),
+            Op::Apply(_, operands) if within > 0 => {
+                operands.iter().any(|&from| reaches(function, from, within - 1, test))
+            }
+            _ => false,
+        }
+    }
+    let is_moved = |place: Place| {
+        then.iter().chain(otherwise).any(|stmt| matches!(stmt, Stmt::Store(to, _) if *to == place))
+    };
+    reaches(
+        function,
+        cond,
+        REACH,
+        &|place| matches!(place, Place::Element(_, index, _) if reaches(function, index, REACH, &is_moved)),
+    )
 }
 
 fn can_flatten(function: &Function, then: &[Stmt], otherwise: &[Stmt]) -> bool {

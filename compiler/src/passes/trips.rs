@@ -5,38 +5,41 @@ use crate::ir::*;
 
 /// A variable that grows by a constant in each trip of a loop, which ends once it reaches a bound.
 pub(super) struct Counter {
+    pub var: Var,
     /// All that it is set to outside the loop.
-    starts: Vec<Value>,
+    pub starts: Vec<Value>,
     step: i128,
     /// It is the same in every trip.
-    bound: Value,
+    pub bound: Value,
+    /// The position of its test in the loop's body.
+    pub exit: usize,
 }
 
 impl Counter {
     /// That of the loop with this body.
     pub fn of(function: &Function, body: &[Stmt]) -> Option<Self> {
-        body.iter().find_map(|stmt| match stmt {
+        body.iter().enumerate().find_map(|(exit, stmt)| match stmt {
             Stmt::If { cond, otherwise, .. } if !function.falls_through(otherwise) => {
-                Self::tested(function, body, *cond, true)
+                Self::tested(function, body, exit, *cond, true)
             }
             Stmt::If { cond, then, .. } if !function.falls_through(then) => {
-                Self::tested(function, body, *cond, false)
+                Self::tested(function, body, exit, *cond, false)
             }
             _ => None,
         })
     }
 
     /// The same, for a loop that goes on only while `cond` is `truth`.
-    fn tested(function: &Function, body: &[Stmt], cond: Value, truth: bool) -> Option<Self> {
+    fn tested(function: &Function, body: &[Stmt], exit: usize, cond: Value, truth: bool) -> Option<Self> {
         let (count, bound) = match (function.applied(cond)?, truth) {
-            ((Prim::Not, &[inner]), _) => return Self::tested(function, body, inner, !truth),
+            ((Prim::Not, &[inner]), _) => return Self::tested(function, body, exit, inner, !truth),
             ((Prim::And, parts), true) | ((Prim::Or, parts), false) => {
-                return parts.iter().find_map(|&part| Self::tested(function, body, part, truth));
+                return parts.iter().find_map(|&part| Self::tested(function, body, exit, part, truth));
             }
             ((Prim::Lt, &[count, bound]), true) | ((Prim::Le, &[bound, count]), false) => (count, bound),
             _ => return None,
         };
-        let (Op::Load(place @ Place::Var(_)), ty) = (&function[count].op, function[count].ty) else {
+        let (Op::Load(place @ Place::Var(var)), ty) = (&function[count].op, function[count].ty) else {
             return None;
         };
         let is_fresh =
@@ -50,7 +53,7 @@ impl Counter {
         (counts && !wraps && is_invariant(function, body, bound)).then(|| {
             let mut starts = stored(&function.body, *place);
             starts.retain(|start| *start != next);
-            Self { starts, step, bound }
+            Self { var: *var, starts, step, bound, exit }
         })
     }
 

@@ -88,12 +88,13 @@ impl Uniformity {
         self.guards.get(&value).map_or(&[], Vec::as_slice)
     }
 
-    /// The operand that a select is taken to give.
+    /// The operand that a select, a clamp or an absolute value is taken to give.
     pub fn side(&self, function: &Function, value: Value) -> Option<Value> {
-        let (&[Guard::Is(_, truth)], (_, &[_, a, b])) = (self.guards(value), function.applied(value)?) else {
-            return None;
-        };
-        Some(if truth { a } else { b })
+        match (self.guards(value), function.applied(value)?) {
+            (&[Guard::Is(_, truth)], (_, &[_, a, b])) => Some(if truth { a } else { b }),
+            (&[Guard::AtMost(run, _) | Guard::AtLeast(run, _) | Guard::Natural(run)], _) => Some(run),
+            _ => None,
+        }
     }
 
     /// The values that one is computed from, where its guards hold.

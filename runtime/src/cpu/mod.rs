@@ -1,6 +1,7 @@
 //! The CPU: a kernel's generated code runs on tiles of SIMD lanes, spread over threads.
 
 mod atomics;
+mod bands;
 mod batch;
 mod cells;
 mod gang;
@@ -18,6 +19,7 @@ mod tiles;
 mod width;
 mod workers;
 
+pub use bands::Band;
 pub use batch::Batch;
 pub use cells::{Cells, fit_the_stack, on_the_heap};
 pub use gang::{Convert, Gang, Integer, Lanes, Number, One, Pair, Stored, zero};
@@ -27,7 +29,7 @@ pub use program::{Code, Function, Program, Traits};
 pub use row_walk::{Column, RowWalk};
 pub use shared::SharedStorage;
 pub use slices::Slice;
-pub use spans::{Edges, Run, Stretches, trips_left};
+pub use spans::{Edges, Run, Tiling, trips_left, wrap_around};
 pub use tiles::{Called, Progress, Tile};
 pub use width::{Bits8, Bits16, Bits32, Width};
 

@@ -143,6 +143,14 @@ impl Traits {
             // So much code has work enough to overlap, and takes long to compile.
             0 if self.size > 1500 => 1,
             0 if self.size > 400 && self.registers * 2 <= room + room / 2 => 2,
+            // Rows are often short, and the last tile of each goes back over the one before.
+            0 if self.has_edges
+                && self.by_rows
+                && !self.has_loop
+                && self.registers * 2 <= room + room / 2 =>
+            {
+                2
+            }
             // With 32 registers, the few that are spilled matter less than the latency that is hidden.
             0 if self.registers * 4 <= room + (available - 16) / 2 => 4,
             // Where even two would spill from a loop, more chains of work hide the wait, unless they leave lanes idle.

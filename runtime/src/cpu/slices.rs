@@ -42,7 +42,8 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
         }
         if is_made && span > 0 {
             super::tiles::rarely();
-            return Err(self.0.len().saturating_sub(first as usize));
+            // Otherwise the optimiser works this out beforehand, for each window of each row.
+            return Err(self.0.len().saturating_sub(std::hint::black_box(first) as usize));
         }
         Ok(Self(&[], self.1))
     }

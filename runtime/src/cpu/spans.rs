@@ -129,42 +129,64 @@ impl Run<u32> {
     }
 }
 
+/// The primitive `rem`, for a number that is seldom twice the divisor, and so seldom needs a division.
+#[inline(always)]
+pub fn wrap_around<T: Wide>(number: One<T>, by: One<T>) -> One<T> {
+    let is_within = |number: One<T>| (0..by.0.into()).contains(&number.0.into());
+    if is_within(number) {
+        number
+    } else if by.le(number).0 && is_within(number.sub(by)) {
+        number.sub(by)
+    } else {
+        number.rem(by)
+    }
+}
+
 /// How many trips a loop has yet to make, if it goes on while `count < bound` and perhaps once more.
 #[inline(always)]
 pub fn trips_left<T: Wide>(count: One<T>, bound: One<T>, is_inclusive: bool) -> usize {
     (bound.0.into() - count.0.into() + i128::from(is_inclusive)).clamp(0, usize::MAX as i128) as usize
 }
 
-/// Cuts a span into stretches of whole tiles.
+/// Cuts a span into whole tiles.
 ///
 /// If an item can run twice, the last tile goes back over the one before, to leave none. So may the second, so that the rest
 /// start on a cache line if the launch's first item does.
-pub struct Stretches {
+pub struct Tiling {
     tile: usize,
     overlaps: bool,
-    /// How far the second tile goes back.
-    back: usize,
+    start: usize,
+    /// How far the tile after this one is.
+    step: usize,
 }
 
-impl Stretches {
-    /// Those of a span that starts with the item `first`.
+impl Tiling {
+    /// That of a span that starts with the item `first`.
     #[inline(always)]
     pub fn new(tile: usize, One(first): One<u32>, span: usize, overlaps: bool) -> Self {
         let past = first as usize % min(tile, 16);
         // It is not worth another tile.
-        Self { tile, overlaps, back: if overlaps && past <= span.wrapping_neg() % tile { past } else { 0 } }
+        let back = if overlaps && past <= span.wrapping_neg() % tile { past } else { 0 };
+        Self { tile, overlaps, start: 0, step: tile - back }
     }
 
-    /// Where the next starts and what it must not pass, once so many items are `done`. The span may have become shorter.
+    /// Where the next tile starts, once so many items are `done`. The span may have become shorter.
     #[inline(always)]
-    pub fn next(&mut self, done: usize, span: usize) -> Option<(usize, usize)> {
-        let last = span.checked_sub(self.tile).filter(|_| done < span)?;
-        if done == 0 {
-            return Some((0, if self.back > 0 { self.tile } else { span }));
-        }
-        let start = done - std::mem::take(&mut self.back);
+    pub fn next(&self, done: usize, span: usize) -> Option<usize> {
         // No span is longer. Knowing that a tile's end cannot overflow, the optimiser drops a test from each.
-        (self.overlaps || start <= last).then_some((min(start, last) & isize::MAX as usize, span))
+        let last = (span & isize::MAX as usize).checked_sub(self.tile)?;
+        if self.overlaps {
+            (done < span).then(|| min(self.start, last))
+        } else {
+            (done <= last).then_some(done)
+        }
+    }
+
+    /// Notes that the tile at a place has run, and gives how many items are then done.
+    #[inline(always)]
+    pub fn finish(&mut self, at: usize) -> usize {
+        self.start = at + std::mem::replace(&mut self.step, self.tile);
+        at + self.tile
     }
 }
 
@@ -258,6 +280,7 @@ mod tests {
                         };
                         let (run, shift) = (Run::new(One(first), step as i32), other as u32);
                         let is_mask = other as i128 >= 0 && (other as i128 + 1).count_ones() == 1;
+                        assert_eq!(wrap_around(One(first), One(other)).0, first.checked_rem(other).unwrap_or(0));
                         let found = [
                             run.unwrapped(),
                             run.natural(),

@@ -15,6 +15,7 @@ pub type Called<T> = Result<T, Trap>;
 ///
 /// If the kernel asks for `x`, `y` or `z`, no tile crosses the end of a row, so that `x` is linear in
 /// it and the others uniform. Otherwise the whole batch counts as one row.
+#[derive(Clone, Copy)]
 pub struct Cursor {
     /// The next item, counted from the start of the batch.
     offset: usize,
@@ -71,6 +72,21 @@ impl Cursor {
     pub fn advance(&mut self, len: usize) {
         self.offset += len;
         self.position[0] = self.position[0].wrapping_add(len as u32);
+    }
+
+    /// Moves down its column. That row must be a whole one of the batch, in the same plane.
+    #[inline(always)]
+    pub fn descend(&mut self, rows: usize) {
+        let items = rows * self.dimensions[0] as usize;
+        (self.offset, self.row_end) = (self.offset + items, self.row_end + items);
+        self.position[1] += rows as u32;
+    }
+
+    /// The whole rows of the batch in this plane, from the one that it is at the start of.
+    #[inline(always)]
+    pub(super) fn whole_rows(&self) -> usize {
+        let [width, height, _] = self.dimensions;
+        ((self.end - self.offset) as u32 / width.max(1)).min(height - self.position[1]) as usize
     }
 
     /// Moves to the next row, if this one is finished and there is one.

@@ -2,9 +2,21 @@
 
 use super::{Emitter, rust_type, types};
 use crate::ir::{Prim::*, *};
-use crate::passes::{lane_width::tests_run, uniformity::Shape::*};
+use crate::passes::{affine::holds_runs, lane_width::tests_run, uniformity::Shape::*};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+
+/// Whether an integer is a position or a counter plus a few terms, so that a branch on its size is easy to guess.
+fn is_steady(function: &Function, value: Value, depth: u32) -> bool {
+    match function[value].op {
+        Op::Apply(Add | Sub | Cast, ref operands) => {
+            depth > 0 && operands.iter().all(|&term| is_steady(function, term, depth - 1))
+        }
+        Op::Load(Place::Argument(param, _)) => function[param].kind == ParamKind::Value,
+        Op::Const(_) | Op::Known(_) | Op::Len(_) | Op::Thread(_) | Op::Load(Place::Var(_)) => true,
+        _ => false,
+    }
+}
 
 impl Emitter<'_> {
     /// The expression for a value that is a primitive.
@@ -19,6 +31,15 @@ impl Emitter<'_> {
                 self.fuses.map_or(quote!(__FUSES), |_| quote!(true)),
             );
             return quote!(if const { #fuses } { #a.mul_add(#b, #c) } else { #a.contracted(#b, #c) });
+        }
+        if let (Rem, &[a, b]) = (prim, operands)
+            && shape != Varying
+            && holds_runs(ty)
+            && self.function.constant(b).is_none()
+            && is_steady(self.function, a, 6)
+        {
+            let (a, b) = (self.held(a), self.held(b));
+            return quote!(__cpu::wrap_around(#a, #b));
         }
         let cheaper = if shape == Varying {
             self.special_method(value, prim, operands)

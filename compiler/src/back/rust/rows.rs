@@ -3,12 +3,15 @@
 //! A read such as `input[t.index() - 1]` moves along with the items. At the start of a span its index is already known,
 //! so one test gives a *window* of the input that the span's tiles read with no further tests, whether or not their
 //! lanes are active. The span ends with the shortest window, or where a guard of the interior first fails.
+//!
+//! What does not depend on the row is worked out once for a whole *band* of rows.
 
 use super::{Emitter, param_name, values};
 use crate::ir::*;
 use crate::passes::affine::Guard;
-use crate::passes::early::Early;
+use crate::passes::early::{Early, same_in_each_row};
 use crate::passes::interior::inside;
+use crate::passes::sweeps::{self, Sweep, Trips};
 use crate::passes::uniformity::{Shape::*, Uniformity};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -29,6 +32,8 @@ pub(super) struct Hoisted {
     windows: Vec<Window>,
     /// Each must hold if its path does.
     guards: BTreeMap<Guard, Path>,
+    /// Likewise, in every trip of a loop.
+    swept: BTreeMap<Sweep, BTreeMap<Guard, Path>>,
     /// The values whose guards are among those, and the conditions of checks that are.
     guarded: BTreeSet<Value>,
     checked: BTreeSet<Value>,
@@ -38,6 +43,8 @@ pub(super) struct Hoisted {
     values: BTreeSet<Value>,
     /// Whether tiles take those values from the start of their span, and do not compute them again.
     is_reused: bool,
+    /// For a kernel that runs in bands: whether each value is the same in all their rows.
+    banded: Option<Vec<bool>>,
 }
 
 impl Hoisted {
@@ -50,6 +57,7 @@ impl Hoisted {
         let (early, mut found) =
             (Early::of(function, uniformity), Self { is_reused: is_interior, ..Self::default() });
         let (mut uses, mut reads) = (Vec::new(), Vec::new());
+        let sweeps = sweeps::find(function, uniformity, &early);
         each_with_path(&early, &function.body, Path::new(), false, &mut |stmt, path, in_loop| {
             let path = Path::from_iter(
                 path.iter().copied().filter(|(cond, truth)| found.settled.get(cond) != Some(truth)),
@@ -59,6 +67,10 @@ impl Hoisted {
                     if early.guards(value) {
                         found.guarded.insert(value);
                         uniformity.guards(value).iter().for_each(|&guard| found.require(guard, &path));
+                    } else if let Some(&sweep) = sweeps.get(&value) {
+                        found.guarded.insert(value);
+                        let guards = found.swept.entry(sweep).or_default();
+                        uniformity.guards(value).iter().for_each(|&guard| require(guards, guard, &path));
                     }
                     if let Some(truth) = inside(function, uniformity, value).filter(|_| early.has(value)) {
                         found.settled.insert(value, truth);
@@ -102,25 +114,62 @@ impl Hoisted {
                 path: paths.reduce(|a, b| &a & &b).unwrap_or_default(),
             });
         }
-        let paths = found.windows.iter().map(|window| &window.path).chain(found.guards.values());
+        let guards = || found.swept.values().flatten().chain(&found.guards);
+        let paths = found.windows.iter().map(|window| &window.path).chain(guards().map(|(_, path)| path));
         let mut pending = Vec::from_iter(paths.flatten().map(|(cond, _)| *cond));
         pending.extend(found.windows.iter().map(|window| window.index));
-        pending.extend(found.guards.keys().flat_map(|guard| guard.operands()));
-        while let Some(value) = pending.pop() {
-            if function.constant(value).is_none() && found.values.insert(value) {
-                pending.extend(uniformity.operands(function, value));
-            }
+        pending.extend(guards().flat_map(|(guard, _)| guard.operands()));
+        pending.extend(found.swept.keys().flat_map(|sweep| [sweep.trips.start, sweep.trips.bound]));
+        found.values = sources(function, uniformity, pending);
+        found.values.retain(|&value| early.has(value));
+        found
+    }
+
+    /// The windows and guards of an interior. It runs in bands if it goes `by_rows`, and its spans are the same in each.
+    pub fn interior(function: &Function, shapes: &Uniformity, by_rows: bool) -> Self {
+        let (mut found, same) = (Self::of(function, shapes, true), same_in_each_row(function));
+        let is_same = |value: &Value| same[value.index()] || !found.values.contains(value);
+        let are_same = |values: Vec<Value>| sources(function, shapes, values).iter().all(is_same);
+        let spans_agree =
+            found.swept.keys().all(|sweep| are_same(vec![sweep.trips.start, sweep.trips.bound]))
+                && (found.swept.values().flatten().chain(&found.guards)).all(|(guard, _)| {
+                    matches!(guard, Guard::Is(ok, _) if found.checked.contains(ok))
+                        || are_same(guard.operands())
+                });
+        if by_rows && spans_agree {
+            // A guard that matters in some rows is required in all.
+            let guards = found.swept.values_mut().flatten().chain(&mut found.guards);
+            guards.for_each(|(_, path)| path.retain(|(cond, _)| same[cond.index()]));
+            found.banded = Some(same);
         }
         found
     }
 
-    /// The windows and guards of an interior.
-    pub fn interior(function: &Function, shapes: &Uniformity) -> Self {
-        Self::of(function, shapes, true)
+    /// For the items at the edges of a band: the integers that are the same all down a column.
+    pub fn column(function: &Function) -> Self {
+        let (same, mut integers) = (same_in_each_row(function), Vec::new());
+        walk(&function.body, &mut |stmt| match *stmt {
+            Stmt::Let(value) if same[value.index()] && function[value].ty.is_integer() => {
+                integers.push(value)
+            }
+            _ => {}
+        });
+        let values = sources(function, &Uniformity::one_lane(function), integers);
+        Self { values, is_reused: true, banded: Some(same), ..Self::default() }
+    }
+
+    /// Whether the kernel runs in bands.
+    pub fn is_banded(&self) -> bool {
+        self.banded.is_some()
+    }
+
+    /// Whether a value is worked out once for a band. With no bands, all is worked out for each row.
+    fn is_of_band(&self, value: Value) -> bool {
+        self.banded.as_ref().is_some_and(|same| same[value.index()])
     }
 
     fn require(&mut self, guard: Guard, path: &Path) {
-        self.guards.entry(guard).and_modify(|known| *known = &*known & path).or_insert_with(|| path.clone());
+        require(&mut self.guards, guard, path);
     }
 
     /// Whether a value has guards that are left to each tile.
@@ -141,6 +190,21 @@ impl Hoisted {
     fn position(&self, slice: ParamId, index: Value) -> Option<usize> {
         self.windows.iter().position(|window| (window.slice, window.index) == (slice, index))
     }
+}
+
+fn require(guards: &mut BTreeMap<Guard, Path>, guard: Guard, path: &Path) {
+    guards.entry(guard).and_modify(|known| *known = &*known & path).or_insert_with(|| path.clone());
+}
+
+/// Some values and all that they are computed from, constants aside.
+fn sources(function: &Function, shapes: &Uniformity, mut pending: Vec<Value>) -> BTreeSet<Value> {
+    let mut found = BTreeSet::new();
+    while let Some(value) = pending.pop() {
+        if function.constant(value).is_none() && found.insert(value) {
+            pending.extend(shapes.operands(function, value));
+        }
+    }
+    found
 }
 
 /// Visits each statement, with the early conditions that lead to it and whether it is in a loop.
@@ -215,11 +279,66 @@ impl Emitter<'_> {
         matches!(self.function[len].op, Op::Len(slice) if self.hoisted.has_window(slice, index))
     }
 
-    /// Code for the start of a span, which sets `__span` to its number of items. It computes values out of their
-    /// place, which is safe since no primitive can trap.
+    /// The hoisted values that are worked out for a band, or else the others. They are computed out of their place, which is
+    /// safe since no primitive can trap.
+    pub(super) fn hoisted_values(&self, of_band: bool) -> TokenStream {
+        let values = self.hoisted.values.iter().filter(|&&value| self.hoisted.is_of_band(value) == of_band);
+        values.map(|&value| self.define_unmasked(value)).collect()
+    }
+
+    /// Likewise the values and the guards, which shorten `__span`.
+    fn hoisted_guards(&self, of_band: bool) -> TokenStream {
+        let is_of_band =
+            |guard: Guard| guard.operands().into_iter().all(|value| self.hoisted.is_of_band(value));
+        let guards = self.hoisted.guards.iter().filter(|(guard, _)| is_of_band(**guard) == of_band);
+        let guards = guards.map(|(&guard, path)| self.shorten(self.reach(guard), path));
+        let swept = self.hoisted.swept.iter().filter(|_| self.hoisted.is_banded() == of_band);
+        let (values, swept) =
+            (self.hoisted_values(of_band), swept.map(|(&sweep, guards)| self.sweep(sweep, guards)));
+        quote!(let __tile = __cursor.tile(0, 0); #values #(#guards)* #(#swept)*)
+    }
+
+    fn shorten(&self, reach: TokenStream, path: &Path) -> TokenStream {
+        let matters = self.leads_here(path);
+        quote!(if #matters { __span = ::core::cmp::min(__span, #reach); })
+    }
+
+    /// Tests guards in the trip where their runs start earliest, and leaves room for the other trips.
+    fn sweep(&self, Sweep { trips, pace }: Sweep, guards: &BTreeMap<Guard, Path>) -> TokenStream {
+        let Trips { counter, start, bound, is_inclusive } = trips;
+        let (name, start, bound) = (values::var_name(counter), self.held(start), self.held(bound));
+        let skipped = values::times(quote!(__later), (pace < 0).into(), self.function[counter]);
+        let moving = sources(
+            self.function,
+            self.uniformity,
+            guards.keys().flat_map(|guard| guard.operands()).collect(),
+        );
+        let moving = moving.difference(&self.hoisted.values).map(|&value| self.define_unmasked(value));
+        let pace = pace.unsigned_abs() as usize;
+        let guards = guards.iter().map(|(&guard, path)| {
+            let reach = self.reach(guard);
+            self.shorten(
+                quote!(::core::primitive::usize::saturating_sub(#reach, __later.saturating_mul(#pace))),
+                path,
+            )
+        });
+        quote! {{
+            let __later = __cpu::trips_left(#start, #bound, #is_inclusive).saturating_sub(1);
+            let #name = #start.add(#skipped);
+            #(#moving)*
+            #(#guards)*
+        }}
+    }
+
+    /// Code for the start of a span in all rows of a band, which sets `__span` to the most items that it can have.
+    pub(super) fn open_band(&self) -> TokenStream {
+        let guards = self.hoisted_guards(true);
+        quote!(let mut __span = __cursor.left(); #guards)
+    }
+
+    /// Code for its start in one row, which may shorten it.
     pub(super) fn open_span(&self) -> TokenStream {
-        let Hoisted { windows, guards, values, .. } = self.hoisted;
-        let values = values.iter().map(|&value| self.define_unmasked(value));
+        let (windows, guards) = (&self.hoisted.windows, self.hoisted_guards(false));
         let names = Vec::from_iter((0..windows.len()).map(window_name));
         let opened = windows.iter().map(|Window { slice, index, path }| {
             let (slice, start) = (param_name(*slice), self.held(*index));
@@ -234,15 +353,8 @@ impl Emitter<'_> {
                 }
             }
         });
-        let reaches = guards.iter().map(|(&guard, path)| {
-            let (reach, matters) = (self.reach(guard), self.leads_here(path));
-            quote!(if #matters { #reach } else { __span })
-        });
         quote! {
-            let __tile = __cursor.tile(0, 0);
-            #(#values)*
-            let mut __span = __cursor.left();
-            #(__span = ::core::cmp::min(__span, #reaches);)*
+            #guards
             let (#(#names,)*) = loop {
                 break (#(#opened,)*);
             };

@@ -14,13 +14,15 @@ pub(super) fn one_by_one(mut emitter: Emitter<'_>, by_rows: bool, short: bool) -
     let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
     let unrolled = short.then(|| {
         quote! {
-            while __span - __at >= 8 {
-                let __end = __at + 8;
-                while __at != __end {
+            while __at + 8 <= __span {
+                let mut __step = 0;
+                while __step < 8 {
+                    let __at = __at + __step;
                     let __tile = __cursor.tile(__at, 1);
                     #tile
-                    __at += 1;
+                    __step += 1;
                 }
+                __at += 8;
             }
         }
     });
@@ -66,6 +68,7 @@ pub(super) fn in_gangs(
         };
     }
     let row = quote! {
+        let mut __span = __cursor.left();
         #open
         let __span = if const { __FULL } { ::core::cmp::min(__span, __cursor.left()) } else { __cursor.left() };
         #tiles
@@ -98,88 +101,136 @@ fn rest_of_row(function: &Function) -> TokenStream {
     items.map(|name| quote!(let #name = #name.row(&__cursor);)).collect()
 }
 
-/// Runs each span of the interior in full tiles, and the few items between spans one at a time. The runtime's `Edges` says
-/// when those are too many: the wide copy then stops, and the other runs a `general` tile or goes on one at a time.
+/// Runs each span of the interior in full tiles, and the few items between spans one at a time, in all rows of a `Band`. The
+/// runtime's `Edges` says when those are too many: the wide copy then stops, and the other runs a `general` tile or goes on one at a time.
 pub(super) fn by_spans(
     scalar: &Function,
     Gangs { function: interior, shapes }: &Gangs,
     general: Option<&Gangs>,
     by_rows: bool,
 ) -> TokenStream {
-    let (one_lane, none) = (Uniformity::one_lane(scalar), Hoisted::default());
-    let mut edge = Emitter { fuses: Some(true), ..Emitter::scalar(scalar, &one_lane, &none) };
-    let (edge_arrays, edge) = (edge.declare_arrays(), edge.tile());
-
-    let hoisted = Hoisted::interior(interior, shapes);
-    let mut inner =
-        Emitter { full: Some(true), escape: Escape::Shorten, ..Emitter::wide(interior, shapes, &hoisted) };
-    let (inner_arrays, open, inner) = (inner.declare_arrays(), inner.open_span(), inner.tile());
-
+    let hoisted = Hoisted::interior(interior, shapes, by_rows);
+    let is_banded = hoisted.is_banded();
+    let rows = if is_banded { quote!(__band.rows()) } else { quote!(1) };
+    let (edges, span) = (edges(scalar, is_banded, &rows), span(scalar, interior, shapes, &hoisted, &rows));
     let outside = general.map_or(quote!(__edges.go_on();), |Gangs { function, shapes }| {
+        let none = Hoisted::default();
         let mut emitter = Emitter { full: Some(false), ..Emitter::wide(function, shapes, &none) };
-        let (arrays, tile) = (emitter.declare_arrays(), emitter.tile());
+        let (items, arrays, tile) = (rest_of_row(function), emitter.declare_arrays(), emitter.tile());
         quote! {
+            #items
             #arrays
             __done = ::core::cmp::min(__lanes.count(), __cursor.left());
             let __tile = __cursor.tile(0, __done);
             #tile
         }
     });
-
-    let expect_trail = quote!(__span = ::core::cmp::min(__span, __edges.before_trail(__cursor.left())););
-    let is_guarded_late =
-        |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if hoisted.is_guarded_late(shapes, value));
-    let expect_trail = contains(&interior.body, &is_guarded_late).then_some(expect_trail);
-    let (params, items, overlaps) = (scalar.params().map(bind), rest_of_row(scalar), is_idempotent(scalar));
+    let params = scalar.params().map(bind);
     quote! {
         #(#params)*
         let mut __cursor = __batch.cursor(__start, __end, #by_rows);
-        let mut __edges = __cpu::Edges::default();
+        let (mut __edges, mut __band) = (__cpu::Edges::default(), __cpu::Band::default());
         loop {
             let __due = __edges.take(__cursor.left());
-            if __due > 0 {
-                #items
-                #edge_arrays
-                let mut __at = 0;
-                while __at < __due {
-                    let __tile = __cursor.tile(__at, 1);
-                    #edge
-                    __at += 1;
-                }
-                __cursor.advance(__due);
-            }
+            #edges
+            __cursor.advance(__due);
             if __cursor.left() == 0 {
-                if !(#by_rows && __cursor.next_row()) {
+                if !(#by_rows && __band.next(&mut __cursor, #is_banded)) {
                     return __cursor.tile(0, 0).stop();
                 }
                 __edges.start_row();
                 continue;
             }
-            #items
-            #open
-            let (__opened, mut __done) = (::core::cmp::min(__span, __cursor.left()), 0);
-            #expect_trail
-            if __span >= __lanes.count() {
-                #inner_arrays
-                let mut __stretches = __cpu::Stretches::new(__lanes.count(), __cursor.tile(0, 0).index(), __span, #overlaps);
-                'tiles: while let ::core::option::Option::Some((mut __at, __stop)) = __stretches.next(__done, __span) {
-                    let __stop = ::core::cmp::min(__stop, __opened);
-                    while __at + __lanes.count() <= __stop {
-                        let __tile = __cursor.tile(__at, __lanes.count());
-                        #inner
-                        __at += __lanes.count();
-                        __done = __at;
-                    }
-                }
-            }
+            let (mut __done, __span) = { #span };
             if !__edges.follow(__done, __span, __cursor.left()) {
-                if const { __FULL } {
+                let __can_stop = !#is_banded || __band.give_up(&__cursor);
+                if const { !__FULL } {
+                    #outside
+                } else if __can_stop {
                     return __cursor.tile(0, 0).stop();
                 } else {
-                    #outside
+                    __edges.go_on();
                 }
             }
             __cursor.advance(__done);
+        }
+    }
+}
+
+/// Runs the items that are `__due`, a column at a time.
+fn edges(scalar: &Function, is_banded: bool, rows: &TokenStream) -> TokenStream {
+    let one_lane = Uniformity::one_lane(scalar);
+    let hoisted = if is_banded { Hoisted::column(scalar) } else { Hoisted::default() };
+    let mut emitter = Emitter { fuses: Some(true), ..Emitter::scalar(scalar, &one_lane, &hoisted) };
+    let (items, arrays) = (rest_of_row(scalar), emitter.declare_arrays());
+    let (column, item) = (emitter.hoisted_values(true), emitter.tile());
+    quote! {
+        let mut __column = 0;
+        while __column < __due {
+            #arrays
+            let (mut __cursor, mut __row) = (__cursor, 0);
+            __cursor.advance(__column);
+            let __tile = __cursor.tile(0, 1);
+            #column
+            loop {
+                #items
+                let (__at, __tile) = (0, __cursor.tile(0, 1));
+                #item
+                __row += 1;
+                if __row >= #rows {
+                    break;
+                }
+                __cursor.descend(1);
+            }
+            __column += 1;
+        }
+    }
+}
+
+/// Runs the span at the cursor. It gives how many items the first row has done, and how long its span was.
+fn span(
+    scalar: &Function,
+    interior: &Function,
+    shapes: &Uniformity,
+    hoisted: &Hoisted,
+    rows: &TokenStream,
+) -> TokenStream {
+    let mut emitter =
+        Emitter { full: Some(true), escape: Escape::Shorten, ..Emitter::wide(interior, shapes, hoisted) };
+    let (items, arrays, overlaps) = (rest_of_row(scalar), emitter.declare_arrays(), is_idempotent(scalar));
+    let (open_band, open_span, tile) = (emitter.open_band(), emitter.open_span(), emitter.tile());
+    let is_guarded_late =
+        |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if hoisted.is_guarded_late(shapes, value));
+    let expect_trail = contains(&interior.body, &is_guarded_late)
+        .then(|| quote!(__span = ::core::cmp::min(__span, __edges.before_trail(__cursor.left()));));
+    quote! {
+        #open_band
+        let (mut __cursor, mut __row, mut __first) = (__cursor, 0, (0, __span));
+        loop {
+            #items
+            let mut __span = __first.1;
+            #open_span
+            let (__opened, mut __done) = (::core::cmp::min(__span, __cursor.left()), 0);
+            #expect_trail
+            if __span >= __lanes.count() {
+                #arrays
+                let mut __tiling = __cpu::Tiling::new(__lanes.count(), __cursor.tile(0, 0).index(), __span, #overlaps);
+                'tiles: while let ::core::option::Option::Some(__at) = __tiling.next(__done, ::core::cmp::min(__span, __opened)) {
+                    let __tile = __cursor.tile(__at, __lanes.count());
+                    #tile
+                    __done = __tiling.finish(__at);
+                }
+            }
+            if __row == 0 {
+                __first = (__done, __span);
+            } else if __done != __first.0 {
+                __band.cut(&__cursor, __row, __done);
+            }
+            __row += 1;
+            if __row >= #rows || __first.0 == 0 {
+                break __first;
+            }
+            __cursor.descend(1);
         }
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Comparison {
 
 #[derive(Default)]
 pub(super) struct Facts {
-    /// The number of each check, among all statements in source order.
+    /// The number of each check and value, among all statements in source order.
     pub positions: HashMap<StmtId, usize>,
     /// What is stored in each variable, and where.
     pub stores: HashMap<Var, Vec<(Value, usize)>>,
@@ -88,6 +88,7 @@ impl Facts {
             self.next += 1;
             match *stmt {
                 Stmt::Store(Place::Var(var), value) => self.stores.entry(var).or_default().push((value, at)),
+                Stmt::Let(_) => _ = self.positions.insert(StmtId::of(stmt), at),
                 Stmt::Check { ok, .. } => {
                     self.positions.insert(StmtId::of(stmt), at);
                     assumed.push(Assumed { cond: ok, truth: true, is_checked: true, from: self.next });

@@ -43,6 +43,44 @@ impl IndexRanges<'_> {
         self.narrowed(derived, value, at)
     }
 
+    /// The condition under which a `usize` is from zero to `u32::MAX`, if only a huge launch or an empty slice can fail it.
+    pub(super) fn fits_a_word(&mut self, value: Value, at: usize) -> Option<Value> {
+        /// With a larger constant, it is likely meant to overflow.
+        const LARGE: i128 = 1 << 16;
+        let (function, interval) = (self.function, self.interval(value, at));
+        let is_large = |operand: &Value| function.constant(*operand).is_some_and(|by| by.int() > LARGE);
+        if interval.is_loose || function[value].op.operands().iter().any(is_large) {
+            return None;
+        }
+        let interval = match interval.is_natural {
+            true => interval,
+            false if self.least(interval.low?)? >= 0 => self.assumed_natural(interval)?,
+            false => return None,
+        };
+        Some(self.within(interval, Usize)?.provided)
+    }
+
+    /// What an end does not fall below, if no slice is empty and nothing wraps.
+    fn least(&self, end: Value) -> Option<i128> {
+        let function = self.precondition.function();
+        let both = |a: Value, b: Value| self.least(a).zip(self.least(b));
+        match function[end].op {
+            Op::Const(_) => self.constant(end),
+            Op::Len(_) | Op::Thread(_) => Some(1),
+            _ => match function.applied(end) {
+                Some((Cast, &[source])) => self.least(source),
+                Some((Add, &[a, b])) => both(a, b).map(|(a, b)| a + b),
+                Some((Sub, &[a, b])) => Some(self.least(a)? - self.constant(b)?),
+                Some((Mul, &[a, b])) => {
+                    both(a, b).filter(|(a, b)| *a >= 0 && *b >= 0).and_then(|(a, b)| a.checked_mul(b))
+                }
+                Some((Min, &[a, b])) => both(a, b).map(|(a, b)| a.min(b)),
+                Some((Max, &[a, b])) => self.least(a).max(self.least(b)),
+                _ => function[end].ty.is_unsigned().then_some(0),
+            },
+        }
+    }
+
     fn unknown(&mut self) -> Interval {
         let provided = self.precondition.constant(true);
         Interval { low: None, high: None, provided, is_natural: false, is_loose: false }
@@ -101,10 +139,25 @@ impl IndexRanges<'_> {
                     && (ty == Usize || (ty.min() <= from.min() && from.max() <= ty.max()));
                 if is_widened { Some(source) } else { self.within(source, ty) }
             }
+            Op::Apply(Abs, ref operands) => {
+                let source = self.interval(operands[0], at);
+                let zero = Some(self.end(0));
+                let mirrored = self.join(Sub, zero, source.low);
+                let high = self.join(Max, source.high, mirrored);
+                let size = self.up_to(Interval { high, ..source });
+                self.within(size, ty)
+            }
             Op::Apply(prim, ref operands) => {
                 let [.., a, b] = operands[..] else { return None };
+                let saturates = prim == Sub
+                    && self.function.applied(a).is_some_and(|(prim, of)| prim == Max && of.contains(&b));
                 let (a, b) = (self.interval(a, at), self.interval(b, at));
-                self.binary(prim, a, b, ty)
+                let difference = self.binary(prim, a, b, ty)?;
+                Some(if saturates && a.is_natural && b.is_natural {
+                    self.up_to(difference)
+                } else {
+                    difference
+                })
             }
             _ => None,
         }

@@ -12,6 +12,9 @@ use crate::ir::{Prim::*, Scalar::*, *};
 use facts::Facts;
 use std::collections::{HashMap, HashSet};
 
+/// How many values one question may look at. It bounds both the time and the depth of recursion.
+const FUEL: u32 = 120;
+
 /// Whether an index whose low word is in bounds can have a high word.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fit {
@@ -53,11 +56,21 @@ impl<'a> IndexRanges<'a> {
 
     /// Judges the index of a bounds check, whose test is `index < len` or `index <= len`.
     pub fn judge(&mut self, check: &Stmt, test: Prim, index: Value, len: Value) -> Fit {
-        /// It bounds both the time and the depth of recursion.
-        const FUEL: u32 = 120;
         self.fuel = FUEL;
         let at = self.facts.positions[&StmtId::of(check)];
         let Some(fits) = self.low_word_decides(test, index, len, at) else { return Fit::Unknown };
+        self.require(fits, at)
+    }
+
+    /// Whether the value of a statement surely has no high word in a launch that meets the precondition.
+    pub fn is_small(&mut self, definition: &Stmt, value: Value) -> bool {
+        self.fuel = FUEL;
+        let at = self.facts.positions[&StmtId::of(definition)];
+        self.fits_a_word(value, at).is_some_and(|fits| self.require(fits, at) != Fit::Unknown)
+    }
+
+    /// Has the precondition test what must hold at a position.
+    fn require(&mut self, fits: Value, at: usize) -> Fit {
         match self.precondition.truth(fits) {
             Some(true) => return Fit::Always,
             Some(false) => return Fit::Unknown,
@@ -96,13 +109,13 @@ impl<'a> IndexRanges<'a> {
         Some(self.all([index.provided, len.provided, is_caught]))
     }
 
-    /// The precondition, if any index has needed one. Its one result says whether a launch meets it.
-    pub fn into_precondition(mut self) -> Option<Function> {
+    /// The precondition. Its one result says whether a launch meets it.
+    pub fn into_precondition(mut self) -> Function {
         let (mut seen, tests) = (HashSet::new(), std::mem::take(&mut self.tests));
         let met = self.all(tests.into_iter().filter(|test| seen.insert(*test)));
         let result = self.precondition.var(Bool);
         self.precondition.store(Place::Var(result), met);
-        (!seen.is_empty()).then(|| super::optimize(self.precondition.finish(vec![result])))
+        super::optimize(self.precondition.finish(vec![result]))
     }
 
     /// A launch-wide value in the precondition, where a `usize` is a `u64`.
