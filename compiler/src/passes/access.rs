@@ -100,6 +100,51 @@ pub fn is_shuffled(ty: Scalar) -> bool {
     ty.bits() <= 32 && !ty.is_half()
 }
 
+/// Whether a table may fit two registers, and can then be read by a permutation.
+pub fn is_short_table(array: &Array) -> bool {
+    !array.ty.is_generic()
+        && is_shuffled(array.ty)
+        && (1..=128).contains(&(array.table.len() * array.ty.bytes() as usize))
+}
+
+/// Whether a scattered read's index is likely to change by at most one from lane to lane, as it does where a picture is enlarged.
+///
+/// One register then holds all that its lanes read. The code tests that, and gathers if it is not so.
+pub fn is_gradual(function: &Function, uniformity: &Uniformity, place: Place) -> bool {
+    /// `is_divided` says that a later step makes up for a product.
+    fn follows(function: &Function, shapes: &Uniformity, value: Value, is_divided: bool, depth: u32) -> bool {
+        let Varying = shapes.value(value) else {
+            return is_divided || matches!(shapes.value(value).step(), Some(-1..=1));
+        };
+        let Some((prim, operands)) = function.applied(value).filter(|_| depth > 0) else { return false };
+        let [moving] =
+            Vec::from_iter(operands.iter().filter(|&&operand| shapes.value(operand) != Uniform))[..]
+        else {
+            return false;
+        };
+        let is_divided = match prim {
+            Prim::Div | Prim::Shr if *moving == operands[0] => true,
+            Prim::Mul if is_divided => true,
+            Prim::Mul | Prim::MulAdd | Prim::Contracted if function[value].ty.is_float() => is_divided,
+            Prim::Add | Prim::Sub | Prim::Min | Prim::Max | Prim::Cast => is_divided,
+            Prim::Floor | Prim::Ceil | Prim::Trunc | Prim::RoundTiesEven => is_divided,
+            // A division by a constant has become this.
+            Prim::MulHigh => true,
+            _ => return false,
+        };
+        follows(function, shapes, *moving, is_divided, depth - 1)
+    }
+    let Place::Element(slice, index, part) = place else { return false };
+    let Param { kind, form, .. } = &function[slice];
+    *kind == ParamKind::Slice
+        && !form.is_generic()
+        && form.bytes() <= 4
+        && is_shuffled(part.ty)
+        && uniformity.value(part.offset) == Uniform
+        && uniformity.value(index) == Varying
+        && follows(function, uniformity, index, false, 12)
+}
+
 /// Whether all lanes have one copy of a place, whatever they store in it.
 fn is_common(function: &Function, place: Place) -> bool {
     match place {

@@ -1,12 +1,15 @@
 //! Estimates the time that an item takes in each way of running it, in scalar operations.
 
-use super::access::Access;
+use super::access::{Access, is_gradual, is_short_table};
+use super::in_place::Transfer;
 use super::inductions::row_walks;
+use super::interior::Sources;
+use super::simplify::steers_its_reads;
 use super::trips::Counter;
 use super::uniformity::{Shape::*, Uniformity};
 use super::vector_loops::VectorLoop;
 use crate::ir::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// A vector operation's share for each lane, and that of a scalar one which serves a whole gang.
 const VECTOR: f64 = 1.0 / 8.0;
@@ -15,10 +18,16 @@ const SHARED: f64 = 1.0 / 32.0;
 /// What each lane of a scatter costs, with its unpacking.
 const SCATTER: f64 = 5.0;
 
+/// What each number costs that is moved between a large element and a lane.
+const TRANSPOSED: f64 = 1.0;
+
+/// What a branch on a number from memory costs, beyond its test, if it decides what is read next and so is hard to guess.
+const WRONG_GUESS: f64 = 6.0;
+
 /// The trips of a loop whose bound is not a constant.
 const TRIPS: f64 = 64.0;
 
-/// How many times longer a gang stays in a loop than its average lane, if the lanes follow indices of their own.
+/// How many times longer a gang stays in a loop than its average lane, if the lanes follow indices of their own, between bounds of their own.
 const DIVERGENCE: f64 = 3.0;
 
 /// What it takes to enter a vector loop, and to combine its lanes afterwards.
@@ -93,6 +102,9 @@ fn operations(function: &Function, stmt: &Stmt) -> f64 {
             _ => 0.0,
         },
         Stmt::Store(Place::Var(_), _) => 0.0,
+        Stmt::If { cond, ref then, ref otherwise } if steers_its_reads(function, cond, then, otherwise) => {
+            1.0 + WRONG_GUESS
+        }
         Stmt::Store(..) | Stmt::If { .. } => 1.0,
         _ => 0.0,
     }
@@ -117,7 +129,11 @@ impl Scan<'_> {
                 let scatters = |stmt: &Stmt| {
                     matches!(Access::of(function, uniformity, stmt), Some((_, Access::Scattered)))
                 };
-                let strays = uniformity.diverges(label) && contains(body, &scatters);
+                if Transfer::of(function, stmt).is_some() {
+                    return TRANSPOSED * trips(function, body);
+                }
+                let strays =
+                    uniformity.diverges(label) && contains(body, &scatters) && !self.starts_together(body);
                 inner * trips(function, body) * if strays { DIVERGENCE } else { 1.0 }
             }
             Stmt::Let(value) if uniformity.value(value) == Varying => {
@@ -133,13 +149,34 @@ impl Scan<'_> {
         }
     }
 
+    /// Whether a loop's exits depend only on what is the same for all lanes when they enter it, and on its own branches.
+    fn starts_together(&self, body: &[Stmt]) -> bool {
+        let (function, mut exits, mut inside) = (self.function, Vec::new(), HashSet::new());
+        walk(body, &mut |stmt| match *stmt {
+            Stmt::If { cond, .. } if stmt.bodies().any(|arm| !function.falls_through(arm)) => {
+                exits.push(cond)
+            }
+            Stmt::Let(value) => _ = inside.insert(value),
+            _ => {}
+        });
+        Sources::stored(function).behind(exits).into_iter().all(|value| match function[value].op {
+            _ if self.uniformity.value(value) == Uniform => true,
+            Op::Apply(..) | Op::Load(Place::Var(_)) => inside.contains(&value),
+            _ => false,
+        })
+    }
+
     fn access(&self, stmt: &Stmt, place: Place, access: Access) -> f64 {
         let is_read = matches!(*stmt, Stmt::Let(value) if matches!(self.function[value].op, Op::Load(_)));
         let is_large = place.in_param().is_some_and(|(param, _)| self.function[param].form.is_large());
         match (access, place, self.gathers) {
             _ if matches!(stmt, Stmt::Let(value) if self.row_walks.contains_key(value)) => 1.0,
             (Access::Broadcast, ..) => SHARED,
-            // Such elements are not transposed.
+            (Access::Neighbours, ..) if is_large && self.function.place_type(place).bits() >= 32 => {
+                let is_fixed =
+                    place.in_param().is_some_and(|(_, part)| self.function.constant(part.offset).is_some());
+                if is_fixed { TRANSPOSED } else { SCATTER }
+            }
             (Access::Neighbours, ..) if is_large => 2.0 * SCATTER,
             (Access::Neighbours | Access::Within, ..) => VECTOR,
             (Access::Strided(_), ..) => 4.0 * VECTOR,
@@ -148,6 +185,8 @@ impl Scan<'_> {
             }
             (_, Place::Cell(array, _), _) if self.uniformity.array_varies(array) => 2.0 * SCATTER,
             _ if !is_read => SCATTER,
+            (_, Place::Cell(array, _), _) if is_short_table(&self.function[array]) => 4.0 * VECTOR,
+            _ if is_gradual(self.function, self.uniformity, place) => 1.0,
             (.., Gathers::Slow) => 4.0,
             (.., Gathers::Quick) => 1.5,
         }

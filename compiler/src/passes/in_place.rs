@@ -46,6 +46,39 @@ pub fn alias(function: Function) -> Function {
     if pass.homes.is_empty() { function } else { optimize(pass.rewrite(&function)) }
 }
 
+/// A loop that copies a whole array of words or double words between an item's element and its cells.
+pub struct Transfer {
+    /// The element's parameter.
+    pub param: ParamId,
+    /// Where the array starts in it, in bytes.
+    pub offset: usize,
+    /// The cells.
+    pub array: ArrayId,
+    /// Whether they are written.
+    pub is_load: bool,
+}
+
+impl Transfer {
+    /// The one that a statement is. A gang makes it by transposing four words of each element at a time.
+    pub fn of(function: &Function, stmt: &Stmt) -> Option<Self> {
+        let Stmt::Loop(_, body) = stmt else { return None };
+        let array = body.iter().find_map(|stmt| match function.place_of(stmt)? {
+            Place::Cell(array, _) => Some(array),
+            _ => None,
+        })?;
+        let (Home { param, start, stride }, is_load, _) = copy(function, stmt, array)?;
+        let bytes = function[array].ty.bytes();
+        let is_dense =
+            bytes >= 4 && stride == bytes.into() && function[array].cells()? * u64::from(bytes) >= 16;
+        (is_dense && function[array].is_private()).then_some(Self {
+            param,
+            offset: start as usize,
+            array,
+            is_load,
+        })
+    }
+}
+
 /// For a loop that copies all of an array and does nothing else: the other side, whether that is the source, and its label.
 ///
 /// Only the front end's own loops reach an item's element by a counter, and each counts from zero.

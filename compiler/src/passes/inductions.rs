@@ -31,7 +31,7 @@ fn shape(function: &Function, body: &[Stmt], var: Var) -> Option<Shape> {
         .filter(|shape| is_steady && shape.is_run())
 }
 
-/// The reads of an input in which each lane walks its own row, a word in each trip, and the loop of each.
+/// The reads of an input in which each lane walks its own row, a number in each trip, and the loop of each.
 ///
 /// A gang can read several words of each row at once, and transpose them.
 pub fn row_walks(function: &Function, lanes: &Uniformity) -> BTreeMap<Value, Label> {
@@ -48,8 +48,8 @@ pub fn row_walks(function: &Function, lanes: &Uniformity) -> BTreeMap<Value, Lab
             };
             let Param { kind, form, .. } = &function[slice];
             let is_apart = access == Access::Scattered || (access == Access::Neighbours && form.is_large());
-            let has_words = *kind == ParamKind::Slice && !form.is_generic() && part.ty.bits() == 32;
-            (is_apart && has_words && lanes.value(part.offset) == Shape::Uniform).then_some((value, place))
+            let has_numbers = *kind == ParamKind::Slice && !form.is_generic() && !part.ty.is_half();
+            (is_apart && has_numbers && lanes.value(part.offset) == Shape::Uniform).then_some((value, place))
         }));
         let most = || super::trips::Counter::of(function, body)?.most_trips(function);
         if apart.is_empty() || most().is_some_and(|trips| trips < FEWEST_TRIPS) {
@@ -64,8 +64,8 @@ pub fn row_walks(function: &Function, lanes: &Uniformity) -> BTreeMap<Value, Lab
         // Memory that the loop changes looks the same in each trip to that analysis.
         let is_steady = |place: Place| !depends_on_memory(function, body, place.operands());
         let walks = |&(_, place): &(Value, Place)| match (Access::read(function, &trips, place), place) {
-            (Access::Neighbours, Place::Element(slice, ..)) => {
-                function[slice].form.bytes() == 4 && is_steady(place)
+            (Access::Neighbours, Place::Element(slice, _, part)) => {
+                function[slice].form.bytes() == part.ty.bytes() && is_steady(place)
             }
             (access, _) => access == Access::Within && is_steady(place),
         };

@@ -128,9 +128,21 @@ pub(super) struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn of(function: &'a Function) -> Self {
+        Self::with(function, true)
+    }
+
+    /// The same, without the conditions.
+    pub fn stored(function: &'a Function) -> Self {
+        Self::with(function, false)
+    }
+
+    fn with(function: &'a Function, conditions: bool) -> Self {
         let mut stored: HashMap<Var, Vec<Value>> = HashMap::new();
         walk(&function.body, &mut |outer| {
-            let (Stmt::If { cond: source, .. } | Stmt::Store(_, source)) = *outer else { return };
+            let ((&Stmt::If { cond: source, .. }, true) | (&Stmt::Store(_, source), _)) = (outer, conditions)
+            else {
+                return;
+            };
             walk(std::slice::from_ref(outer), &mut |stmt| {
                 if let Stmt::Store(Place::Var(var), _) = *stmt {
                     stored.entry(var).or_default().push(source);

@@ -27,6 +27,7 @@ mod polling;
 pub mod pressure;
 mod ranges;
 pub mod rejoining;
+mod short_circuits;
 pub mod short_lanes;
 mod simplify;
 mod storage;
@@ -67,6 +68,7 @@ fn clean_up(mut function: Function, mut plan: unroll::Plan) -> Function {
     for _ in 0..MOST_ROUNDS {
         let mut next =
             arrays::split(simplify::Simplify::new(std::mem::take(&mut plan)).rewrite(&function), 0);
+        short_circuits::thread(&mut next);
         tail_breaks::remove(&mut next);
         dead_code::remove(&mut next);
         if next == function {

@@ -294,14 +294,23 @@ fn sum(new: &mut Builder, prim: Prim, a: Words, b: Words) -> Words {
     let carries = match prim {
         Add if new.maximum(a.low) + new.maximum(b.low) <= U32.max() => new.constant(false),
         Add => new.apply(Lt, [low, b.low]),
-        // This is `saturating_sub`.
-        _ if new.function().applied(a.low).is_some_and(|(prim, of)| prim == Max && of.contains(&b.low)) => {
-            new.constant(false)
-        }
+        _ if is_at_least(new, a.low, b.low) => new.constant(false),
         _ => new.apply(Lt, [a.low, b.low]),
     };
     let (carry, high) = (new.cast(carries, U32), new.apply(prim, [a.high, b.high]));
     Words { low, high: new.apply(prim, [high, carry]) }
+}
+
+/// Whether `a >= b` is known here, from a branch or because `a` is the greater of `b` and another, as in `saturating_sub`.
+fn is_at_least(new: &mut Builder, a: Value, b: Value) -> bool {
+    let mut tests =
+        vec![(new.apply(Le, [b, a]), true), (new.apply(Lt, [b, a]), true), (new.apply(Le, [a, b]), false)];
+    if new.function().constant(b).is_some_and(|b| b.bits == 1) {
+        let zero = new.int(U32, 0);
+        tests.extend([(new.apply(Lt, [zero, a]), true), (new.apply(Eq, [a, zero]), false)]);
+    }
+    tests.into_iter().any(|(test, truth)| new.truth(test) == Some(truth))
+        || new.function().applied(a).is_some_and(|(prim, of)| prim == Max && of.contains(&b))
 }
 
 fn product(new: &mut Builder, a: Words, b: Words) -> Words {

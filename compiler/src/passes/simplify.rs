@@ -178,7 +178,7 @@ fn may_part_threads(function: &Function, arm: &[Stmt]) -> bool {
 
 /// Whether a branch moves the index of a read that its condition depends on, as in a merge. With selects, each trip of
 /// the loop around it would wait for that read. Whether that is worse than a wrong guess is left to the next compiler.
-fn steers_its_reads(function: &Function, cond: Value, then: &[Stmt], otherwise: &[Stmt]) -> bool {
+pub(super) fn steers_its_reads(function: &Function, cond: Value, then: &[Stmt], otherwise: &[Stmt]) -> bool {
     /// How many operations back to look.
     const REACH: u32 = 5;
     fn reaches(function: &Function, value: Value, within: u32, test: &dyn Fn(Place) -> bool) -> bool {

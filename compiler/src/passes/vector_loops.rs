@@ -1,7 +1,8 @@
 //! Finds the inner loops whose trips can run side by side, one to a lane.
 //!
 //! That suits an item that walks its own row, where lanes across items would gather. Such a loop still follows as it was
-//! written, and makes the trips that are left. It also takes over where a check fails, so it is the one to report a fault.
+//! written, and makes the trips that are left. It also takes over where a check fails or a search ends, so it is the one to
+//! report a fault or to leave early.
 
 use super::access::Access;
 use super::inductions;
@@ -32,7 +33,9 @@ pub struct VectorLoop<'a> {
     pub locals: Vec<Var>,
     /// A trip's statements, without its exit and the stores to `inductions`.
     pub trip: Vec<&'a Stmt>,
-    /// How many of those come before any that changes what the loop reads. Until then, the trips can be made again.
+    /// The positions there of its early exits, each with the truth of its condition that leaves.
+    pub exits: BTreeMap<usize, bool>,
+    /// How many of those statements come before any that changes what the loop reads. Until then, the trips can be made again.
     pub undoable: usize,
     /// The shapes of their values.
     pub uniformity: Uniformity,
@@ -50,7 +53,7 @@ pub enum Reduction {
 /// Why a loop's trips must run in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// It has no counter and bound, or another way out.
+    /// It has no counter and bound, or a way out that is not a plain `if`.
     Uncounted,
     /// It has few trips.
     Short,
@@ -73,32 +76,55 @@ pub fn find(function: &Function, fast_math: bool) -> BTreeMap<Label, Result<Vect
     });
     let before = Liveness::at(function, loops.iter().map(|(_, stmt, _)| StmtId::of(stmt)));
     let (after, sources) = (Liveness::of(function).after_label, Sources::of(function));
-    let judge = |(label, stmt, body)| {
+    let judge = |(label, stmt, written): (Label, _, _)| {
         let live = |var: Var| before[&StmtId::of(stmt)].contains(&var) || after[&label].contains(&var);
-        (
-            label,
-            Candidate { function, body, carried: inductions::carried(function, body), fast_math }
-                .judge(label, &live, &sources),
-        )
+        let body = &without_exits(function, written);
+        let candidate =
+            Candidate { function, written, body, carried: inductions::carried(function, body), fast_math };
+        (label, candidate.judge(label, &live, &sources))
     };
     loops.into_iter().map(judge).collect()
 }
 
-struct Candidate<'a> {
+/// If a statement leaves its loop in one arm, and has no other: the truth of its condition that leaves.
+fn leaves_if(function: &Function, stmt: &Stmt) -> Option<bool> {
+    match stmt {
+        Stmt::If { then, otherwise, .. } if otherwise.is_empty() && !function.falls_through(then) => {
+            Some(true)
+        }
+        Stmt::If { then, otherwise, .. } if then.is_empty() && !function.falls_through(otherwise) => {
+            Some(false)
+        }
+        _ => None,
+    }
+}
+
+/// A loop's body, with only the tests of its exits. What they do is left to the scalar loop.
+fn without_exits(function: &Function, body: &[Stmt]) -> Vec<Stmt> {
+    let test_only = |stmt: &Stmt| match (stmt, leaves_if(function, stmt)) {
+        (&Stmt::If { cond, .. }, Some(_)) => Stmt::If { cond, then: Vec::new(), otherwise: Vec::new() },
+        _ => stmt.clone(),
+    };
+    body.iter().map(test_only).collect()
+}
+
+struct Candidate<'a, 'b> {
     function: &'a Function,
-    body: &'a [Stmt],
+    written: &'a [Stmt],
+    /// The same, without its exits.
+    body: &'b [Stmt],
     carried: BTreeMap<Var, Shape>,
     fast_math: bool,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> Candidate<'a, '_> {
     fn judge(
         &self,
         label: Label,
         is_live: &dyn Fn(Var) -> bool,
         sources: &Sources<'_>,
     ) -> Result<VectorLoop<'a>, Obstacle> {
-        let Self { function, body, .. } = *self;
+        let Self { function, written: body, .. } = *self;
         let (exit, counter, bound) = self.exit(label).ok_or(Obstacle::Uncounted)?;
         if function.constant(bound).is_some_and(|bound| (0..FEWEST_TRIPS - 1).contains(&bound.int())) {
             return Err(Obstacle::Short);
@@ -121,6 +147,19 @@ impl<'a> Candidate<'a> {
                 stmt => is_store_to(stmt, counter),
             });
 
+        let exits = BTreeMap::from_iter(
+            (0..).zip(&trip).filter_map(|(at, stmt)| Some((at, leaves_if(function, stmt)?))),
+        );
+        let run = Vec::from_iter(trip.iter().copied().filter(|stmt| leaves_if(function, stmt).is_none()));
+        // The lanes after one that leaves must not have written anything.
+        let before_exits = &trip[..exits.keys().last().copied().unwrap_or(0)];
+        let writes = |stmt: &&Stmt| {
+            leaves_if(function, stmt).is_none()
+                && contains(std::slice::from_ref(stmt), &|stmt| written(stmt).is_some())
+        };
+        if before_exits.iter().any(writes) {
+            return Err(Obstacle::Memory);
+        }
         let undoable = self.undoable(&trip)?;
         let (mut roots, mut guardable) = (Vec::new(), HashSet::new());
         for (at, stmt) in trip.iter().enumerate() {
@@ -136,7 +175,7 @@ impl<'a> Candidate<'a> {
         guardable = &guardable & &(&sources.behind(roots) | &sources.overflow_tests());
         let shapes = self.carried.iter().filter(|(var, _)| !locals.contains(var));
         let shapes = Vec::from_iter(shapes.map(|(&var, &shape)| (var, shape)));
-        let uniformity = Uniformity::of_trips(function, &trip, &shapes, &|value| guardable.contains(&value));
+        let uniformity = Uniformity::of_trips(function, &run, &shapes, &|value| guardable.contains(&value));
         let is_apart = |stmt: &Stmt| match Access::of(function, &uniformity, stmt) {
             Some((Place::Argument(..), Access::Scattered)) => false,
             Some((_, access)) if matches!(stmt, Stmt::Store(..)) => {
@@ -144,7 +183,7 @@ impl<'a> Candidate<'a> {
             }
             _ => true,
         };
-        if contains(body, &|stmt| !is_apart(stmt)) {
+        if contains(self.body, &|stmt| !is_apart(stmt)) {
             return Err(Obstacle::Memory);
         }
         Ok(VectorLoop {
@@ -156,12 +195,13 @@ impl<'a> Candidate<'a> {
             totals,
             locals,
             trip,
+            exits,
             undoable,
             uniformity,
         })
     }
 
-    /// The position of the loop's only way out, its counter and its bound.
+    /// The position of the exit that ends the count, its counter and its bound.
     fn exit(&self, label: Label) -> Option<(usize, Var, Value)> {
         let Self { function, body, .. } = *self;
         let (mut inner, mut exits) = (Vec::new(), 0);
@@ -170,7 +210,7 @@ impl<'a> Candidate<'a> {
             Stmt::Break(to) => exits += usize::from(!inner.contains(to)),
             _ => {}
         });
-        body.iter().enumerate().filter(|_| exits == 1).find_map(|(at, stmt)| {
+        self.written.iter().enumerate().filter(|_| exits == 0).find_map(|(at, stmt)| {
             let Stmt::If { cond, then, otherwise } = stmt else { return None };
             let (count, bound) = match (function.applied(*cond)?, &then[..], &otherwise[..]) {
                 ((Lt, &[count, bound]), [], &[Stmt::Break(to)])

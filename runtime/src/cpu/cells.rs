@@ -2,7 +2,6 @@
 
 use super::Width;
 use super::gang::{Gang, Lane, MOST_LANES, Mask, One, Stored};
-use super::part::Part;
 use super::shared::store_at_edge;
 use super::slices::Slice;
 
@@ -70,7 +69,7 @@ impl<T: Stored> Cells<'_, One<T>> {
         let cells =
             unsafe { std::slice::from_raw_parts_mut(self.cells.as_mut_ptr().cast::<T>(), self.cells.len()) };
         match cells.get_mut(first as usize..).filter(|run| run.len() >= active.lanes().count()) {
-            Some(run) => active.select(values, active.lanes().load(run)).store_parts(run, Part::WHOLE),
+            Some(run) => values.store_active(run, active),
             None => store_at_edge(cells, first, &values.to_array(), active.bits()),
         }
     }
@@ -90,10 +89,16 @@ macro_rules! for_each_index {
 }
 
 impl<T: Lane, S: Width, const K: usize> Cells<'_, Gang<T, S, K>> {
+    /// All the cells.
+    #[inline(always)]
+    pub(super) fn all(&mut self) -> &mut [Gang<T, S, K>] {
+        self.cells
+    }
+
     /// Writes the active lanes of one cell.
     #[inline(always)]
     pub fn blend(&mut self, index: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {
-        self.set(index, active.select(values, self.get(index)));
+        self.set(index, active.blend(values, self.get(index)));
     }
 
     /// Each active lane's own cell.

@@ -2,10 +2,10 @@
 //!
 //! A full tile is a few vector moves. The last tile of a row goes through a padded copy.
 
-use super::Width;
 use super::gang::{Gang, Lanes, Mask, One, Stored};
 use super::part::Part;
 use super::tiles::{Cursor, Tile, rarely};
+use super::{Cells, Width};
 use std::cell::Cell;
 
 /// A part of each of a batch's, or a row's, elements of an input.
@@ -51,6 +51,18 @@ impl<'a, E: Stored, T: Stored> Items<'a, E, T> {
         offset: One<u32>,
     ) -> Gang<U, S, K> {
         lanes.load_within(&self.0[at], offset)
+    }
+
+    /// Copies the array at an offset in each lane's element to that lane's cells.
+    #[inline(always)]
+    pub fn load_array<U: Stored, S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        tile: Tile,
+        offset: usize,
+        cells: &mut Cells<'_, Gang<U, S, K>>,
+    ) {
+        lanes.load_array(cells.all(), &self.0[tile.at..tile.at + tile.len()], offset);
     }
 }
 
@@ -113,7 +125,37 @@ impl<'a, E: Stored, T: Stored> ItemsMut<'a, E, T> {
         Items(unsafe { self.elements() }, self.1).load_within(lanes, at, offset)
     }
 
-    /// Writes the active lanes to the same.
+    /// Copies the array at an offset in each lane's element to that lane's cells.
+    #[inline(always)]
+    pub fn load_array<U: Stored, S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        tile: Tile,
+        offset: usize,
+        cells: &mut Cells<'_, Gang<U, S, K>>,
+    ) {
+        // SAFETY: nothing else uses the cells during this call.
+        Items(unsafe { self.elements() }, self.1).load_array(lanes, tile, offset, cells);
+    }
+
+    /// Copies it back.
+    #[inline(always)]
+    pub fn store_array<U: Stored, S: Width, const K: usize>(
+        self,
+        lanes: Lanes<S, K>,
+        tile: Tile,
+        offset: usize,
+        cells: &mut Cells<'_, Gang<U, S, K>>,
+    ) {
+        // SAFETY: nothing else uses the cells during this call.
+        lanes.store_array(
+            cells.all(),
+            &mut unsafe { self.elements() }[tile.at..tile.at + tile.len()],
+            offset,
+        );
+    }
+
+    /// Writes the active lanes to neighbouring numbers of one element, from an offset in bytes on.
     #[inline(always)]
     pub fn store_within<U: Stored, S: Width, const K: usize>(
         self,

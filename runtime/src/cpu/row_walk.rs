@@ -1,56 +1,63 @@
 //! Serves a read in which each lane walks its own row, by reading a cache line's worth of each and transposing them.
 
-use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
+use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored};
 use super::{Slice, Width};
 
 /// The words of each row that are read at once.
 const COLUMNS: usize = 16;
 
 /// The next few values of one read in a loop.
-pub struct RowWalk<T: Stored, S: Width, const K: usize> {
-    columns: [Gang<T, S, K>; COLUMNS],
+pub struct RowWalk<S: Width, const K: usize> {
+    columns: [Gang<u32, S, K>; COLUMNS],
 }
 
 /// How far a loop has got through a [`RowWalk`]. It is apart from that so that it can be in a register.
 #[derive(Clone, Copy, Default)]
 pub struct Column {
-    number: usize,
+    /// The bytes of each row that have been used.
+    used: usize,
     /// Whether all the words that were last read are in bounds.
     is_whole: bool,
 }
 
 impl Column {
-    /// Whether the next word is known to be in bounds, in each active lane.
+    /// Whether the next number is known to be in bounds, in each active lane.
     #[inline(always)]
     pub fn is_in_bounds(self) -> bool {
-        self.number != 0 && self.is_whole
+        self.used != 0 && self.is_whole
     }
 }
 
-impl<T: Stored, S: Width, const K: usize> RowWalk<T, S, K> {
-    /// One for a type of four bytes.
+impl<S: Width, const K: usize> RowWalk<S, K> {
+    /// One that has read nothing.
     #[inline(always)]
     pub fn new(lanes: Lanes<S, K>) -> Self {
-        Self { columns: [lanes.splat(One(zero())); COLUMNS] }
+        Self { columns: [lanes.splat(One(0)); COLUMNS] }
     }
 
-    /// The word at an offset in each active lane's element. Since `column` was made, each call must ask for the words after the last's.
+    /// The number at an offset in each active lane's element. Since `column` was made, each call must ask for the numbers after
+    /// the last's. A `T` is no half.
     #[inline(always)]
-    pub fn next<E: Stored>(
+    pub fn next<T: Stored + super::Number, E: Stored>(
         &mut self,
         column: &mut Column,
         slice: Slice<'_, E>,
         (indices, offset): (Gang<u32, S, K>, One<u32>),
         active: Mask<S, K>,
     ) -> Gang<T, S, K> {
-        if column.number == 0 {
+        if column.used == 0 {
             let lanes = active.lanes();
             let bytes = slice.bytes().get(offset.0 as usize..).unwrap_or_default();
             column.is_whole = self.read::<E>(bytes, active.select(indices, lanes.splat(One(0))));
         }
-        let values = self.columns[column.number % COLUMNS];
-        column.number = (column.number + 1) % COLUMNS;
-        values
+        let (word, byte) = (column.used / 4, column.used % 4);
+        column.used = (column.used + size_of::<T>()) % (4 * COLUMNS);
+        let words = self.columns[word % COLUMNS];
+        match const { size_of::<T>() } {
+            8 => words.join(self.columns[(word + 1) % COLUMNS]),
+            4 => words.reinterpret(),
+            _ => words.shr_all(One(8 * byte as u32)).cast(),
+        }
     }
 
     /// Gives whether all the words were in bounds.
@@ -63,14 +70,12 @@ impl<T: Stored, S: Width, const K: usize> RowWalk<T, S, K> {
             .map(|room| (room / size_of::<E>()).min(u32::MAX as usize) as u32);
         let is_whole = last.is_some() && indices.le(lanes.splat(One(last.unwrap_or(0)))).all();
         if is_whole {
-            for (four, columns) in self.columns.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-                // SAFETY: each lane's element is followed by so many words.
-                *columns = unsafe { lanes.load_columns::<E, T>(bytes.as_ptr().add(16 * four), &each) };
-            }
+            // SAFETY: each lane's element is followed by so many words.
+            unsafe { lanes.load_rows(&mut self.columns, (bytes.as_ptr(), size_of::<E>()), &each) };
         } else {
-            let words = read_near_the_end(bytes, &each, size_of::<E>());
+            let words = read_near_the_end(bytes, &each[..lanes.count()], size_of::<E>());
             for (column, words) in self.columns.iter_mut().zip(&words) {
-                *column = lanes.load(bytemuck::cast_slice(words));
+                *column = lanes.load(words);
             }
         }
         is_whole
@@ -80,13 +85,14 @@ impl<T: Stored, S: Width, const K: usize> RowWalk<T, S, K> {
 /// The columns, with zeros for what is out of bounds.
 #[cold]
 #[inline(never)]
-fn read_near_the_end(bytes: &[u8], indices: &[u32; MOST_LANES], size: usize) -> [[u32; MOST_LANES]; COLUMNS] {
+fn read_near_the_end(bytes: &[u8], indices: &[u32], size: usize) -> [[u32; MOST_LANES]; COLUMNS] {
     let mut columns = [[0; MOST_LANES]; COLUMNS];
     for (lane, &index) in indices.iter().enumerate() {
-        let row = bytes.get((index as usize).saturating_mul(size)..).unwrap_or_default();
-        for (column, word) in columns.iter_mut().zip(row.as_chunks().0) {
-            column[lane] = u32::from_ne_bytes(*word);
-        }
+        let (row, mut words) =
+            (bytes.get((index as usize).saturating_mul(size)..).unwrap_or_default(), [0; COLUMNS]);
+        let len = row.len().min(4 * COLUMNS);
+        bytemuck::bytes_of_mut(&mut words)[..len].copy_from_slice(&row[..len]);
+        columns.iter_mut().zip(words).for_each(|(column, word)| column[lane] = word);
     }
     columns
 }

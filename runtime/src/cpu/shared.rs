@@ -5,7 +5,6 @@
 use super::Width;
 use super::atomics::Word;
 use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
-use super::part::Part;
 use super::slices::{Slice, load_at_edge};
 use std::mem::MaybeUninit;
 use striate_compiler::ir::Atomic;
@@ -93,8 +92,7 @@ impl<T: Stored> SharedCells<'_, T> {
         if !self.holds_run(first) {
             return store_at_edge(self.0, first.0, &values.to_array(), active.bits());
         }
-        let run = &mut self.0[first.0 as usize..];
-        active.select(values, active.lanes().load(run)).store_parts(run, Part::WHOLE);
+        values.store_active(&mut self.0[first.0 as usize..], active);
     }
 
     /// The cells, for reading.

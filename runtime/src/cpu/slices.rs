@@ -4,7 +4,7 @@
 //! indices can be anything. So every access here is safe by itself: a read out of bounds gives some
 //! number, and a write does nothing.
 
-use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored, zero};
+use super::gang::{Gang, Lanes, MOST_LANES, Mask, Number, One, Stored, zero};
 use super::part::Part;
 use super::strided::Strided;
 use super::width::{U8s, Width};
@@ -134,6 +134,28 @@ impl<'a, E: Stored, T: Stored> Slice<'a, E, T> {
         let Some(last) = self.len().0.checked_sub(1) else { return lanes.splat(One(zero())) };
         // SAFETY: no index is past the last element.
         unsafe { indices.min(lanes.splat(One(last))).gather(self.0.as_ptr(), self.1) }
+    }
+}
+
+impl<E: Stored, T: Stored + Number> Slice<'_, E, T> {
+    /// The same as [`Self::gather`], where neighbouring lanes are likely to want the same or neighbouring elements. Those have up to a word.
+    #[inline(always)]
+    pub fn gather_nearby<S: Width, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+        match indices.nearby(self.0, self.1) {
+            Some(found) => found,
+            None => self.gather(indices),
+        }
+    }
+}
+
+impl<T: Stored + Number> Slice<'_, T> {
+    /// The same, for a short table of numbers of up to a word.
+    #[inline(always)]
+    pub fn look_up<S: Width, const K: usize>(self, indices: Gang<u32, S, K>) -> Gang<T, S, K> {
+        match indices.look_up(self.0) {
+            Some(found) => found,
+            None => self.gather(indices),
+        }
     }
 }
 

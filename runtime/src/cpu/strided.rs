@@ -63,7 +63,7 @@ impl<'a, E: Stored> Strided<'a, E> {
 
 impl Run<u32> {
     #[inline(always)]
-    fn nth(self, lane: One<u32>) -> One<u32> {
+    pub(super) fn nth(self, lane: One<u32>) -> One<u32> {
         self.first.add(lane.mul(One(self.step as u32)))
     }
 }

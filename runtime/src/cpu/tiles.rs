@@ -1,7 +1,7 @@
 //! Walks through a batch's items, a tile at a time.
 
-use super::Width;
 use super::gang::{Gang, MOST_LANES, Mask, One, bits_below};
+use super::{Run, Width};
 use crate::fault::{Site, Trap};
 use std::ops::Range;
 
@@ -211,6 +211,27 @@ impl Tile {
                 Err(Trap { site, item: self.index + lane as usize, detail: first.wrapping_add(lane) })
             }
         }
+    }
+
+    /// The same for a run with any step.
+    #[inline(always)]
+    pub fn require_run_below<S: Width, const K: usize>(
+        &self,
+        active: Mask<S, K>,
+        site: &'static Site<'static>,
+        indices: Run<u32>,
+        limit: One<u32>,
+    ) -> Called<()> {
+        let mut left = active.bits();
+        while left != 0 {
+            let lane = left.trailing_zeros();
+            let index = indices.nth(One(lane));
+            if limit.le(index).0 {
+                return Err(Trap { site, item: self.index + lane as usize, detail: index.0 });
+            }
+            left &= left - 1;
+        }
+        Ok(())
     }
 
     /// The fault of the first lane that failed, where the detail grows by `step` with each lane.

@@ -77,6 +77,9 @@ impl Emitter<'_> {
             }
             Stmt::If { cond, .. } => self.varying_branch(stmt, *cond, region),
             Stmt::Block(label, body) | Stmt::Loop(label, body) => {
+                if let Some(transfer) = self.transfer(stmt) {
+                    return transfer;
+                }
                 let keyword = matches!(stmt, Stmt::Loop(..)).then(|| quote!(loop));
                 let rows = self.start_rows(*label);
                 if self.uniformity.diverges(*label) {

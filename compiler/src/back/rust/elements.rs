@@ -1,16 +1,24 @@
-//! Writes an item's element at once, and not a field at a time, so that the runtime can transpose it.
+//! Moves an item's element whole or in large pieces, and not a field at a time, so that the runtime can transpose it.
 
+use super::memory::array_name;
 use super::{Emitter, param_name, rust_type};
 use crate::ir::*;
+use crate::passes::in_place::Transfer;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
 
 fn is_transposed(form: &Form) -> bool {
-    !matches!(form, Form::Scalar(_))
-        && !form.is_generic()
-        && !form.is_large()
-        && form.bytes().is_multiple_of(4)
+    has_words(form) && !form.is_large()
+}
+
+fn has_words(form: &Form) -> bool {
+    !matches!(form, Form::Scalar(_)) && !form.is_generic() && form.bytes().is_multiple_of(4)
+}
+
+/// One gang of several.
+fn record(fields: &[TokenStream]) -> TokenStream {
+    fields.iter().rfold(quote!(__lanes.splat(__cpu::One(()))), |rest, first| quote!(#first.pair(#rest)))
 }
 
 /// The registers that transposing the items' elements keeps busy: two for each word, before a shuffle and after it.
@@ -20,12 +28,46 @@ pub(super) fn registers(function: &Function) -> usize {
 }
 
 impl Emitter<'_> {
+    /// The code for a loop that copies an array between an item's element and its cells, if it is one.
+    pub(super) fn transfer(&self, stmt: &Stmt) -> Option<TokenStream> {
+        let Transfer { param, offset, array, is_load } = Transfer::of(self.function, stmt)?;
+        let is_of_all = self.function.body.iter().any(|outermost| std::ptr::eq(outermost, stmt));
+        let (method, element, cells) = (
+            if is_load { quote!(load_array) } else { quote!(store_array) },
+            param_name(param),
+            array_name(array),
+        );
+        (is_of_all && self.uniformity.lanes_are_items() && self.uniformity.array_varies(array))
+            .then(|| quote!(#element.#method(__lanes, __tile, #offset, &mut #cells);))
+    }
+
+    /// The stores to a large element, four words at a time where they fill so many.
+    fn store_in_fours(&self, param: ParamId, fields: &BTreeMap<u32, (Scalar, Value)>) -> TokenStream {
+        let (name, fields, mut code) = (param_name(param), Vec::from_iter(fields), TokenStream::new());
+        let mut rest = &fields[..];
+        while let [(&start, _), ..] = *rest {
+            let mut end = start;
+            let adjoin = rest.iter().take_while(|(offset, (ty, _))| {
+                let follows = **offset == end && end + ty.bytes() <= start + 16;
+                end += if follows { ty.bytes() } else { 0 };
+                follows
+            });
+            let adjoining = adjoin.count();
+            let (piece, later) = rest.split_at(if end == start + 16 { adjoining } else { 1 });
+            let gangs = Vec::from_iter(piece.iter().map(|(_, (_, value))| self.gang(*value)));
+            let values = if let [only] = &gangs[..] { only.clone() } else { record(&gangs) };
+            code.extend(quote!(#name.part(__cpu::One(#start)).store(__tile, #values);));
+            rest = later;
+        }
+        code
+    }
+
     /// The code for a store to a `&mut T` that is written whole: nothing, but for the last of them.
     ///
     /// Words that the kernel leaves alone are written back as they were, if they are at most half.
     pub(super) fn store_whole(&self, store: &Stmt, param: ParamId) -> Option<TokenStream> {
         let form = &self.function[param].form;
-        if !self.wide || !is_transposed(form) {
+        if !self.wide || !has_words(form) {
             return None;
         }
         let (mut fields, mut last, mut everywhere) = (BTreeMap::new(), None, 0);
@@ -38,10 +80,13 @@ impl Emitter<'_> {
             last = Some(stmt);
         }
         let written: u32 = fields.values().map(|(ty, _)| ty.bytes()).sum();
-        if fields.len() != everywhere || fields.len() < 2 || 2 * written < form.bytes() {
+        if fields.len() != everywhere || fields.len() < 2 || (2 * written < form.bytes() && !form.is_large())
+        {
             return None;
         } else if last != Some(store) {
             return Some(TokenStream::new());
+        } else if form.is_large() {
+            return Some(self.store_in_fours(param, &fields));
         }
 
         let has_small_field = form.has(&|part| matches!(part, Form::Scalar(ty) if ty.stored().bytes() < 8));
@@ -56,9 +101,7 @@ impl Emitter<'_> {
             gangs.push(gang);
             offset += ty.bytes();
         }
-        let whole = gangs
-            .iter()
-            .rfold(quote!(__lanes.splat(__cpu::One(()))), |rest, first| quote!(#first.pair(#rest)));
+        let whole = record(&gangs);
         Some(quote!(#name.part(__cpu::One(0)).store(__tile, #whole);))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::plan::{Axis, Gangs, Plan, loops_in_lanes};
 use crate::ir::*;
-use crate::passes::access::Access;
+use crate::passes::access::{Access, is_gradual, is_short_table};
 use crate::passes::inductions;
 use crate::passes::phases::Phased;
 use crate::passes::uniformity::{Shape, Uniformity};
@@ -110,6 +110,15 @@ impl Notes {
                     "in vectors".into()
                 }
                 (Access::Broadcast, _) => "once for all lanes".into(),
+                (Access::Neighbours, _) if is_large && function.place_type(place).bits() >= 32 => {
+                    "in tiles of each lane's element, transposed".into()
+                }
+                (Access::Scattered, Place::Cell(array, _)) if is_short_table(&function[array]) => {
+                    "from registers, if two can hold it".into()
+                }
+                (Access::Scattered, _) if verb == "reads" && is_gradual(function, shapes, place) => {
+                    "in vectors where its index changes slowly, and otherwise by a gather".into()
+                }
                 (Access::Neighbours, _) if is_large => format!("{SCATTERED}, since its elements are large"),
                 (Access::Neighbours | Access::Within, _) => "in vectors".into(),
                 (Access::Strided(bytes), _) => format!("with a stride of {bytes} bytes"),

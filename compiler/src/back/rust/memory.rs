@@ -2,7 +2,7 @@
 
 use super::{Emitter, Escape, Region, param_name, rust_type, types};
 use crate::ir::*;
-use crate::passes::access::{Access, is_shuffled};
+use crate::passes::access::{Access, is_gradual, is_short_table, is_shuffled};
 use crate::passes::uniformity::Shape::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -56,8 +56,8 @@ impl Emitter<'_> {
             }
         };
         let walks = self.row_walks.keys().map(|&value| {
-            let ([walk, _], ty) = (walk_names(value), rust_type(self.function[value].ty));
-            quote!(let mut #walk = __cpu::RowWalk::<#ty, __S, __K>::new(__lanes);)
+            let [walk, _] = walk_names(value);
+            quote!(let mut #walk = __cpu::RowWalk::new(__lanes);)
         });
         (0..).zip(&self.function.arrays).map(declare).chain(walks).collect()
     }
@@ -74,9 +74,9 @@ impl Emitter<'_> {
         let (Prim::Lt, &[index, len]) = self.function.applied(ok)? else { return None };
         let reads_it = |value: &&Value| {
             matches!(self.function[**value].op, Op::Load(Place::Element(slice, at, _))
-                if at == index && self.function[len].op == Op::Len(slice) && self.function[slice].form.bytes() == 4)
+                if at == index && self.function[len].op == Op::Len(slice) && self.function[slice].form.bytes() == self.function[**value].ty.bytes())
         };
-        // The index of a word changes in each trip, so the loop holds its test too.
+        // The index of a number changes in each trip, so the loop holds its test too.
         let [_, column] = walk_names(*self.row_walks.keys().find(reads_it)?);
         Some(column)
     }
@@ -89,8 +89,8 @@ impl Emitter<'_> {
             return None;
         };
         let ([walk, column], slice) = (walk_names(value), param_name(slice));
-        let (indices, offset) = (self.gang(index), self.held(part.offset));
-        Some(quote!(#walk.next(&mut #column, #slice, (#indices, #offset), #mask)))
+        let (indices, offset, ty) = (self.gang(index), self.held(part.offset), rust_type(part.ty));
+        Some(quote!(#walk.next::<#ty, _>(&mut #column, #slice, (#indices, #offset), #mask)))
     }
 
     /// What gives access to one part of each of a parameter's elements.
@@ -134,6 +134,7 @@ impl Emitter<'_> {
                 let offset = quote!(__cpu::Run::new(__cpu::One(0u32), 0));
                 self.load_strided(slice, [self.run(index), offset], step, ty)
             }
+            _ if is_short_table(&self.function[array]) => quote!(#slice.look_up(#each)),
             _ => quote!(#slice.gather(#each)),
         }
     }
@@ -176,7 +177,10 @@ impl Emitter<'_> {
             Access::Scattered if self.uniformity.value(part.offset) != Uniform => by_lane(),
             Access::Scattered => {
                 let each = self.gang(index);
-                quote!(#name.gather(#each))
+                match is_gradual(self.function, self.uniformity, Place::Element(slice, index, part)) {
+                    true => quote!(#name.gather_nearby(#each)),
+                    false => quote!(#name.gather(#each)),
+                }
             }
         }
     }

@@ -272,6 +272,8 @@ struct Emitter<'a> {
     vector_loops: Option<&'a BTreeMap<Label, VectorLoop<'a>>>,
     /// The reads that are transposed in full tiles, each with its loop.
     row_walks: BTreeMap<Value, Label>,
+    /// The conditions that are never computed, since their checks test a run.
+    strided_checks: HashSet<Value>,
     /// The values that are known to be no NaN.
     numbers: HashSet<Value>,
     /// Whether there is more than one lane.
@@ -299,6 +301,7 @@ impl<'a> Emitter<'a> {
             uniformity,
             hoisted,
             vector_loops: None,
+            strided_checks: HashSet::new(),
             numbers: HashSet::new(),
             row_walks: BTreeMap::new(),
             wide: false,
@@ -319,7 +322,8 @@ impl<'a> Emitter<'a> {
         } else {
             BTreeMap::new()
         };
-        Self { wide: true, row_walks, ..Self::scalar(function, uniformity, hoisted) }
+        let strided_checks = lane_width::strided_checks(function, uniformity);
+        Self { wide: true, row_walks, strided_checks, ..Self::scalar(function, uniformity, hoisted) }
     }
 
     /// One expression for full tiles, and another for the rest.

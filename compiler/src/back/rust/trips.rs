@@ -93,7 +93,13 @@ impl Emitter<'_> {
             (self.region(), TokenStream::from_iter(vector.locals.iter().map(|&var| self.declare(var))));
         for (at, stmt) in vector.trip.iter().enumerate() {
             self.committed = at >= vector.undoable;
-            code.extend(self.body(std::slice::from_ref(stmt), &region));
+            code.extend(match (stmt, vector.exits.get(&at)) {
+                (Stmt::If { cond, .. }, Some(&truth)) => {
+                    let (cond, negated) = (self.gang(*cond), (!truth).then(|| quote!(.not())));
+                    quote!(if #cond #negated.any() { break 'trips; })
+                }
+                _ => self.body(std::slice::from_ref(stmt), &region),
+            });
         }
         let Region { mask, label } = region;
         quote!(let mut #mask = __lanes.first(__lanes.count()); #label: { #code })

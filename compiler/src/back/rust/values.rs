@@ -57,6 +57,7 @@ impl Emitter<'_> {
 
     pub(super) fn define(&self, value: Value, region: &Region) -> TokenStream {
         let load = match self.function[value].op {
+            _ if self.strided_checks.contains(&value) => return TokenStream::new(),
             Op::Load(Place::Element(slice, index, part)) => {
                 let load = self.load_element(slice, index, part, region);
                 self.walk_row(value, region).map_or(load.clone(), |walk| self.if_full(walk, load))
@@ -182,14 +183,13 @@ impl Emitter<'_> {
                 };
                 quote!(if #hoisted !__lanes.run_is_below(#first, #len) { #closer })
             }
-            (_, Some((Prim::Lt, &[index, len])))
-                if matches!(
-                    [index, len].map(|operand| self.uniformity.value(operand)),
-                    [Strided(_), Uniform]
-                ) =>
-            {
+            (_, Some((_, &[index, len]))) if self.strided_checks.contains(&ok) => {
                 let (run, len) = (self.run(index), self.held(len));
-                quote!(if __lanes.exceed(#run.below(#len)) { #by_lane })
+                let closer = match of_items {
+                    true => quote!(__tile.require_run_below(#mask, #site, #run, #len)?;),
+                    false => quote!(#leave),
+                };
+                quote!(if __lanes.exceed(#run.below(#len)) { #closer })
             }
             _ => by_lane,
         }

@@ -9,9 +9,11 @@
 
 #![expect(clippy::should_implement_trait, reason = "the methods are named as the IR's primitives, and wrap")]
 
+mod columns;
 mod folding;
 mod halves;
 mod moves;
+mod nearby;
 mod one;
 mod packing;
 mod runs;
@@ -287,6 +289,14 @@ impl<S: Width, const K: usize> Mask<S, K> {
     #[inline(always)]
     pub fn select<T: Lane>(self, a: Gang<T, S, K>, b: Gang<T, S, K>) -> Gang<T, S, K> {
         Gang(self.0, each!(k => T::select::<S>(self.1[k], a.1[k], b.1[k])))
+    }
+
+    /// The same, for values that are about to be stored where `old` was just loaded from. The optimiser would make that a masked
+    /// store, which AMD's processors before the Zen 4 take a dozen cycles over.
+    #[inline(always)]
+    pub(super) fn blend<T: Lane>(self, new: Gang<T, S, K>, old: Gang<T, S, K>) -> Gang<T, S, K> {
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+        self.select(new, old)
     }
 
     /// Whether any lane is set.

@@ -1,5 +1,6 @@
 //! Moves gangs to and from memory: whole vectors where elements lie together, and otherwise by shuffles or a lane at a time.
 
+use super::columns::goes_by_columns;
 use super::transposing::{Rows, is_transposed};
 use super::{Gang, Lanes, MOST_LANES, Mask, One, Stored, each, zero};
 use crate::cpu::Level;
@@ -34,6 +35,8 @@ impl<S: Width, const K: usize> Lanes<S, K> {
                 self.0,
                 each!(k => T::from_rows(&Rows::<S>::load(self.simd(), &elements[k * Self::UNIT..]), word)),
             );
+        } else if const { goes_by_columns::<E, T>() } {
+            return self.load_column(elements, part);
         } else if const { is_far_apart::<E, T>() } {
             return self.load_together(&part.collect(&elements[..Self::COUNT]), Part::WHOLE);
         }
@@ -91,10 +94,19 @@ impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
                 Rows::<S>::of_columns(&columns, size_of::<E>() / 4).store(&mut elements[k * unit..])
             });
             return;
+        } else if const { goes_by_columns::<E, T>() && size_of::<T>() == 16 } {
+            return self.store_columns(elements, part);
         } else if const { is_far_apart::<E, T>() } {
             return part.spread(&self.to_array(), &mut elements[..Lanes::<S, K>::COUNT]);
         }
         self.store_together(elements, part);
+    }
+
+    /// Writes the active lanes to the first elements of a slice.
+    #[inline(always)]
+    pub(in crate::cpu) fn store_active(self, elements: &mut [T], active: Mask<S, K>) {
+        let values = if active.all() { self } else { active.blend(self, active.lanes().load(elements)) };
+        values.store_parts(elements, Part::WHOLE);
     }
 
     #[inline(always)]
@@ -134,6 +146,21 @@ impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
 }
 
 impl<S: Width, const K: usize> Gang<u32, S, K> {
+    /// Each word as a number of that size.
+    #[inline(always)]
+    pub(in crate::cpu) fn reinterpret<T: Stored>(self) -> Gang<T, S, K> {
+        Gang(self.0, each!(k => T::from_rows(&Rows::<S>::one(self.1[k][0]), 0)))
+    }
+
+    /// Each word and the one that follows it in memory, as a number of twice the size.
+    #[inline(always)]
+    pub(in crate::cpu) fn join<T: Stored>(self, next: Self) -> Gang<T, S, K> {
+        Gang(
+            self.0,
+            each!(k => T::from_rows(&Rows::<S>::of_four([self.1[k][0], next.1[k][0], self.1[k][0], next.1[k][0]]), 0)),
+        )
+    }
+
     /// Whether every lane is active and holds an index below `len`.
     #[inline(always)]
     pub(in crate::cpu) fn all_within(self, len: One<u32>, active: Mask<S, K>) -> bool {

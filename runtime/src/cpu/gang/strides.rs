@@ -1,11 +1,10 @@
 //! Moves gangs to and from bytes, in which the lanes' numbers are a constant step apart.
 
-use super::transposing::Rows;
-use super::{Gang, Lanes, MOST_LANES, Mask, Number, One, Stored, each};
+use super::{Gang, Lanes, Mask, Number, One, Stored, each};
 use crate::cpu::Level;
 use crate::cpu::part::Part;
 use crate::cpu::slices::load_at_edge;
-use crate::cpu::width::{U32s, Width, require_lanes_for};
+use crate::cpu::width::{U8s, U32s, Width, require_lanes_for};
 use fearless_simd::prelude::*;
 
 impl<S: Width, const K: usize> Lanes<S, K> {
@@ -18,30 +17,6 @@ impl<S: Width, const K: usize> Lanes<S, K> {
         Some(Gang(self.0, unsafe {
             each!(k => T::load::<S, [u8; STEP]>(self.simd(), first.add(k * Self::UNIT * STEP)))
         }))
-    }
-
-    /// Four neighbouring words of the element at each lane's index, which counts from `first`.
-    ///
-    /// # Safety
-    ///
-    /// They must all be readable.
-    #[inline(always)]
-    pub(in crate::cpu) unsafe fn load_columns<E, T: Stored>(
-        self,
-        first: *const u8,
-        indices: &[u32; MOST_LANES],
-    ) -> [Gang<T, S, K>; 4] {
-        require_lanes_for::<S, u32>();
-        // SAFETY: the caller's promise.
-        let units: [_; K] = unsafe {
-            each!(k => self.simd().load_columns(first, size_of::<E>(), &indices[k * Self::UNIT..]))
-        };
-        macro_rules! columns {
-            ($($column:literal),*) => {
-                [$(Gang(self.0, each!(k => T::from_rows(&Rows::<S>::one(units[k][$column]), 0)))),*]
-            };
-        }
-        columns!(0, 1, 2, 3)
     }
 
     /// The neighbouring numbers of an element from an offset in bytes on. An offset may wrap, and one out of bounds gives some number.
@@ -72,6 +47,9 @@ impl<S: Width, const K: usize> Lanes<S, K> {
         self,
         bytes: &[u8],
     ) -> Option<Gang<T, S, K>> {
+        if const { size_of::<T>() < 4 } {
+            return self.shuffle_bytes::<T, STEP>(bytes);
+        }
         require_lanes_for::<S, u32>();
         let (apart, register) = (STEP.unsigned_abs() as usize, 4 * Self::UNIT);
         let registers = (Self::UNIT - 1) * apart / register + 1;
@@ -88,13 +66,68 @@ impl<S: Width, const K: usize> Lanes<S, K> {
                     let picked = S::Level::permute(unsafe { first.add(number).read_unaligned() }, places >> 2u32);
                     found = places.simd_ge((number * register) as u32).select(picked, found);
                 }
-                [found >> ((places & 3u32) << 3u32)]
+                [found]
             }),
         );
-        Some(match const { size_of::<T>() == 4 } {
-            true => Gang(self.0, each!(k => T::from_rows(&Rows::<S>::one(words.1[k][0]), 0))),
-            false => words.cast(),
+        Some(words.reinterpret())
+    }
+
+    /// The same for numbers of one byte or two, in lanes of any width. Each block of 16 bytes is filled from a few blocks of memory.
+    #[inline(always)]
+    fn shuffle_bytes<T: Stored + Number, const STEP: i32>(self, bytes: &[u8]) -> Option<Gang<T, S, K>> {
+        let Pattern { sources, places, masks } =
+            const { &Pattern::of(S::BITS as usize / 8, size_of::<T>(), STEP) };
+        let (apart, in_block) = (STEP.unsigned_abs() as usize, 128 / S::BITS as usize);
+        let first = bytes.get(..(Self::COUNT - in_block) * apart + 16 * sources)?.as_ptr();
+        let (start, step) = if STEP < 0 { ((Self::COUNT - in_block) * apart, -1) } else { (0, 1) };
+        let (step, simd) = (step * (in_block * apart) as isize, self.simd());
+        let units: [_; K] = each!(k => {
+            let mut found = U8s::<S>::splat(simd, 0);
+            for source in 0..*sources {
+                let block = (k * U8s::<S>::LEN / 16) as isize;
+                // SAFETY: those bytes have so many sources for each block of the gang.
+                let blocks = unsafe { simd.load_blocks(first.add(start + 16 * source).offset(block * step), step) };
+                let places = U8s::<S>::from_slice(simd, &places[source][..U8s::<S>::LEN]);
+                found |= blocks.swizzle_dyn_within_blocks(places) & U8s::<S>::from_slice(simd, &masks[source][..U8s::<S>::LEN]);
+            }
+            [S::Unsigned::from_bytes(found)]
+        });
+        Some(if const { size_of::<T>() == 1 } {
+            Gang::<u8, S, K>(self.0, units).cast()
+        } else {
+            Gang::<u16, S, K>(self.0, units).cast()
         })
+    }
+}
+
+/// Where each byte of a register comes from, for numbers that are a constant step apart.
+struct Pattern {
+    /// The blocks of memory that hold one block's lanes.
+    sources: usize,
+    /// For each of those: each byte's place in it, and all ones if it is there at all.
+    places: [[u8; 64]; Self::MOST_SOURCES],
+    masks: [[u8; 64]; Self::MOST_SOURCES],
+}
+
+impl Pattern {
+    /// Enough for the longest stride in the narrowest lanes.
+    const MOST_SOURCES: usize = 32;
+
+    /// The sizes of a lane and of a number, and the step, are in bytes.
+    const fn of(lane: usize, number: usize, step: i32) -> Self {
+        let (apart, last, mut byte) = (step.unsigned_abs() as usize, 16 / lane - 1, 0);
+        let mut pattern =
+            Self { sources: (last * apart + number).div_ceil(16), places: [[0; 64]; _], masks: [[0; 64]; _] };
+        while byte < 64 {
+            let own = byte % 16 / lane;
+            let place = if step < 0 { last - own } else { own } * apart + byte % lane;
+            if byte % lane < number {
+                (pattern.places[place / 16][byte], pattern.masks[place / 16][byte]) =
+                    ((place % 16) as u8, u8::MAX);
+            }
+            byte += 1;
+        }
+        pattern
     }
 }
 
@@ -122,7 +155,7 @@ impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
         let values = if active.all() {
             self
         } else {
-            active.select(self, active.lanes().load_within(element, One(offset)))
+            active.blend(self, active.lanes().load_within(element, One(offset)))
         };
         let bytes = &mut bytemuck::bytes_of_mut(element)[offset as usize..];
         let (first, unit) = (bytes.as_mut_ptr(), Lanes::<S, K>::UNIT * size_of::<T>());

@@ -27,6 +27,8 @@ pub const fn is_transposed<E, T: Stored>() -> bool {
 pub struct Rows<S: Width> {
     rows: Words<S>,
     words: usize,
+    /// Whether these are the columns already.
+    are_columns: bool,
 }
 
 impl<S: Width> Rows<S> {
@@ -39,13 +41,19 @@ impl<S: Width> Rows<S> {
             // SAFETY: those elements fill `words` registers, and `simd` proves the level.
             *row = unsafe { first.add(number).read_unaligned() };
         }
-        Self { rows, words }
+        Self { rows, words, are_columns: false }
+    }
+
+    /// Elements of four words, from their columns.
+    #[inline(always)]
+    pub fn of_four([a, b, c, d]: [U32s<S>; 4]) -> Self {
+        Self { rows: [a, b, c, d, a, b, c, d], words: 4, are_columns: true }
     }
 
     /// Elements of one word.
     #[inline(always)]
     pub fn one(row: U32s<S>) -> Self {
-        Self { rows: [row; MOST_WORDS], words: 1 }
+        Self { rows: [row; MOST_WORDS], words: 1, are_columns: false }
     }
 
     /// Writes the first elements of a slice.
@@ -68,6 +76,9 @@ impl<S: Width> Rows<S> {
     #[inline(always)]
     pub fn column(&self, mut word: usize) -> U32s<S> {
         let (mut rows, mut words) = (self.rows, self.words);
+        if self.are_columns {
+            return rows[word % 4];
+        }
         if words.is_multiple_of(4) {
             words /= 4;
             for row in 0..words {
@@ -131,7 +142,7 @@ impl<S: Width> Rows<S> {
                     S::Level::zip4(four);
             }
         }
-        Self { rows, words }
+        Self { rows, words, are_columns: false }
     }
 }
 

@@ -82,6 +82,30 @@ pub trait Level: Simd {
         [Self::unzip4(rows, 0), Self::unzip4(rows, 1), Self::unzip4(rows, 2), Self::unzip4(rows, 3)]
     }
 
+    /// Nearly the reverse: block `b` of register `r` gets the four words of lane `4 * b + r`. A block has 16 bytes.
+    #[inline(always)]
+    fn to_rows([a, b, c, d]: [Self::u32s; 4]) -> [Self::u32s; 4] {
+        macro_rules! rows {
+            ($($row:literal),*) => {[$(Self::u32s::from_fn(a.token(), #[inline(always)] |word| [a, b, c, d][word % 4][word / 4 * 4 + $row])),*]};
+        }
+        rows!(0, 1, 2, 3)
+    }
+
+    /// A register of blocks of 16 bytes, which are `step` bytes apart.
+    ///
+    /// # Safety
+    ///
+    /// They must be readable.
+    #[inline(always)]
+    unsafe fn load_blocks(self, first: *const u8, step: isize) -> Self::u8s {
+        let mut blocks = Self::u8s::splat(self, 0);
+        for (number, block) in blocks.as_mut_slice().as_chunks_mut::<16>().0.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *block = unsafe { first.offset(number as isize * step).cast::<[u8; 16]>().read() };
+        }
+        blocks
+    }
+
     /// The upper halves of the products.
     #[inline(always)]
     fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {

@@ -36,13 +36,28 @@ impl Level for Avx2 {
                 )),*]};
             }
             let [a, b, c, d] = rows!(0, 1, 2, 3);
+            Self::to_rows([a.simd_into(self), b.simd_into(self), c.simd_into(self), d.simd_into(self)])
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn load_blocks(self, first: *const u8, step: isize) -> Self::u8s {
+        // SAFETY: `self` proves AVX2, and the caller vouches for the addresses.
+        unsafe { _mm256_loadu2_m128i(first.offset(step).cast(), first.cast()) }.simd_into(self)
+    }
+
+    #[inline(always)]
+    fn to_rows([a, b, c, d]: [Self::u32s; 4]) -> [Self::u32s; 4] {
+        let (simd, [a, b, c, d]) = (a.token(), [a.into(), b.into(), c.into(), d.into()]);
+        // SAFETY: the vectors prove AVX2.
+        unsafe {
             let (ab_low, cd_low) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
             let (ab_high, cd_high) = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
             [
-                _mm256_unpacklo_epi64(ab_low, cd_low).simd_into(self),
-                _mm256_unpackhi_epi64(ab_low, cd_low).simd_into(self),
-                _mm256_unpacklo_epi64(ab_high, cd_high).simd_into(self),
-                _mm256_unpackhi_epi64(ab_high, cd_high).simd_into(self),
+                _mm256_unpacklo_epi64(ab_low, cd_low).simd_into(simd),
+                _mm256_unpackhi_epi64(ab_low, cd_low).simd_into(simd),
+                _mm256_unpacklo_epi64(ab_high, cd_high).simd_into(simd),
+                _mm256_unpackhi_epi64(ab_high, cd_high).simd_into(simd),
             ]
         }
     }
