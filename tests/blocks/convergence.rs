@@ -87,7 +87,8 @@ fn no_pass_parts_the_threads_at_a_barrier() {
             Err(refusal) if refusal.to_string().starts_with("this condition may differ") => continue,
             Err(refusal) => panic!("{body}\n{refusal}"),
         };
-        let shader = lower(kernel.function(), Target::Shader { fast_math: false }, None);
+        let shader =
+            lower(kernel.function(), Target::Shader { fast_math: false, has_coordinates: false }, None);
         for lowered in [for_cpu(kernel.function()), shader] {
             assert!(Convergence::of(&lowered).stray.is_none(), "{body}\n{lowered}");
         }

@@ -4,7 +4,9 @@
 
 mod arrays;
 mod as_written;
+mod bands;
 mod checked;
+mod columns;
 mod control_flow;
 mod edges;
 mod faults;

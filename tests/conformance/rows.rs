@@ -358,3 +358,34 @@ fn rows_that_are_summed_in_order_are_transposed_up_to_the_last_word() {
         Ok(())
     });
 }
+
+#[test]
+fn a_search_along_a_row_stops_at_its_first_find() {
+    #[kernel]
+    fn search(t: Thread, len: usize, x: &[u32], copies: &mut [u32]) {
+        let (start, mut sum, mut end) = (t.index() * len, 0u32, len);
+        for k in 0..len {
+            sum = sum.wrapping_add(x[start + k]);
+            if x[start + k] % 64 == 0 {
+                end = k;
+                break;
+            }
+            copies[start + t.index() + k] = x[start + k];
+        }
+        // It never comes to what is out of bounds.
+        let mut k = 0;
+        while k < 2 * len && x[start + k] % 64 != 0 {
+            k += 1;
+        }
+        copies[start + t.index() + len] = sum ^ (end + 1000 * k) as u32;
+    }
+    on_devices_and_checked(&[], |device| {
+        for (len, rows) in shapes() {
+            let (mut x, copies) =
+                (noise(len * rows, len as u64, |bits| bits as u32), vec![1; (len + 1) * rows]);
+            x.iter_mut().rev().take(1).for_each(|last| *last = 0);
+            side_by_side!(search(len; x) over rows, whole copies).agree(device)?;
+        }
+        Ok(())
+    });
+}

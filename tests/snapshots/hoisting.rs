@@ -1,7 +1,7 @@
 //! What it costs to check that indices fit 32 bits.
 
 use crate::compile::launchable;
-use striate_compiler::ir::Fault;
+use striate_compiler::ir::{Fault, Op, Prim};
 
 /// Whether a kernel with this body has a precondition, and whether it tests a high word even when that is met.
 fn checks(body: &str) -> [bool; 2] {
@@ -49,4 +49,26 @@ fn what_comes_from_memory_is_checked_each_time() {
     {
         assert_eq!(checks(body), [false, true], "{body}");
     }
+}
+
+/// Whether a kernel with this body still computes a carry or a high word once its precondition is met.
+fn carries(body: &str) -> bool {
+    let source = format!("fn k(t: Thread, n: usize, m: usize, x: &[f32], out: &mut f32) {{ {body} }}");
+    let kernel = launchable(&syn::parse_str(&source).unwrap()).expect(body).open().kernel(false).expect(body);
+    let is_carry = |op: &Op| matches!(op, Op::Apply(Prim::MulHigh | Prim::Select, _));
+    kernel.assuming_precondition().function().computes(is_carry)
+}
+
+#[test]
+fn sums_that_overflow_only_in_a_huge_launch_have_no_high_word() {
+    for body in [
+        "for k in 0..2 * n + 1 { *out += x[k]; }",
+        "for k in 0..n * m { *out += x[(t.x() + k).saturating_sub(n).min(t.width() - 1)]; }",
+        "*out = x[(t.x() + t.width() - 1) % t.width()];",
+        "let mut j = n; while j > 0 && x[j - 1] > *out { j -= 1; } *out = x[j];",
+    ] {
+        assert!(!carries(body), "{body}");
+    }
+    // An ordinary launch would fail a test that this is not negative.
+    assert!(carries("if (t.x() + m).wrapping_sub(n) < t.width() { *out = x[0]; }"));
 }

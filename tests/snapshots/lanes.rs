@@ -77,8 +77,46 @@ fn a_row_is_walked_along_its_length_where_order_does_not_matter() {
         &["`row` in vectors", "`out` in vectors"],
         &["an array"],
     );
-    let sums = ["*out = x[t.index() * n..][..n].iter().sum();", "*out = rows[t.index()].iter().sum();"];
+    let searches = [
+        "*out = x[t.index() * n..][..n].iter().position(|x| *x > 9.0).unwrap_or(0) as u32 as f32;",
+        "let mut k = 0; while k < n && bytes[t.index() * n + k] != 0 { k += 1; } *out = k as u32 as f32;",
+    ];
+    require(PARAMS, &searches, &["a trip of its inner loop in each lane"], &["a lane at a time"]);
+    let sums = [
+        "*out = x[t.index() * n..][..n].iter().sum();",
+        "*out = rows[t.index()].iter().sum();",
+        "for k in 0..2 * n + 1 { *out += x[t.index() * n + k]; }",
+        "for k in 0..n { *out += bytes[t.index() * n + k] as f32; }",
+    ];
     require(PARAMS, &sums, &["an item in each lane", "transposed"], &[]);
+}
+
+#[test]
+fn large_elements_and_nearby_indices_need_no_gather() {
+    let matrix = ["*out = std::array::from_fn(|i| m[i] * m[15 - i] + m[i / 4]);"];
+    require(
+        "m: &[f32; 16], out: &mut [f32; 16]",
+        &matrix,
+        &["an item in each lane", "transposed"],
+        &["a lane at a time"],
+    );
+    let enlarged = ["*out = x[t.y() / 2 * n + t.x() / 2];", "*out = x[(t.x() as f32 * 0.7) as usize + 1];"];
+    require(PARAMS, &enlarged, &["where its index changes slowly"], &["a lane at a time"]);
+}
+
+#[test]
+fn a_search_by_halves_runs_in_lanes_and_a_merge_does_not() {
+    let halves =
+        ["let (mut low, mut high) = (0, x.len()); while low < high { let middle = (low + high) / 2; \
+        if x[middle] < *out { low = middle + 1 } else { high = middle } } *out = x[low];"];
+    require(PARAMS, &halves, &["an item in each lane"], &[]);
+    let merge =
+        ["let (mut i, mut j) = (ids[t.index()] as usize, ids[t.index() + 1] as usize); let end = j; \
+        while i < end && j < n { if x[i] < x[j] { i += 1 } else { j += 1 } } *out = x[j];"];
+    assert!(
+        rust::code(&compiled(PARAMS, merge[0]), true).to_string().contains("mostly_gathers : true")
+            || rust::explain(&compiled(PARAMS, merge[0])).contains("no SIMD code")
+    );
 }
 
 #[test]
@@ -111,5 +149,10 @@ fn arithmetic_on_bytes_runs_in_lanes_of_sixteen_bits() {
     };
     assert_eq!(bits("*out = ((*a as u32 * 3 + *b as u32) / 5) as u8;"), Some(16));
     assert_eq!(bits("*out = (5 * *a as i32 - *b as i32).clamp(0, 255) as u8;"), Some(16));
+    let strided = compiled(
+        PARAMS.replace("&mut f32", "&mut u8").as_str(),
+        "*out = ((bytes[3 * t.index()] as u32 * 77) >> 8) as u8;",
+    );
+    assert!(rust::code(&strided, true).to_string().contains("lane_bits : 16u32"));
     assert_eq!(bits("*out = (*a as u32 * 300 / 7 + *b as u32) as u8;"), Some(32));
 }

@@ -3,6 +3,7 @@
 //! The embedded shaders have the [plain](Bindings::plain) bindings. The runtime compiles others where
 //! they are quicker, or an adapter's limits would otherwise refuse a launch.
 
+use super::layout::Patch;
 use crate::Kernel;
 use crate::ir::{Atomic, Function, Op, ParamId, Place, Prim, Scalar, Stmt, contains};
 
@@ -18,6 +19,8 @@ pub struct Bindings {
     pub immediate: bool,
     /// Whether a block's threads may shuffle within their subgroups.
     pub subgroups: bool,
+    /// The patch that each workgroup runs, if they are dispatched in the launch's own dimensions. Items then need not divide.
+    pub patch: Option<Patch>,
     /// What else the driver needs of the shader.
     pub workarounds: Workarounds,
     /// What the SPIR-V may ask of the driver.
@@ -95,6 +98,7 @@ impl Bindings {
             storage: storage.collect(),
             immediate: false,
             subgroups: false,
+            patch: None,
             workarounds: Workarounds::default(),
             float_controls: FloatControls::default(),
         }

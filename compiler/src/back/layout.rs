@@ -36,6 +36,41 @@ impl Tile {
     }
 }
 
+/// A tile that is a rectangle of a plane. Its threads fill rows, and each of a thread's items is that many rows below the last.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Patch {
+    /// Its place among the shapes that a tile can have, widest first.
+    pub number: usize,
+    /// The threads in a row.
+    pub columns: u32,
+    /// The rows of threads.
+    pub rows: u32,
+}
+
+impl Patch {
+    /// How many shapes a tile can have.
+    pub const SHAPES: usize = 3;
+
+    /// The widest in which few of a launch's threads would be idle.
+    pub fn fitting(tile: Tile, dimensions @ [width, height, _]: [usize; 3]) -> Option<Self> {
+        /// Every adapter takes so many workgroups in each dimension.
+        const MOST_WORKGROUPS: usize = 65_535;
+        let shapes = (0..Self::SHAPES).map(|number| (number, 1 << (2 * number)));
+        let shapes = shapes.filter(|&(_, rows)| !tile.is_block && tile.block.is_multiple_of(rows));
+        shapes.map(|(number, rows)| Self { number, columns: tile.block / rows, rows }).find(|patch| {
+            let padded = |side: usize, threads: u32| (side as u64).next_multiple_of(threads.into());
+            let threads = padded(width, patch.columns).saturating_mul(padded(height, patch.rows));
+            patch.workgroups(tile, dimensions).iter().all(|&count| count <= MOST_WORKGROUPS)
+                && threads - threads / 5 <= width as u64 * height as u64
+        })
+    }
+
+    /// How many cover a launch, in each dimension.
+    pub fn workgroups(self, tile: Tile, [width, height, depth]: [usize; 3]) -> [usize; 3] {
+        [width.div_ceil(self.columns as usize), height.div_ceil((self.rows * tile.items) as usize), depth]
+    }
+}
+
 /// What one argument of the GPU code holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Field {

@@ -1,6 +1,6 @@
 //! Spells out Rust's meaning in the operations that GPUs agree on.
 //!
-//! Afterwards no value has 8 or 16 bits, and no item asks for its `x`, `y` or `z`. Neither a
+//! Afterwards no value has 8 or 16 bits, and no item asks for its `x`, `y` or `z` unless the dispatch gives them. Neither a
 //! float's nor a signed integer's remainder is left, and a conversion from a float is only trusted
 //! where the target defines it as Rust does.
 
@@ -17,12 +17,14 @@ pub enum Target {
     Shader {
         /// Whether the kernel leaves its arithmetic to the driver.
         fast_math: bool,
+        /// Whether the entry point tells an item its `x`, `y` and `z`.
+        has_coordinates: bool,
     },
 }
 
 /// Lowers a closed function. `lanes` is how many threads can shuffle, unless only the GPU knows.
 pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
-    let keeps_opaque = target == Target::Shader { fast_math: true };
+    let keeps_opaque = matches!(target, Target::Shader { fast_math: true, .. });
     let settled = Settle { on_gpu: true, keeps_opaque, lanes }.run(function);
     let mut function = write_out_loops(settled, Limits::GPU);
     if !function.sites.is_empty() {
@@ -74,7 +76,11 @@ impl Rewrite for Target {
         let Stmt::Let(value) = *stmt else { return rebuild.copy(self, stmt) };
         let Definition { op, ty, .. } = &rebuild.old[value];
         let new = match op {
-            Op::Thread(query @ (Query::X | Query::Y | Query::Z)) => coordinate(rebuild.new, *query),
+            Op::Thread(query @ (Query::X | Query::Y | Query::Z))
+                if !matches!(self, Self::Shader { has_coordinates: true, .. }) =>
+            {
+                coordinate(rebuild.new, *query)
+            }
             Op::Atomic(Atomic::AddFloat, place, operands) => {
                 let (place, addend) = (rebuild.place(*place), rebuild.value(operands[0]));
                 float_atomics::add(rebuild.new, *self, place, addend)
@@ -106,7 +112,9 @@ impl Target {
         match (prim, &operands[..]) {
             (Cast, &[a]) if from.is_float() && ty.is_integer() => self.saturate(new, a, ty),
             (Rem, &[a, b]) if from.is_float() => float_remainder::expand(new, a, b),
-            (Div, &[a, b]) if from == F32 && self == Self::Shader { fast_math: false } => divide(new, a, b),
+            (Div, &[a, b]) if from == F32 && matches!(self, Self::Shader { fast_math: false, .. }) => {
+                divide(new, a, b)
+            }
             (Rem, &[a, b]) if from.is_signed() => {
                 let quotient = new.apply(Div, [a, b]);
                 let whole = new.apply(Mul, [quotient, b]);

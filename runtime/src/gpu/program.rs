@@ -7,7 +7,7 @@ use crate::fault::lock;
 use crate::{Kernel, Result};
 use std::sync::{Arc, Mutex, OnceLock};
 use striate_compiler::back::bindings::{Bindings, Workarounds, may_loop, shared_unit};
-use striate_compiler::back::layout::{Layout, Tile};
+use striate_compiler::back::layout::{Layout, Patch, Tile};
 use striate_compiler::ir::{Function, Param, ParamId, ParamKind, Query, Scalar};
 
 /// The most versions of one kernel with other than the plain bindings that are kept.
@@ -24,7 +24,10 @@ pub(super) struct Program {
     pub steering: Vec<ParamId>,
     /// The bindings that most launches use: one for each buffer.
     pub plain: Bindings,
-    plain_code: OnceLock<Code>,
+    /// Whether its items ask for their `x`, `y` or `z`.
+    has_coordinates: bool,
+    /// For the plain bindings: without a patch, and then with each.
+    plain_code: [OnceLock<Code>; 1 + Patch::SHAPES],
     /// The longest unused first.
     variants: Mutex<Vec<Arc<Code>>>,
 }
@@ -92,12 +95,19 @@ impl Gpu {
     }
 
     /// The code for the plain bindings.
-    pub(super) fn plain_code<'p>(&self, program: &'p Program) -> Result<&'p Code> {
-        if let Some(code) = program.plain_code.get() {
+    pub(super) fn plain_code<'p>(&self, program: &'p Program, patch: Option<Patch>) -> Result<&'p Code> {
+        let kept = &program.plain_code[patch.map_or(0, |patch| 1 + patch.number)];
+        if let Some(code) = kept.get() {
             return Ok(code);
         }
-        let code = self.compile(program, program.plain.clone())?;
-        Ok(program.plain_code.get_or_init(|| code))
+        let code = self.compile(program, Bindings { patch, ..program.plain.clone() })?;
+        Ok(kept.get_or_init(|| code))
+    }
+
+    /// The patch for a launch that is one dispatch, if it gains from one.
+    pub(super) fn patch(&self, program: &Program, dimensions: [usize; 3]) -> Option<Patch> {
+        (self.rules.runs_shaders && program.has_coordinates)
+            .then(|| Patch::fitting(program.tile, dimensions))?
     }
 
     /// The code for any others.
@@ -164,8 +174,9 @@ impl Program {
             #[cfg(not(feature = "compiler"))]
             steering: Vec::new(),
             plain,
+            has_coordinates: compiled.asks(&[Query::X, Query::Y, Query::Z]),
             compiled,
-            plain_code: OnceLock::new(),
+            plain_code: Default::default(),
             variants: Mutex::default(),
         }
     }

@@ -10,6 +10,7 @@ use crate::{Kernel, Result};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
+use striate_compiler::back::bindings::Bindings;
 use striate_compiler::ir::ParamKind;
 
 /// An argument of a launch.
@@ -58,13 +59,18 @@ impl Gpu {
         job: Job<'_, '_>,
         outlook: &mut Outlook,
     ) -> Result<Result<()>> {
+        let patch = self.patch(program, job.dimensions);
         if job.is_plain(program, &self.rules) {
-            let run = Run { gpu: self, program, code: self.plain_code(program)?, homes: &[], scratch: &[] };
+            let run =
+                Run { gpu: self, program, code: self.plain_code(program, patch)?, homes: &[], scratch: &[] };
             return run.dispatch(&job, 0..job.count(), outlook).map(Ok);
         }
         let Plan { bindings, step, scratch, homes } = Planner { gpu: self, program, job: &job }.plan()?;
-        let variant = (bindings != program.plain).then(|| self.variant(program, &bindings)).transpose()?;
-        let code = variant.as_deref().map_or_else(|| self.plain_code(program), Ok)?;
+        let patch = patch.filter(|_| step >= job.count());
+        let variant = (bindings != program.plain)
+            .then(|| self.variant(program, &Bindings { patch, ..bindings }))
+            .transpose()?;
+        let code = variant.as_deref().map_or_else(|| self.plain_code(program, patch), Ok)?;
         let scratch: Vec<Memory> =
             scratch.into_iter().map(|bytes| self.allocate(bytes, Contents::Any)).collect::<Result<_>>()?;
         let run = Run { gpu: self, program, code, homes: &homes, scratch: &scratch };

@@ -153,7 +153,13 @@ impl Recorder {
             commands.set_immediates(0, arguments);
         }
         let rows = dispatch.tiles().div_ceil(self.most_workgroups);
-        commands.dispatch_workgroups(dispatch.tiles().div_ceil(rows), rows, 1);
+        let [across, down, deep] = match dispatch.code.bindings.patch {
+            Some(patch) => {
+                patch.workgroups(dispatch.code.layout.tile, dispatch.dimensions).map(|count| count as u32)
+            }
+            None => [dispatch.tiles().div_ceil(rows), rows, 1],
+        };
+        commands.dispatch_workgroups(across, down, deep);
         self.recorded(
             connection,
             dispatch.count.saturating_mul(

@@ -3,7 +3,8 @@
 use crate::record::{self, Timing, Work};
 use anyhow::{Context, Result, bail, ensure};
 use striate::prelude::*;
-use striate_benchmarks::kernels::{laplacian, mandelbrot, saxpy};
+use striate_benchmarks::kernels::{mandelbrot, saxpy};
+use striate_benchmarks::naive::five_point;
 use striate_benchmarks::timing::race;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, Features};
@@ -182,7 +183,7 @@ pub fn run(device: &Device, name: &str, len: usize) -> Result<()> {
         }
         "wgsl-stencil" => {
             let peer = peer.prepare("stencil", Some(&values), grid);
-            contest(device, &peer, 4, |_, out| laplacian::over(grid).launch(device, &input, out))
+            contest(device, &peer, 4, |_, out| five_point::over(grid).launch(device, &input, out))
         }
         "wgsl-mandelbrot" => {
             let picture = [1024, grid[1].div_ceil(8)];

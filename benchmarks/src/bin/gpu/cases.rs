@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use std::time::Duration;
 use striate::prelude::*;
 use striate_benchmarks::kernels::*;
+use striate_benchmarks::naive::five_point;
 use striate_kernels::algorithms::{inclusive_scan, reduce_into, sort, transform};
 
 /// The copy is first, since the others are measured against it.
@@ -92,7 +93,7 @@ pub fn run(device: &Device, name: &str, len: usize, purpose: Purpose) -> Result<
             })
         }
         "stencil" => {
-            case.beside_cpu(moving(8), [values()], |on, [x], out| laplacian::over(grid).launch(on, x, out))
+            case.beside_cpu(moving(8), [values()], |on, [x], out| five_point::over(grid).launch(on, x, out))
         }
         "mandelbrot" => case.beside_cpu::<u32, u32, 0>(Work::Other, [], |on, [], out| {
             mandelbrot::over(grid).launch(on, LIMIT, out)

@@ -8,11 +8,17 @@ pub(super) struct Body {
     function: naga::Function,
     /// The blocks around the current one, outermost first.
     outer: Vec<Block>,
+    /// The struct of the shader's arguments, if it has that as a value.
+    pub given: Option<Expr>,
 }
 
 impl Body {
     pub fn new(name: &str) -> Self {
-        Self { function: naga::Function { name: Some(name.into()), ..Default::default() }, outer: Vec::new() }
+        Self {
+            function: naga::Function { name: Some(name.into()), ..Default::default() },
+            outer: Vec::new(),
+            given: None,
+        }
     }
 
     pub fn finish(self) -> naga::Function {
@@ -23,6 +29,18 @@ impl Body {
         let binding = builtin.map(naga::Binding::BuiltIn);
         self.function.arguments.push(naga::FunctionArgument { name: Some(name.into()), ty, binding });
         self.expr(Expression::FunctionArgument(self.function.arguments.len() as u32 - 1))
+    }
+
+    /// Gives the function a result.
+    pub fn returns(&mut self, ty: Handle<Type>) {
+        self.function.result = Some(naga::FunctionResult { ty, binding: None });
+    }
+
+    /// Calls a function that has one.
+    pub fn result_of(&mut self, function: Handle<naga::Function>, arguments: Vec<Expr>) -> Expr {
+        let result = self.expr(Expression::CallResult(function));
+        self.push(Statement::Call { function, arguments, result: Some(result) });
+        result
     }
 
     /// A pointer to a new variable.
@@ -38,6 +56,7 @@ impl Body {
             || matches!(
                 expression,
                 Expression::AtomicResult { .. }
+                    | Expression::CallResult(_)
                     | Expression::WorkGroupUniformLoadResult { .. }
                     | Expression::SubgroupOperationResult { .. }
             );

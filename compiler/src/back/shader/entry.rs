@@ -2,46 +2,32 @@
 
 use super::body::{Body, Expr};
 use super::module::{Shader, add_type};
-use crate::back::bindings::LOOP_CUT_SHORT;
-use crate::back::layout::Field;
-use crate::ir::Scalar;
+use crate::back::bindings::{Bindings, LOOP_CUT_SHORT};
+use crate::back::layout::{Field, Patch};
+use crate::ir::{Query, Scalar};
 use naga::{BinaryOperator::*, BuiltIn, Expression, GlobalVariable, Handle, Statement, TypeInner};
 
 impl Shader {
-    /// Each workgroup runs one striped tile, or one block. Tiles are numbered across the rows of a two-dimensional
-    /// grid, since one dimension holds only 65,535.
+    /// Each workgroup runs one striped tile, one patch or one block.
     ///
     /// Given the fault records, it also guards the loops.
     pub fn add_entry_point(
         &mut self,
         item: Handle<naga::Function>,
-        subgroups: bool,
+        bindings: &Bindings,
         faults: Option<Handle<GlobalVariable>>,
     ) {
         let (tile, mut body) = (self.layout.tile, Body::new("main"));
         let triple = TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::U32 };
         let triple = add_type(&mut self.module, None, triple);
         let group = body.argument("group", triple, Some(BuiltIn::WorkGroupId));
-        let groups = body.argument("groups", triple, Some(BuiltIn::NumWorkGroups));
         let thread = body.argument("thread", self.ty(Scalar::U32), Some(BuiltIn::LocalInvocationIndex));
-        let [column, row, columns] = [(group, 0), (group, 1), (groups, 0)]
-            .map(|(base, index)| body.expr(Expression::AccessIndex { base, index }));
-        let above = body.binary(Multiply, row, columns);
-        let number = body.binary(Add, above, column);
-        body.name(number, "tile".into());
-
-        let count = self.argument(&mut body, Field::Items);
-        let last_item = body.binary_word(Subtract, count, 1);
-        let last_tile = body.binary_word(Divide, last_item, tile.size());
-        let spare = body.binary(Greater, number, last_tile);
-        body.when(spare, |body| body.push(Statement::Return { value: None }));
-
-        if tile.is_block {
-            let [member, lanes] =
-                if subgroups { self.number_by_subgroup(&mut body, thread) } else { [thread, body.word(1)] };
-            body.call(item, vec![number, member, lanes]);
+        self.read_arguments(&mut body);
+        if let Some(patch) = bindings.patch {
+            self.run_patch(&mut body, item, patch, [group, thread]);
         } else {
-            self.run_stripes(&mut body, item, [number, thread, count]);
+            let groups = body.argument("groups", triple, Some(BuiltIn::NumWorkGroups));
+            self.run_tile(&mut body, item, bindings.subgroups, [group, groups, thread]);
         }
         if let Some(faults) = faults {
             self.guard_loops(&mut body, faults);
@@ -59,6 +45,90 @@ impl Shader {
         });
     }
 
+    /// Tiles are numbered across the rows of a two-dimensional grid, since one dimension holds only 65,535.
+    fn run_tile(
+        &mut self,
+        body: &mut Body,
+        item: Handle<naga::Function>,
+        subgroups: bool,
+        [group, groups, thread]: [Expr; 3],
+    ) {
+        let tile = self.layout.tile;
+        let [column, row, columns] = [(group, 0), (group, 1), (groups, 0)]
+            .map(|(base, index)| body.expr(Expression::AccessIndex { base, index }));
+        let above = body.binary(Multiply, row, columns);
+        let number = body.binary(Add, above, column);
+        body.name(number, "tile".into());
+
+        let count = self.argument(body, Field::Items);
+        let last_item = body.binary_word(Subtract, count, 1);
+        let last_tile = body.binary_word(Divide, last_item, tile.size());
+        let spare = body.binary(Greater, number, last_tile);
+        body.when(spare, |body| body.push(Statement::Return { value: None }));
+
+        if tile.is_block {
+            let [member, lanes] =
+                if subgroups { self.number_by_subgroup(body, thread) } else { [thread, body.word(1)] };
+            self.call_item(body, item, &[number, member, lanes]);
+        } else {
+            self.run_stripes(body, item, [number, thread, count]);
+        }
+    }
+
+    /// The first of `position` is the item's index.
+    fn call_item(&self, body: &mut Body, item: Handle<naga::Function>, position: &[Expr]) {
+        let arguments = position.iter().copied().chain(body.given).collect();
+        let Some(record) = self.record_fault.filter(|_| self.module.functions[item].result.is_some()) else {
+            return body.call(item, arguments);
+        };
+        let base = body.result_of(item, arguments);
+        let [mark, detail] = [0, 1].map(|index| body.expr(Expression::AccessIndex { base, index }));
+        let has_faulted = body.binary_word(NotEqual, mark, 0);
+        body.when(has_faulted, |body| {
+            let site = body.binary_word(Subtract, mark, 1);
+            body.call(record, vec![site, position[0], detail]);
+        });
+    }
+
+    fn run_patch(
+        &self,
+        body: &mut Body,
+        item: Handle<naga::Function>,
+        patch: Patch,
+        [group, thread]: [Expr; 2],
+    ) {
+        let items = self.layout.tile.items;
+        let [across, down, z] =
+            [0, 1, 2].map(|index| body.expr(Expression::AccessIndex { base: group, index }));
+        let [width, height] =
+            [Query::Width, Query::Height].map(|side| self.argument(body, Field::Extent(side)));
+        let left = body.binary_word(Multiply, across, patch.columns);
+        let top = body.binary_word(Multiply, down, patch.rows * items);
+        let (column, first_row) = match patch.rows {
+            1 => (thread, top),
+            _ => {
+                let row = body.binary_word(Divide, thread, patch.columns);
+                (body.binary_word(Modulo, thread, patch.columns), body.binary(Add, top, row))
+            }
+        };
+        let x = body.binary(Add, left, column);
+        body.name(x, "x".into());
+        let is_within = body.binary(Less, x, width);
+        body.when(is_within, |body| {
+            let rows_before = body.binary(Multiply, z, height);
+            for i in 0..items {
+                let y = if i == 0 { first_row } else { body.binary_word(Add, first_row, i * patch.rows) };
+                let inside = body.binary(Less, y, height);
+                body.when(inside, |body| {
+                    let row = body.binary(Add, rows_before, y);
+                    let start = body.binary(Multiply, row, width);
+                    let index = body.binary(Add, start, x);
+                    self.call_item(body, item, &[index, x, y, z]);
+                });
+            }
+        });
+    }
+
     fn run_stripes(&self, body: &mut Body, item: Handle<naga::Function>, [number, thread, count]: [Expr; 3]) {
         let tile = self.layout.tile;
         let first = body.binary_word(Multiply, number, tile.size());
@@ -70,7 +140,7 @@ impl Shader {
             let inside = body.binary(Less, offset, left);
             body.when(inside, |body| {
                 let index = body.binary(Add, first, offset);
-                body.call(item, vec![index]);
+                self.call_item(body, item, &[index]);
             });
         }
     }

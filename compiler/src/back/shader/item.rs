@@ -1,10 +1,11 @@
 //! One item's code, as a naga function of the item's index. A block kernel's also takes the thread's number, and how many
-//! threads can shuffle.
+//! threads can shuffle, and one in a patch the item's coordinates. The shader's arguments may come last.
 
 use super::body::{Body, Expr};
 use super::cooperation::Barriers;
 use super::floats::{Floats, Rigour};
 use super::module::{Shader, naga_scalar};
+use crate::back::bindings::Bindings;
 use crate::back::layout::Field;
 use crate::ir::*;
 use naga::{
@@ -22,17 +23,30 @@ fn has_many_exits(body: &[Stmt]) -> bool {
     exits > MOST_EXITS
 }
 
+/// Whether an item gives its fault to the entry point, which then has the only copy of the code that records one.
+///
+/// It may have to wait there for its neighbours, so none of them may be in a loop that ends only once the fault is recorded.
+fn returns_faults(function: &Function) -> bool {
+    !function.sites.is_empty()
+        && function.threads.is_none()
+        && !contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..)))
+}
+
 pub(super) fn function(
     shader: &mut Shader,
     function: &Function,
     rigour: Rigour,
-    spare_exits: bool,
+    bindings: &Bindings,
 ) -> naga::Function {
     let mut out = Body::new("item");
     let index = out.argument("index", shader.ty(Scalar::U32), None);
     let member = function
         .threads
         .map(|_| ["member", "lanes"].map(|name| out.argument(name, shader.ty(Scalar::U32), None)));
+    let coordinates =
+        bindings.patch.map(|_| ["x", "y", "z"].map(|name| out.argument(name, shader.ty(Scalar::U32), None)));
+    out.given = shader.passed_arguments().map(|ty| out.argument("given", ty, None));
+    let outcome = returns_faults(function).then(|| shader.pair_type()).inspect(|&ty| out.returns(ty));
     let zero = function.computes(|op| op.operands().iter().any(|&operand| function[operand].ty.is_float()));
     let zero =
         zero.then(|| shader.argument(&mut out, Field::Zero)).inspect(|&zero| out.name(zero, "zero".into()));
@@ -43,6 +57,8 @@ pub(super) fn function(
         out,
         index,
         member,
+        coordinates,
+        outcome,
         barriers,
         floats: Floats::of(function, rigour),
         zero,
@@ -51,12 +67,16 @@ pub(super) fn function(
         arrays,
         exits,
         innermost: None,
-        spare_exits,
+        spare_exits: bindings.workarounds.spare_exits,
     };
     if !function.sites.is_empty() && function.threads.is_none() && has_many_exits(&function.body) {
         item.labelled(Label(function.labels), &function.body, false);
     } else {
         item.body(&function.body);
+    }
+    if let Some(ty) = outcome {
+        let none = item.out.expr(Expression::ZeroValue(ty));
+        item.out.push(Statement::Return { value: Some(none) });
     }
     item.out.finish()
 }
@@ -68,6 +88,9 @@ pub(super) struct Item<'a> {
     pub index: Expr,
     /// The other arguments of a block kernel.
     member: Option<[Expr; 2]>,
+    coordinates: Option<[Expr; 3]>,
+    /// If it returns its faults, their type: one more than the site or else zero, and the detail.
+    outcome: Option<naga::Handle<naga::Type>>,
     pub barriers: Barriers,
     pub floats: Floats,
     /// The argument that is zero, read once if the function computes with floats.
@@ -103,8 +126,14 @@ impl Item<'_> {
                         (self.operand(*ok), self.shader.record_fault.expect("the kernel can fault"));
                     let failed = self.out.expr(Expression::Unary { op: Unary::LogicalNot, expr: ok });
                     self.out.when(failed, |out| {
-                        out.call(record, facts);
-                        out.push(Statement::Return { value: None });
+                        let value = self.outcome.map(|ty| {
+                            let components = vec![out.word(site.0 + 1), facts[2]];
+                            out.expr(Expression::Compose { ty, components })
+                        });
+                        if value.is_none() {
+                            out.call(record, facts);
+                        }
+                        out.push(Statement::Return { value });
                     });
                 }
                 Stmt::Report(site, detail) => {
@@ -216,6 +245,10 @@ impl Item<'_> {
             }
             Op::Thread(query @ (Query::Member | Query::Lanes)) => {
                 return self.member.expect("it is a block kernel")[usize::from(*query == Query::Lanes)];
+            }
+            Op::Thread(query @ (Query::X | Query::Y | Query::Z)) => {
+                return self.coordinates.expect("they are lowered otherwise")
+                    [*query as usize - Query::X as usize];
             }
             Op::Thread(query) => Field::Extent(*query),
             Op::Atomic(operation, place, operands) => return self.atomic(*operation, *place, operands),

@@ -13,7 +13,8 @@ use std::collections::HashMap;
 
 pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
     let mut shader = Shader::new(Layout::shader(kernel, bindings), bindings.immediate);
-    let target = Target::Shader { fast_math: kernel.has_fast_math() };
+    let target =
+        Target::Shader { fast_math: kernel.has_fast_math(), has_coordinates: bindings.patch.is_some() };
     let function = lower(kernel.function(), target, (!bindings.subgroups).then_some(1));
     bindings.storage.iter().for_each(|storage| shader.bind(&function, storage));
     if kernel.needs().f64 {
@@ -21,14 +22,9 @@ pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
         shader.ty(Scalar::F64);
     }
     let faults = bindings.has_record(kernel).then(|| shader.add_fault_recorder());
-    let item = item::function(
-        &mut shader,
-        &function,
-        Rigour::of(kernel, bindings),
-        bindings.workarounds.spare_exits,
-    );
+    let item = item::function(&mut shader, &function, Rigour::of(kernel, bindings), bindings);
     let item = shader.module.functions.append(item, Span::UNDEFINED);
-    shader.add_entry_point(item, bindings.subgroups, faults.filter(|_| bindings.workarounds.guards_loops));
+    shader.add_entry_point(item, bindings, faults.filter(|_| bindings.workarounds.guards_loops));
     shader.module
 }
 
@@ -88,6 +84,15 @@ impl Shader {
         add_type(&mut self.module, None, TypeInner::Scalar(naga_scalar(ty)))
     }
 
+    /// The type of two words.
+    pub fn pair_type(&mut self) -> Handle<Type> {
+        add_type(
+            &mut self.module,
+            None,
+            TypeInner::Vector { size: naga::VectorSize::Bi, scalar: naga::Scalar::U32 },
+        )
+    }
+
     /// The type of what `atomicCompareExchangeWeak` gives.
     pub fn exchange_type(&mut self, ty: Scalar) -> Handle<Type> {
         self.module.generate_predeclared_type(naga::PredeclaredType::AtomicCompareExchangeWeakResult(
@@ -126,8 +131,27 @@ impl Shader {
         table
     }
 
-    /// Reads one of the uniform arguments.
+    /// Their type, if the entry point reads all the arguments once and passes them on. Many would not stay in registers.
+    pub fn passed_arguments(&self) -> Option<Handle<Type>> {
+        const MOST_PASSED: usize = 32;
+        (self.layout.slots.len() <= MOST_PASSED).then_some(self.module.global_variables[self.arguments].ty)
+    }
+
+    /// Reads them, if so.
+    pub fn read_arguments(&self, body: &mut Body) {
+        if self.passed_arguments().is_some() {
+            let pointer = body.expr(Expression::GlobalVariable(self.arguments));
+            let all = body.load(pointer);
+            body.name(all, "given".into());
+            body.given = Some(all);
+        }
+    }
+
+    /// One of the uniform arguments.
     pub fn argument(&self, body: &mut Body, field: Field) -> Expr {
+        if let Some(base) = body.given {
+            return body.expr(Expression::AccessIndex { base, index: self.layout.position(field) as u32 });
+        }
         let base = body.expr(Expression::GlobalVariable(self.arguments));
         let pointer = body.expr(Expression::AccessIndex { base, index: self.layout.position(field) as u32 });
         body.load(pointer)

@@ -4,7 +4,6 @@ use super::{Gang, Lanes, Number, One, Stored, each};
 use crate::cpu::Level;
 use crate::cpu::part::Part;
 use crate::cpu::width::{U32s, Width, require_lanes_for};
-use fearless_simd::prelude::*;
 
 /// The most bytes in a table that is kept in registers: two of the widest.
 const LARGEST_TABLE: usize = 128;

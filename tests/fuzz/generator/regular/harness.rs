@@ -79,7 +79,9 @@ cell_size: size_of::<{cell}>(),
                 (Kind::Rows, _) => [self.random.usize(1..10), 1],
                 (_, 0) => [self.random.usize(150..300), 1],
                 (_, 1) => [self.random.usize(1..11), self.random.usize(1..6)],
-                (_, 2 | 3) => [near_a_tile, self.random.usize(1..4)],
+                // These are rows enough for a band.
+                (_, 2) => [near_a_tile.min(69), self.random.usize(3..6)],
+                (_, 3) => [near_a_tile, self.random.usize(1..4)],
                 _ => [self.random.usize(11..150), self.random.usize(1..3)],
             };
             if self.kind == Kind::Rows && case < 2 {

@@ -1,0 +1,87 @@
+//! Grids of many rows, which the CPU runs in bands and a shader in patches. Each item takes effect once, wherever it lies.
+
+use crate::side_by_side::{noise, side_by_side};
+use striate::prelude::*;
+use striate_tests::*;
+
+/// Enough rows for several bands, and widths that suit each shape of patch, or none.
+const GRIDS: [[usize; 3]; 7] =
+    [[70, 70, 1], [131, 5, 3], [250, 6, 2], [64, 37, 1], [30, 34, 2], [19, 40, 1], [3, 50, 2]];
+
+#[test]
+fn each_item_of_a_grid_knows_its_place() {
+    #[kernel]
+    fn place(t: Thread, x: &[u32], out: &mut [u32; 4]) {
+        let left = x[t.index() - t.x() + t.x().saturating_sub(1)];
+        *out = [out[0] + left, t.x() as u32, t.y() as u32, t.z() as u32];
+    }
+    on_devices_and_checked(&[], |device| {
+        for grid in GRIDS {
+            let len = grid.iter().product();
+            let (x, out) = (noise(len, 1, |bits| bits as u16 as u32), vec![[5; 4]; len]);
+            side_by_side!(place(; x) over grid, own out).agree(device)?;
+            side_by_side!(place(; x[..len / 2]) over grid, own out).fault_alike(device)?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_row_that_falls_behind_its_band_is_finished_once() {
+    /// Only the items that are in bounds read `short`, but the CPU cannot know that before it has run them.
+    #[kernel]
+    fn masked(t: Thread, back: usize, wanted: &[u32], short: &[u32], out: &mut u32) {
+        let beside = wanted[t.index() - t.x() + (t.x() + 1) % t.width()];
+        *out += if wanted[t.index()] > 0 { beside + short[t.index().wrapping_sub(back)] } else { 1 };
+    }
+    on_devices_and_checked(&[], |device| {
+        for grid @ [width, ..] in GRIDS {
+            let len = grid.iter().product();
+            for (start, end) in
+                [(0, 2 * width + width / 2), (width + 1, len - width - 3), (3 * width, len - 1)]
+            {
+                let wanted = Vec::from_iter((0..len).map(|i| (start..end).contains(&i) as u32 * i as u32));
+                let (short, out) = (noise(end - start, 2, |bits| bits as u16 as u32), vec![9; len]);
+                side_by_side!(masked(start; wanted, short) over grid, own out).agree(device)?;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_loop_sweeps_its_edges_in_either_direction() {
+    #[kernel]
+    fn sweeps(t: Thread, taps: usize, x: &[u32], out: &mut u32) {
+        let (row, width) = (t.index() - t.x(), t.width() as i32);
+        let mut sum = *out;
+        for k in 0..taps + 1 {
+            let ahead = x[row + (t.x() + 2 * k).min(t.width() - 1)];
+            sum = sum.wrapping_mul(3).wrapping_add(ahead ^ x[row + t.x().saturating_sub(k)]);
+        }
+        let mut k = 0;
+        while k < taps as i32 {
+            let at = t.x() as i32 + 2 - k;
+            if at >= 0 && at < width {
+                sum = sum.rotate_left(1) ^ x[row + at as usize];
+            }
+            k += 1;
+        }
+        // This counter goes on from where it ended.
+        let mut next = 0;
+        for round in 0..taps {
+            while next < taps {
+                sum ^= x[row + (t.x() + next + round) % t.width()];
+                next += 1;
+            }
+        }
+        *out = sum;
+    }
+    on_devices_and_checked(&[], |device| {
+        for (grid, taps) in GRIDS[1..].iter().copied().zip([3, 9, 0, 1, 25, 2]).chain([([131, 4, 1], 20)]) {
+            let [x, out] = [3, 4].map(|seed| noise(grid.iter().product(), seed, |bits| bits as u32));
+            side_by_side!(sweeps(taps; x) over grid, own out).agree(device)?;
+        }
+        Ok(())
+    });
+}
