@@ -5,7 +5,9 @@
 //! where the target defines it as Rust does.
 
 use super::unroll::Limits;
-use super::{float_atomics, float_remainder, halves, optimize, polling, survival, write_out_loops};
+use super::{
+    deferred_faults, float_atomics, float_remainder, halves, optimize, polling, survival, write_out_loops,
+};
 use crate::ir::{Prim::*, Scalar::*, *};
 
 /// What the lowered function is for.
@@ -23,11 +25,15 @@ pub enum Target {
 }
 
 /// Lowers a closed function. `lanes` is how many threads can shuffle, unless only the GPU knows.
+///
+/// If the result has results, they are its fault: see `deferred_faults`.
 pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
     let keeps_opaque = matches!(target, Target::Shader { fast_math: true, .. });
     let settled = Settle { on_gpu: true, keeps_opaque, lanes }.run(function);
     let mut function = write_out_loops(settled, Limits::GPU);
-    if !function.sites.is_empty() {
+    if target != Target::Ptx && deferred_faults::suits(&function) {
+        function = deferred_faults::defer(&function);
+    } else if !function.sites.is_empty() {
         function =
             polling::poll(if function.threads.is_some() { survival::survive(&function) } else { function });
     }

@@ -8,6 +8,7 @@ pub mod convergence;
 pub mod cost;
 pub mod counters;
 mod dead_code;
+mod deferred_faults;
 mod dependence;
 pub mod early;
 mod float_atomics;

@@ -14,48 +14,54 @@ struct Survival;
 
 impl Rewrite for Survival {
     fn function(&mut self, rebuild: &mut Rebuild<'_>) {
-        let old = rebuild.old;
-        // A thread that has faulted may read what it would have set on the way.
-        for var in (0..old.vars.len() as u32).map(Var) {
-            let (place, zero) =
-                (rebuild.place(Place::Var(var)), rebuild.new.constant(Const { ty: old[var], bits: 0 }));
-            rebuild.new.store(place, zero);
-        }
-        rebuild.body(self, &old.body);
+        clear_variables(rebuild);
+        rebuild.body(self, &rebuild.old.body);
     }
 
     fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
-        let old = rebuild.old;
-        match *stmt {
-            Stmt::Check { ok, site, detail } => {
-                let (cond, otherwise) = (rebuild.value(ok), vec![Stmt::Report(site, rebuild.value(detail))]);
-                rebuild.new.push(Stmt::If { cond, then: Vec::new(), otherwise });
-            }
-            Stmt::Let(value)
-                if old[value].ty.is_integer() && matches!(old[value].op, Op::Apply(Div | Rem, _)) =>
-            {
-                let Some((prim, &[a, b])) = old.applied(value) else {
-                    unreachable!("a division has two operands")
-                };
-                let (a, b) = (rebuild.value(a), rebuild.value(b));
-                let divisor = safe_divisor(rebuild.new, a, b);
-                let result = rebuild.new.apply(prim, [a, divisor]);
-                rebuild.define(value, result);
-            }
-            _ => match old.place_of(stmt).map(|place| rebuild.place(place)) {
-                Some(Place::Cell(array, index)) => {
-                    let last = rebuild.new.function()[array].cells().unwrap_or(0).saturating_sub(1);
-                    let place = Place::Cell(array, rebuild.new.apply_int(Min, index, last.into()));
-                    rebuild.access(stmt, place);
-                }
-                Some(Place::Argument(param, part)) => {
-                    let place = Place::Argument(param, within_element(rebuild.new, param, part));
-                    rebuild.access(stmt, place);
-                }
-                Some(Place::Element(slice, index, part)) => guard_element(rebuild, stmt, slice, index, part),
-                _ => rebuild.copy(self, stmt),
-            },
+        let Stmt::Check { ok, site, detail } = *stmt else { return copy_safely(rebuild, self, stmt) };
+        let (cond, otherwise) = (rebuild.value(ok), vec![Stmt::Report(site, rebuild.value(detail))]);
+        rebuild.new.push(Stmt::If { cond, then: Vec::new(), otherwise });
+    }
+}
+
+/// A thread that has faulted may read what it would have set on the way.
+pub(super) fn clear_variables(rebuild: &mut Rebuild<'_>) {
+    for (var, &ty) in (0..).map(Var).zip(&rebuild.old.vars) {
+        let (place, zero) = (rebuild.place(Place::Var(var)), rebuild.new.constant(Const { ty, bits: 0 }));
+        rebuild.new.store(place, zero);
+    }
+}
+
+/// Copies a statement so that it does no harm, whatever its operands.
+pub(super) fn copy_safely(rebuild: &mut Rebuild<'_>, pass: &mut impl Rewrite, stmt: &Stmt) {
+    let old = rebuild.old;
+    if let Stmt::Let(value) = *stmt
+        && let Some((prim @ (Div | Rem), &[a, b])) = old.applied(value)
+        && old[value].ty.is_integer()
+    {
+        let (a, b) = (rebuild.value(a), rebuild.value(b));
+        let divisor = safe_divisor(rebuild.new, a, b);
+        let result = rebuild.new.apply(prim, [a, divisor]);
+        return rebuild.define(value, result);
+    }
+    match old.place_of(stmt).map(|place| rebuild.place(place)) {
+        Some(Place::Cell(array, index)) => {
+            let last = rebuild.new.function()[array].cells().unwrap_or(0).saturating_sub(1);
+            let place = Place::Cell(array, rebuild.new.apply_int(Min, index, last.into()));
+            rebuild.access(stmt, place);
         }
+        Some(Place::Argument(param, part)) => {
+            let place = Place::Argument(param, within_element(rebuild.new, param, part));
+            rebuild.access(stmt, place);
+        }
+        Some(Place::Element(slice, index, part)) => {
+            let place = Place::Element(slice, index, within_element(rebuild.new, slice, part));
+            let len = rebuild.new.value(Op::Len(slice), U32);
+            let inside = rebuild.new.apply(Lt, [index, len]);
+            access_if(rebuild, stmt, place, inside);
+        }
+        _ => rebuild.copy(pass, stmt),
     }
 }
 
@@ -77,23 +83,19 @@ fn within_element(new: &mut Builder, param: ParamId, part: Part) -> Part {
     Part { offset: new.apply(Select, [fits, part.offset, zero]), ..part }
 }
 
-/// Past the end of a slice, nothing is written and zero is read.
-fn guard_element(rebuild: &mut Rebuild<'_>, stmt: &Stmt, slice: ParamId, index: Value, part: Part) {
-    let (place, len) = (
-        Place::Element(slice, index, within_element(rebuild.new, slice, part)),
-        rebuild.new.value(Op::Len(slice), U32),
-    );
-    let (inside, found) = (rebuild.new.apply(Lt, [index, len]), Place::Var(rebuild.new.var(part.ty)));
-    let zero = rebuild.new.constant(Const { ty: part.ty, bits: 0 });
+/// Copies an access of a new place. Unless a condition holds, nothing is written and zero is read.
+pub(super) fn access_if(rebuild: &mut Rebuild<'_>, stmt: &Stmt, place: Place, cond: Value) {
+    let ty = rebuild.new.function().place_type(place);
+    let (found, zero) = (Place::Var(rebuild.new.var(ty)), rebuild.new.constant(Const { ty, bits: 0 }));
     rebuild.new.store(found, zero);
-    rebuild.new.open_arm(inside, true);
+    rebuild.new.open_arm(cond, true);
     rebuild.access(stmt, place);
     if let Stmt::Let(value) = *stmt {
         let value = rebuild.value(value);
         rebuild.new.store(found, value);
     }
     let then = rebuild.new.close();
-    rebuild.new.push(Stmt::If { cond: inside, then, otherwise: Vec::new() });
+    rebuild.new.push(Stmt::If { cond, then, otherwise: Vec::new() });
     if let Stmt::Let(value) = *stmt {
         let found = rebuild.new.load(found);
         rebuild.define(value, found);

@@ -31,8 +31,9 @@ impl Body {
         self.expr(Expression::FunctionArgument(self.function.arguments.len() as u32 - 1))
     }
 
-    /// Gives the function a result.
-    pub fn returns(&mut self, ty: Handle<Type>) {
+    /// Ends the function with its result.
+    pub fn returns(&mut self, ty: Handle<Type>, value: Expr) {
+        self.push(Statement::Return { value: Some(value) });
         self.function.result = Some(naga::FunctionResult { ty, binding: None });
     }
 

@@ -21,7 +21,10 @@ impl Shader {
         let triple = TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::U32 };
         let triple = add_type(&mut self.module, None, triple);
         let group = body.argument("group", triple, Some(BuiltIn::WorkGroupId));
-        let thread = body.argument("thread", self.ty(Scalar::U32), Some(BuiltIn::LocalInvocationIndex));
+        // This is the same as `LocalInvocationIndex`, which lavapipe takes longer to work out than a short kernel takes.
+        let base = body.argument("place", triple, Some(BuiltIn::LocalInvocationId));
+        let thread = body.expr(Expression::AccessIndex { base, index: 0 });
+        body.name(thread, "thread".into());
         self.read_arguments(&mut body);
         if let Some(patch) = bindings.patch {
             self.run_patch(&mut body, item, patch, [group, thread]);

@@ -1,5 +1,5 @@
 //! One item's code, as a naga function of the item's index. A block kernel's also takes the thread's number, and how many
-//! threads can shuffle, and one in a patch the item's coordinates. The shader's arguments may come last.
+//! threads can shuffle, and one in a patch the item's coordinates. The shader's arguments may come last. It may give its fault.
 
 use super::body::{Body, Expr};
 use super::cooperation::Barriers;
@@ -23,15 +23,6 @@ fn has_many_exits(body: &[Stmt]) -> bool {
     exits > MOST_EXITS
 }
 
-/// Whether an item gives its fault to the entry point, which then has the only copy of the code that records one.
-///
-/// It may have to wait there for its neighbours, so none of them may be in a loop that ends only once the fault is recorded.
-fn returns_faults(function: &Function) -> bool {
-    !function.sites.is_empty()
-        && function.threads.is_none()
-        && !contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..)))
-}
-
 pub(super) fn function(
     shader: &mut Shader,
     function: &Function,
@@ -46,7 +37,6 @@ pub(super) fn function(
     let coordinates =
         bindings.patch.map(|_| ["x", "y", "z"].map(|name| out.argument(name, shader.ty(Scalar::U32), None)));
     out.given = shader.passed_arguments().map(|ty| out.argument("given", ty, None));
-    let outcome = returns_faults(function).then(|| shader.pair_type()).inspect(|&ty| out.returns(ty));
     let zero = function.computes(|op| op.operands().iter().any(|&operand| function[operand].ty.is_float()));
     let zero =
         zero.then(|| shader.argument(&mut out, Field::Zero)).inspect(|&zero| out.name(zero, "zero".into()));
@@ -58,7 +48,6 @@ pub(super) fn function(
         index,
         member,
         coordinates,
-        outcome,
         barriers,
         floats: Floats::of(function, rigour),
         zero,
@@ -74,9 +63,11 @@ pub(super) fn function(
     } else {
         item.body(&function.body);
     }
-    if let Some(ty) = outcome {
-        let none = item.out.expr(Expression::ZeroValue(ty));
-        item.out.push(Statement::Return { value: Some(none) });
+    if !function.results.is_empty() {
+        let components = function.results.iter().map(|&var| item.load(Place::Var(var))).collect();
+        let ty = item.shader.pair_type();
+        let fault = item.out.expr(Expression::Compose { ty, components });
+        item.out.returns(ty, fault);
     }
     item.out.finish()
 }
@@ -89,8 +80,6 @@ pub(super) struct Item<'a> {
     /// The other arguments of a block kernel.
     member: Option<[Expr; 2]>,
     coordinates: Option<[Expr; 3]>,
-    /// If it returns its faults, their type: one more than the site or else zero, and the detail.
-    outcome: Option<naga::Handle<naga::Type>>,
     pub barriers: Barriers,
     pub floats: Floats,
     /// The argument that is zero, read once if the function computes with floats.
@@ -126,14 +115,8 @@ impl Item<'_> {
                         (self.operand(*ok), self.shader.record_fault.expect("the kernel can fault"));
                     let failed = self.out.expr(Expression::Unary { op: Unary::LogicalNot, expr: ok });
                     self.out.when(failed, |out| {
-                        let value = self.outcome.map(|ty| {
-                            let components = vec![out.word(site.0 + 1), facts[2]];
-                            out.expr(Expression::Compose { ty, components })
-                        });
-                        if value.is_none() {
-                            out.call(record, facts);
-                        }
-                        out.push(Statement::Return { value });
+                        out.call(record, facts);
+                        out.push(Statement::Return { value: None });
                     });
                 }
                 Stmt::Report(site, detail) => {

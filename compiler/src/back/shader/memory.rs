@@ -35,8 +35,10 @@ impl Item<'_> {
             Place::Element(slice, index, part) => (slice, self.operand(index), part),
         };
         let bound = self.shader.buffers[&buffer].clone();
+        // An item that gives its fault has gone on past it.
+        let may_stray = !function.results.is_empty() && matches!(place, Place::Element(..));
         if let [global] = bound.globals[..] {
-            let location = self.within(global, buffer, index, part);
+            let location = self.within((global, may_stray), buffer, index, part);
             return access(self, location);
         }
         let selector = self.out.binary_word(Binary::Divide, index, bound.window);
@@ -46,7 +48,7 @@ impl Item<'_> {
         };
         let cases = (0..).zip(bound.globals).map(|(number, global)| {
             self.out.open();
-            let location = self.within(global, buffer, index, part);
+            let location = self.within((global, may_stray), buffer, index, part);
             access(self, location);
             let value = if number == 0 { naga::SwitchValue::Default } else { naga::SwitchValue::U32(number) };
             naga::SwitchCase { value, body: self.out.close(), fall_through: false }
@@ -58,7 +60,7 @@ impl Item<'_> {
     /// Where part of an element is in one of a buffer's bindings.
     fn within(
         &mut self,
-        global: Handle<GlobalVariable>,
+        binding: (Handle<GlobalVariable>, bool),
         buffer: ParamId,
         index: Expr,
         part: Part,
@@ -71,16 +73,33 @@ impl Item<'_> {
                 self.out.binary_word(Binary::And, byte, 3),
             );
             return Location::Narrow(
-                self.out.element(global, word),
+                self.unit(binding, word),
                 self.out.binary_word(Binary::ShiftLeft, within, 3),
             );
         }
         let first = self.position(buffer, index, part, unit.bytes());
         if part.ty.bits() == unit.bits() {
-            return Location::Whole(self.out.element(global, first), unit);
+            return Location::Whole(self.unit(binding, first), unit);
         }
         let second = self.out.binary_word(Binary::Add, first, 1);
-        Location::Split(self.out.element(global, first), self.out.element(global, second))
+        Location::Split(self.unit(binding, first), self.unit(binding, second))
+    }
+
+    /// A pointer to a unit of a binding, or to its last if the position may stray past that. No binding is empty.
+    fn unit(&mut self, (global, may_stray): (Handle<GlobalVariable>, bool), mut position: Expr) -> Expr {
+        if may_stray {
+            let array = self.out.expr(Expression::GlobalVariable(global));
+            let len = self.out.expr(Expression::ArrayLength(array));
+            let (fun, last) = (naga::MathFunction::Min, self.out.binary_word(Binary::Subtract, len, 1));
+            position = self.out.expr(Expression::Math {
+                fun,
+                arg: position,
+                arg1: Some(last),
+                arg2: None,
+                arg3: None,
+            });
+        }
+        self.out.element(global, position)
     }
 
     /// How far into its binding a part is, in steps of `step` bytes.

@@ -1,0 +1,68 @@
+//! Turns the checks of a shader with no loop into plain arithmetic, so that its reads need not wait for branches.
+//!
+//! An item notes its first fault and goes on with whatever numbers it has, but writes nothing more. The function's two results are
+//! one more than the fault's site, or else zero, and its detail. The back end has to keep each read of a slice within its binding.
+
+use super::survival;
+use crate::ir::{Prim::*, Scalar::*, *};
+
+/// Whether a function can fault, and is of the kind that this suits. A loop might never end on such numbers.
+pub(super) fn suits(function: &Function) -> bool {
+    let has_loop = contains(&function.body, &|stmt| matches!(stmt, Stmt::Loop(..)));
+    !function.sites.is_empty() && function.threads.is_none() && !has_loop
+}
+
+pub(super) fn defer(function: &Function) -> Function {
+    let mut pass = Defer { fault: Vec::new() };
+    let deferred = pass.rewrite(function);
+    Function { results: pass.fault, ..deferred }
+}
+
+struct Defer {
+    /// The variables of the results.
+    fault: Vec<Var>,
+}
+
+impl Defer {
+    fn is_sound(&self, new: &mut Builder) -> Value {
+        let mark = new.load(Place::Var(self.fault[0]));
+        new.apply_int(Eq, mark, 0)
+    }
+}
+
+impl Rewrite for Defer {
+    fn function(&mut self, rebuild: &mut Rebuild<'_>) {
+        let zero = rebuild.new.int(U32, 0);
+        self.fault = vec![rebuild.new.var(U32), rebuild.new.var(U32)];
+        self.fault.iter().for_each(|&var| rebuild.new.store(Place::Var(var), zero));
+        survival::clear_variables(rebuild);
+        rebuild.body(self, &rebuild.old.body);
+    }
+
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        let old = rebuild.old;
+        let has_effect = match *stmt {
+            Stmt::Let(value) => matches!(old[value].op, Op::Atomic(..)),
+            _ => old.place_of(stmt).is_some_and(|place| place.in_param().is_some()),
+        };
+        match (stmt, old.place_of(stmt)) {
+            (&Stmt::Check { ok, site, detail }, _) => {
+                let (ok, detail, new) = (rebuild.value(ok), rebuild.value(detail), &mut *rebuild.new);
+                let (fails, was_sound) = (new.apply(Not, [ok]), self.is_sound(new));
+                let (is_first, mark) =
+                    (new.apply(And, [was_sound, fails]), new.int(U32, i128::from(site.0) + 1));
+                for (&var, fact) in self.fault.iter().zip([mark, detail]) {
+                    let before = new.load(Place::Var(var));
+                    let after = new.apply(Select, [is_first, fact, before]);
+                    new.store(Place::Var(var), after);
+                }
+            }
+            (_, Some(place)) if has_effect => {
+                let (place, is_sound) = (rebuild.place(place), self.is_sound(rebuild.new));
+                survival::access_if(rebuild, stmt, place, is_sound);
+            }
+            (_, Some(Place::Element(..))) => rebuild.copy(self, stmt),
+            _ => survival::copy_safely(rebuild, self, stmt),
+        }
+    }
+}
