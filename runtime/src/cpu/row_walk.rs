@@ -1,6 +1,6 @@
 //! Serves a read in which each lane walks its own row, by reading a cache line's worth of each and transposing them.
 
-use super::gang::{Gang, Lanes, MOST_LANES, Mask, One, Stored};
+use super::gang::{Gang, Lanes, Mask, One, Stored};
 use super::{Slice, Width};
 
 /// The words of each row that are read at once.
@@ -60,39 +60,38 @@ impl<S: Width, const K: usize> RowWalk<S, K> {
         }
     }
 
-    /// Gives whether all the words were in bounds.
+    /// Gives whether all the words were in bounds. It makes no call, or the loop around it would keep its values on the stack.
     #[inline(always)]
     fn read<E>(&mut self, bytes: &[u8], indices: Gang<u32, S, K>) -> bool {
-        let (lanes, each) = (indices.lanes(), indices.to_array());
-        let last = bytes
-            .len()
-            .checked_sub(4 * COLUMNS)
-            .map(|room| (room / size_of::<E>()).min(u32::MAX as usize) as u32);
-        let is_whole = last.is_some() && indices.le(lanes.splat(One(last.unwrap_or(0)))).all();
-        if is_whole {
-            // SAFETY: each lane's element is followed by so many words.
-            unsafe { lanes.load_rows(&mut self.columns, (bytes.as_ptr(), size_of::<E>()), &each) };
-        } else {
-            let words = read_near_the_end(bytes, &each[..lanes.count()], size_of::<E>());
-            for (column, words) in self.columns.iter_mut().zip(&words) {
-                *column = lanes.load(words);
-            }
+        let lanes = indices.lanes();
+        let mut has_room = lanes.none();
+        if let Some(room) = bytes.len().checked_sub(4 * COLUMNS) {
+            let last = lanes.splat(One((room / size_of::<E>()).min(u32::MAX as usize) as u32));
+            has_room = indices.le(last);
+            // SAFETY: the element at `last`, and each before it, is followed by so many words.
+            unsafe {
+                lanes.load_rows(
+                    &mut self.columns,
+                    (bytes.as_ptr(), size_of::<E>()),
+                    &indices.min(last).to_array(),
+                )
+            };
         }
-        is_whole
+        if has_room.all() {
+            return true;
+        }
+        super::tiles::rarely();
+        let each = indices.to_array();
+        has_room.not().each_lane(
+            #[inline(always)]
+            |lane| {
+                let row =
+                    bytes.get((each[lane] as usize).saturating_mul(size_of::<E>())..).unwrap_or_default();
+                for (place, &byte) in row.iter().enumerate() {
+                    self.columns[place / 4 % COLUMNS].set_byte(lane, place % 4, byte);
+                }
+            },
+        );
+        false
     }
-}
-
-/// The columns, with zeros for what is out of bounds.
-#[cold]
-#[inline(never)]
-fn read_near_the_end(bytes: &[u8], indices: &[u32], size: usize) -> [[u32; MOST_LANES]; COLUMNS] {
-    let mut columns = [[0; MOST_LANES]; COLUMNS];
-    for (lane, &index) in indices.iter().enumerate() {
-        let (row, mut words) =
-            (bytes.get((index as usize).saturating_mul(size)..).unwrap_or_default(), [0; COLUMNS]);
-        let len = row.len().min(4 * COLUMNS);
-        bytemuck::bytes_of_mut(&mut words)[..len].copy_from_slice(&row[..len]);
-        columns.iter_mut().zip(words).for_each(|(column, word)| column[lane] = word);
-    }
-    columns
 }

@@ -33,17 +33,25 @@ impl<'a, E: Stored> Strided<'a, E> {
         self,
         lanes: Lanes<S, K>,
     ) -> Option<Gang<T, S, K>> {
+        // In a loop over the elements, this is the same in each trip, and leaves only a test that the kernel has made.
+        let (index, offset) = (self.index.first.0 as usize, self.offset.first.0 as usize);
+        if self.index.step == 0 && offset + lanes.count() * STEP <= size_of::<E>() {
+            return lanes.pick::<T, STEP>(&bytemuck::bytes_of(self.elements.get(index)?)[offset..]);
+        }
         lanes.pick::<T, STEP>(self.bytes(0)?)
     }
 
-    /// The same for numbers of up to a word, by reading whole vectors. Those must be in bounds too.
+    /// The same for numbers of up to a word, by reading whole vectors from `LEAD` bytes before them. Those must be in bounds too.
     #[inline(always)]
-    pub fn shuffle<T: Stored + Number, const STEP: i32, S: Width, const K: usize>(
+    pub fn shuffle<T: Stored + Number, const STEP: i32, const LEAD: usize, S: Width, const K: usize>(
         self,
         lanes: Lanes<S, K>,
     ) -> Option<Gang<T, S, K>> {
         let back = if STEP < 0 { (lanes.count() - 1) * STEP.unsigned_abs() as usize } else { 0 };
-        lanes.shuffle::<T, STEP>(self.bytes(back)?)
+        // Going back in 32 bits undoes the kernel's own sum, which shows the optimiser that two reads load the same vectors.
+        let first = self.index.first.sub(One((LEAD / size_of::<E>()) as u32));
+        let start = Self { index: Run { first, ..self.index }, ..self };
+        lanes.shuffle::<T, STEP, LEAD>(start.bytes(back + LEAD % size_of::<E>())?)
     }
 
     /// The numbers, one at a time. A lane that is out of bounds gets some number.

@@ -222,7 +222,8 @@ impl Tile {
         indices: Run<u32>,
         limit: One<u32>,
     ) -> Called<()> {
-        let mut left = active.bits();
+        // Knowing the lanes, the optimiser would write the loop out, and work out each one's index before every row.
+        let mut left = std::hint::black_box(active.bits());
         while left != 0 {
             let lane = left.trailing_zeros();
             let index = indices.nth(One(lane));

@@ -132,7 +132,7 @@ impl Emitter<'_> {
             Access::Neighbours => quote!(#slice.load(__lanes, #at)),
             Access::Strided(step) => {
                 let offset = quote!(__cpu::Run::new(__cpu::One(0u32), 0));
-                self.load_strided(slice, [self.run(index), offset], step, ty)
+                self.load_strided(slice, [self.run(index), offset], [step, 0], ty)
             }
             _ if is_short_table(&self.function[array]) => quote!(#slice.look_up(#each)),
             _ => quote!(#slice.gather(#each)),
@@ -172,8 +172,10 @@ impl Emitter<'_> {
                 let offset = self.held(part.offset);
                 quote!(#whole.load_within::<#ty, _, _>(__lanes, #at, #offset))
             }
-            Access::Within => self.load_strided(quote!(#whole), runs(), part.ty.bytes() as i32, part.ty),
-            Access::Strided(step) => self.load_strided(quote!(#whole), runs(), step, part.ty),
+            Access::Within => self.load_strided(quote!(#whole), runs(), [part.ty.bytes() as i32, 0], part.ty),
+            Access::Strided(step) => {
+                self.load_strided(quote!(#whole), runs(), [step, self.lead(slice, index, part)], part.ty)
+            }
             Access::Scattered if self.uniformity.value(part.offset) != Uniform => by_lane(),
             Access::Scattered => {
                 let each = self.gang(index);
@@ -191,20 +193,31 @@ impl Emitter<'_> {
         self.quickly(quote!(#slice.try_load(#first, #mask)), careful.clone()).unwrap_or(careful)
     }
 
+    /// How many bytes into its step a strided read is likely to be. `x[3 * i + 1]` then loads the same vectors as `x[3 * i]`.
+    fn lead(&self, slice: ParamId, index: Value, part: Part) -> i32 {
+        let (Some(step), Some(offset)) =
+            (self.uniformity.value(index).step(), self.function.constant(part.offset))
+        else {
+            return 0;
+        };
+        let elements = self.root_and_offset(index).1.checked_rem_euclid(step).unwrap_or(0);
+        elements * self.function[slice].form.bytes() as i32 + offset.bits as i32
+    }
+
     /// The numbers of a `Slice` at a run of indices and a run of offsets, which are `step` bytes apart.
     fn load_strided(
         &self,
         slice: TokenStream,
         [index, offset]: [TokenStream; 2],
-        step: i32,
+        [step, lead]: [i32; 2],
         ty: Scalar,
     ) -> TokenStream {
-        let (name, apart) = (rust_type(ty), step.unsigned_abs() as usize);
+        let (name, apart, lead) = (rust_type(ty), step.unsigned_abs() as usize, lead as usize);
         let quick = match ty {
             _ if step == ty.bytes() as i32 || !is_shuffled(ty) => {
                 quote!(__strided.pick::<#name, #apart, _, _>(__lanes))
             }
-            _ => quote!(__strided.shuffle::<#name, { #step }, _, _>(__lanes)),
+            _ => quote!(__strided.shuffle::<#name, { #step }, #lead, _, _>(__lanes)),
         };
         let careful = quote! {
             match #quick {

@@ -259,7 +259,7 @@ impl Emitter<'_> {
     }
 
     /// An index as another plus a constant.
-    fn root_and_offset(&self, index: Value) -> (Value, i32) {
+    pub(super) fn root_and_offset(&self, index: Value) -> (Value, i32) {
         let step = match self.function.applied(index) {
             Some((prim @ (Prim::Add | Prim::Sub), &[root, step])) => {
                 self.function.constant(step).map(|step| {

@@ -189,7 +189,7 @@ impl Emitter<'_> {
                     true => quote!(__tile.require_run_below(#mask, #site, #run, #len)?;),
                     false => quote!(#leave),
                 };
-                quote!(if __lanes.exceed(#run.below(#len)) { #closer })
+                quote!(if !__lanes.stride_is_below(#run, #len) { #closer })
             }
             _ => by_lane,
         }

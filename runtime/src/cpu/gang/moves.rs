@@ -146,6 +146,14 @@ impl<T: Stored, S: Width, const K: usize> Gang<T, S, K> {
 }
 
 impl<S: Width, const K: usize> Gang<u32, S, K> {
+    /// Changes one byte of one lane's word.
+    #[inline(always)]
+    pub(in crate::cpu) fn set_byte(&mut self, lane: usize, place: usize, byte: u8) {
+        require_lanes_for::<S, u32>();
+        let (unit, lanes) = (lane / Lanes::<S, K>::UNIT % K, Lanes::<S, K>::UNIT);
+        bytemuck::bytes_of_mut(&mut self.1[unit][0].as_mut_slice()[lane % lanes])[place % 4] = byte;
+    }
+
     /// Each word as a number of that size.
     #[inline(always)]
     pub(in crate::cpu) fn reinterpret<T: Stored>(self) -> Gang<T, S, K> {

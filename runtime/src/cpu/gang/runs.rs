@@ -1,6 +1,7 @@
 //! Tests of a *run*: a number, and those after it, one to a lane. A run wraps.
 
 use super::{Integer, Lanes, Mask, One, Width};
+use crate::cpu::Run;
 use striate_compiler::ir::Scalar;
 
 /// The lowest `count` bits.
@@ -53,6 +54,18 @@ impl<S: Width, const K: usize> Lanes<S, K> {
     #[inline(always)]
     pub fn run_is_below(self, first: One<u32>, limit: One<u32>) -> bool {
         let below = u64::from(first.0) + Self::COUNT as u64 <= u64::from(limit.0);
+        if !below {
+            crate::cpu::tiles::rarely();
+        }
+        below
+    }
+
+    /// The same for a run with any step.
+    #[inline(always)]
+    pub fn stride_is_below(self, Run { first, step }: Run<u32>, limit: One<u32>) -> bool {
+        let (first, limit) = (i64::from(first.0), i64::from(limit.0));
+        let last = first + (Self::COUNT as i64 - 1) * i64::from(step);
+        let below = if step < 0 { first < limit && last >= 0 } else { last < limit };
         if !below {
             crate::cpu::tiles::rarely();
         }

@@ -41,42 +41,16 @@ impl<S: Width, const K: usize> Lanes<S, K> {
         Gang(self.0, unsafe { each!(k => T::load::<S, T>(self.simd(), bytes.as_ptr().add(k * unit))) })
     }
 
-    /// The same as [`Self::pick`] by permuting words, for a step that is a multiple of the number's size. If it is negative, the last lane's comes first.
+    /// The same as [`Self::pick`] for numbers of up to a word, each `LEAD` bytes into its step. If that is negative, the last lane's
+    /// comes first. Each block of 16 bytes is filled from a few blocks of memory, which reads with another lead share.
     #[inline(always)]
-    pub(in crate::cpu) fn shuffle<T: Stored + Number, const STEP: i32>(
+    pub(in crate::cpu) fn shuffle<T: Stored + Number, const STEP: i32, const LEAD: usize>(
         self,
         bytes: &[u8],
     ) -> Option<Gang<T, S, K>> {
-        if const { size_of::<T>() < 4 } {
-            return self.shuffle_bytes::<T, STEP>(bytes);
-        }
-        require_lanes_for::<S, u32>();
-        let (apart, register) = (STEP.unsigned_abs() as usize, 4 * Self::UNIT);
-        let registers = (Self::UNIT - 1) * apart / register + 1;
-        let bytes = bytes.get(..(K - 1) * Self::UNIT * apart + registers * register)?;
-        let lanes = S::Level::lane_numbers(self.simd());
-        let places = (if STEP < 0 { lanes ^ (Self::UNIT as u32 - 1) } else { lanes }) * apart as u32;
-        let words: Gang<u32, S, K> = Gang(
-            self.0,
-            each!(k => {
-                let first = bytes[(if STEP < 0 { K - 1 - k } else { k }) * Self::UNIT * apart..].as_ptr().cast::<U32s<S>>();
-                let mut found = lanes;
-                for number in 0..registers {
-                    // SAFETY: `bytes` has so many registers from each unit's start, and `self` proves the level.
-                    let picked = S::Level::permute(unsafe { first.add(number).read_unaligned() }, places >> 2u32);
-                    found = places.simd_ge((number * register) as u32).select(picked, found);
-                }
-                [found]
-            }),
-        );
-        Some(words.reinterpret())
-    }
-
-    /// The same for numbers of one byte or two, in lanes of any width. Each block of 16 bytes is filled from a few blocks of memory.
-    #[inline(always)]
-    fn shuffle_bytes<T: Stored + Number, const STEP: i32>(self, bytes: &[u8]) -> Option<Gang<T, S, K>> {
+        require_lanes_for::<S, T>();
         let Pattern { sources, places, masks } =
-            const { &Pattern::of(S::BITS as usize / 8, size_of::<T>(), STEP) };
+            const { &Pattern::of(S::BITS as usize / 8, size_of::<T>(), STEP, LEAD) };
         let (apart, in_block) = (STEP.unsigned_abs() as usize, 128 / S::BITS as usize);
         let first = bytes.get(..(Self::COUNT - in_block) * apart + 16 * sources)?.as_ptr();
         let (start, step) = if STEP < 0 { ((Self::COUNT - in_block) * apart, -1) } else { (0, 1) };
@@ -90,12 +64,12 @@ impl<S: Width, const K: usize> Lanes<S, K> {
                 let places = U8s::<S>::from_slice(simd, &places[source][..U8s::<S>::LEN]);
                 found |= blocks.swizzle_dyn_within_blocks(places) & U8s::<S>::from_slice(simd, &masks[source][..U8s::<S>::LEN]);
             }
-            [S::Unsigned::from_bytes(found)]
+            found
         });
-        Some(if const { size_of::<T>() == 1 } {
-            Gang::<u8, S, K>(self.0, units).cast()
-        } else {
-            Gang::<u16, S, K>(self.0, units).cast()
+        Some(match const { size_of::<T>() } {
+            1 => Gang::<u8, S, K>(self.0, each!(k => [S::Unsigned::from_bytes(units[k])])).cast(),
+            2 => Gang::<u16, S, K>(self.0, each!(k => [S::Unsigned::from_bytes(units[k])])).cast(),
+            _ => Gang::<u32, S, K>(self.0, each!(k => [U32s::<S>::from_bytes(units[k])])).reinterpret(),
         })
     }
 }
@@ -113,14 +87,17 @@ impl Pattern {
     /// Enough for the longest stride in the narrowest lanes.
     const MOST_SOURCES: usize = 32;
 
-    /// The sizes of a lane and of a number, and the step, are in bytes.
-    const fn of(lane: usize, number: usize, step: i32) -> Self {
+    /// The sizes of a lane and of a number, the step and the lead are in bytes.
+    const fn of(lane: usize, number: usize, step: i32, lead: usize) -> Self {
         let (apart, last, mut byte) = (step.unsigned_abs() as usize, 16 / lane - 1, 0);
-        let mut pattern =
-            Self { sources: (last * apart + number).div_ceil(16), places: [[0; 64]; _], masks: [[0; 64]; _] };
+        let mut pattern = Self {
+            sources: (last * apart + lead + number).div_ceil(16),
+            places: [[0; 64]; _],
+            masks: [[0; 64]; _],
+        };
         while byte < 64 {
             let own = byte % 16 / lane;
-            let place = if step < 0 { last - own } else { own } * apart + byte % lane;
+            let place = if step < 0 { last - own } else { own } * apart + lead + byte % lane;
             if byte % lane < number {
                 (pattern.places[place / 16][byte], pattern.masks[place / 16][byte]) =
                     ((place % 16) as u8, u8::MAX);

@@ -310,8 +310,8 @@ macro_rules! floats {
                 round_ties_even(a) = a.round_ties_even();
                 mul_add(a, b, c) = a.mul_add_precise(b, c);
                 contracted(a, b, c) = a.mul_add(b, c);
-                if_less(a, b) = a.simd_lt(b).select(a, b);
-                if_greater(a, b) = b.simd_lt(a).select(a, b);
+                if_less(a, b) = if const { S::Level::MAX_IS_A_SELECT } { a.min(b) } else { a.simd_lt(b).select(a, b) };
+                if_greater(a, b) = if const { S::Level::MAX_IS_A_SELECT } { a.max(b) } else { b.simd_lt(a).select(a, b) };
             }
             define!(tests $n: ne(a, b) = !a.simd_eq(b); is_nan(a) = a.is_nan(););
         }

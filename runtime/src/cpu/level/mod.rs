@@ -13,6 +13,9 @@ pub trait Level: Simd {
     /// Whether [`Self::slide`] is quicker than a load that is not aligned.
     const SLIDES: bool = false;
 
+    /// Whether the `min` and `max` of floats give their second operand unless the first is less, or greater, as x86's instructions do.
+    const MAX_IS_A_SELECT: bool = cfg!(target_arch = "x86_64");
+
     /// The proof of [`Self::Guarded`].
     fn guarded(self) -> Self::Guarded;
 
