@@ -123,3 +123,19 @@ fn a_picture_is_resampled_by_any_factor() {
         Ok(())
     });
 }
+
+#[test]
+fn rows_of_a_constant_length_are_walked_and_checked() {
+    #[kernel]
+    fn digest(t: Thread, len: usize, x: &[u32], out: &mut u32) {
+        *out = (0..len).fold(0, |hash: u32, k| hash.wrapping_mul(31).wrapping_add(x[t.index() * 40 + k]));
+    }
+    on_devices_and_checked(&[], |device| {
+        for (len, rows) in [(40, 70), (17, 64), (33, 9)] {
+            let (x, out) = (noise((rows - 1) * 40 + len, 11, |bits| bits as u32), vec![1; rows]);
+            side_by_side!(digest(len; x) over rows, own out).agree(device)?;
+            side_by_side!(digest(len; x[1..]) over rows, own out).fault_alike(device)?;
+        }
+        Ok(())
+    });
+}

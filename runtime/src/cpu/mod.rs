@@ -16,6 +16,7 @@ mod slices;
 mod spans;
 mod strided;
 mod tiles;
+mod vector;
 mod width;
 mod workers;
 
@@ -33,6 +34,9 @@ pub use spans::{Edges, Run, Tiling, trips_left, wrap_around};
 pub use tiles::{Called, Progress, Tile};
 pub use width::{Bits8, Bits16, Bits32, Width};
 
+#[cfg(target_arch = "x86_64")]
+use vector::avx512::Avx512;
+
 /// Whether every level runs on the scalar lane. SIMD code is slower than that if it is not optimised,
 /// and no faster with debug assertions, which check each move of a vector.
 const DEBUG_BUILD: bool = cfg!(any(unoptimized, debug_assertions));
@@ -44,7 +48,7 @@ type Outcome = Result<(), crate::fault::Trap>;
 #[derive(Clone, Copy)]
 pub(crate) enum Cpu {
     #[cfg(target_arch = "x86_64")]
-    Avx512(fearless_simd::Avx512),
+    Avx512(Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
     #[cfg(target_arch = "aarch64")]
@@ -57,7 +61,7 @@ impl Cpu {
     pub fn levels() -> impl Iterator<Item = Self> {
         let levels = [
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::new().as_avx512().map(Self::Avx512),
+            Avx512::detect().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
             fearless_simd::Level::new().as_avx2().map(Self::Avx2),
             #[cfg(target_arch = "aarch64")]

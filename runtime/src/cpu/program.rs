@@ -4,8 +4,8 @@ use super::gang::MOST_LANES;
 use super::level::gathers_are_slow;
 use super::width::{Bits32, Width};
 use super::{Batch, Called, Cpu, Gang, Level, One, Outcome, Progress, Stored, Tile, Value};
+use crate::cpu::vector::*;
 use crate::source::Source;
-use fearless_simd::prelude::*;
 use striate_compiler::limits::{MOST_CELLS, MOST_SCALARS};
 
 /// What the macro found out about a kernel, for choosing how to run it.
@@ -118,8 +118,8 @@ impl Traits {
 
     /// The lanes in one register of a full tile.
     const fn unit<L: Level>(self) -> usize {
-        let mut lanes = L::u8s::LEN * 8 / self.lane_bits as usize;
-        while lanes > L::u32s::LEN && lanes > self.widest() {
+        let mut lanes = L::U8s::LEN * 8 / self.lane_bits as usize;
+        while lanes > L::U32s::LEN && lanes > self.widest() {
             lanes /= 2;
         }
         lanes
@@ -243,7 +243,7 @@ pub struct Program {
     precondition: Option<fn(&Batch<'_>) -> bool>,
     lane: fn(&Batch<'_>, usize, Option<usize>) -> Progress,
     #[cfg(target_arch = "x86_64")]
-    avx512: Gangs<fearless_simd::Avx512>,
+    avx512: Gangs<super::Avx512>,
     #[cfg(target_arch = "x86_64")]
     avx2: Gangs<fearless_simd::Avx2>,
     #[cfg(target_arch = "aarch64")]
@@ -284,9 +284,7 @@ impl Program {
         let traits = self.traits;
         let (registers, unit) = match cpu {
             #[cfg(target_arch = "x86_64")]
-            Cpu::Avx512(_) => {
-                (traits.registers::<fearless_simd::Avx512>(), traits.unit::<fearless_simd::Avx512>())
-            }
+            Cpu::Avx512(_) => (traits.registers::<super::Avx512>(), traits.unit::<super::Avx512>()),
             #[cfg(target_arch = "x86_64")]
             Cpu::Avx2(_) => (traits.registers::<fearless_simd::Avx2>(), traits.unit::<fearless_simd::Avx2>()),
             #[cfg(target_arch = "aarch64")]
@@ -375,7 +373,7 @@ trait Instances: Code {
         let end = (!FULL).then_some(end);
         if const {
             super::DEBUG_BUILD
-                || (cfg!(without_avx512) && S::u8s::LEN == 64)
+                || (cfg!(without_avx512) && S::U8s::LEN == 64)
                 || Self::TRAITS.has_large_values
                 || Self::TRAITS.most_lanes == 1
                 || Self::TRAITS.threads == 1
@@ -389,9 +387,9 @@ trait Instances: Code {
                 align_frame();
                 if const { !FULL } {
                     Self::gang::<_, 1, false>(Bits32::of(simd), batch, start, end)
-                } else if const { Self::TRAITS.unit::<S>() == S::u8s::LEN } {
+                } else if const { Self::TRAITS.unit::<S>() == S::U8s::LEN } {
                     Self::full_tiles(Self::Bytes::<S>::of(simd), batch, start)
-                } else if const { Self::TRAITS.unit::<S>() == S::u16s::LEN } {
+                } else if const { Self::TRAITS.unit::<S>() == S::U16s::LEN } {
                     Self::full_tiles(Self::Shorts::<S>::of(simd), batch, start)
                 } else {
                     Self::full_tiles(Bits32::of(simd), batch, start)

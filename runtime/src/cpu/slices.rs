@@ -9,7 +9,7 @@ use super::part::Part;
 use super::strided::Strided;
 use super::width::{U8s, Width};
 use super::{Level, Run};
-use fearless_simd::prelude::*;
+use crate::cpu::vector::*;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -242,8 +242,8 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut copy[..lanes.count()]);
         for offset in (0..bytes.len()).step_by(U8s::<S>::LEN) {
             // SAFETY: `vectors` put these bytes in bounds, and all access to them is atomic.
-            unsafe { lanes.simd().load_shared(source.add(offset)) }
-                .store_slice(&mut bytes[offset..][..U8s::<S>::LEN]);
+            let vector = unsafe { lanes.simd().load_shared(source.add(offset)) };
+            bytes[offset..][..U8s::<S>::LEN].copy_from_slice(vector.as_slice());
         }
         lanes.load(&copy)
     }

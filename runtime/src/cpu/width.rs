@@ -5,18 +5,18 @@
 
 use super::Level;
 use super::gang::Lane;
-use fearless_simd::prelude::*;
+use crate::cpu::vector::*;
 
 /// A SIMD level, with its registers cut into lanes of one width.
 pub trait Width: Copy + 'static {
     /// The level.
     type Level: Level;
     /// A register of these lanes.
-    type Unsigned: SimdInt<Self::Level, ByteVector = U8s<Self>, Mask = Self::Mask>;
+    type Unsigned: IntVector<Self::Level, Mask = Self::Mask>;
     /// The same, with signs.
-    type Signed: SimdInt<Self::Level, ByteVector = U8s<Self>, Mask = Self::Mask>;
+    type Signed: IntVector<Self::Level, Mask = Self::Mask>;
     /// A `bool` for each of them.
-    type Mask: SimdMask<Self::Level> + Select<Self::Unsigned> + Select<Self::Signed>;
+    type Mask: LaneMask<Self::Level> + Select<Self::Unsigned> + Select<Self::Signed>;
 
     /// The bits in a lane.
     const BITS: u32;
@@ -28,10 +28,10 @@ pub trait Width: Copy + 'static {
     fn level(self) -> Self::Level;
 
     /// The low bits of a number, as a lane holds them.
-    fn to_lane(bits: u32) -> <Self::Unsigned as SimdBase<Self::Level>>::Element;
+    fn to_lane(bits: u32) -> <Self::Unsigned as Vector<Self::Level>>::Element;
 
     /// The reverse.
-    fn from_lane(lane: <Self::Unsigned as SimdBase<Self::Level>>::Element) -> u32;
+    fn from_lane(lane: <Self::Unsigned as Vector<Self::Level>>::Element) -> u32;
 
     /// The upper halves of the products of `u16`s, one in each lane.
     fn mul_high_u16(a: Self::Unsigned, b: Self::Unsigned) -> Self::Unsigned;
@@ -86,12 +86,12 @@ macro_rules! widths {
             }
 
             #[inline(always)]
-            fn to_lane(bits: u32) -> <L::$unsigned as SimdBase<L>>::Element {
+            fn to_lane(bits: u32) -> <L::$unsigned as Vector<L>>::Element {
                 bits as _
             }
 
             #[inline(always)]
-            fn from_lane(lane: <L::$unsigned as SimdBase<L>>::Element) -> u32 {
+            fn from_lane(lane: <L::$unsigned as Vector<L>>::Element) -> u32 {
                 lane as _
             }
 
@@ -100,30 +100,30 @@ macro_rules! widths {
     )*};
 }
 widths! {
-    Bits8, 8, u8s, i8s, mask8s, {
-        fn mul_high_u16(_: L::u8s, _: L::u8s) -> L::u8s {
+    Bits8, 8, U8s, I8s, Mask8s, {
+        fn mul_high_u16(_: L::U8s, _: L::U8s) -> L::U8s {
             too_narrow()
         }
     }
-    Bits16, 16, u16s, i16s, mask16s, {
+    Bits16, 16, U16s, I16s, Mask16s, {
         #[inline(always)]
-        fn mul_high_u16(a: L::u16s, b: L::u16s) -> L::u16s {
+        fn mul_high_u16(a: L::U16s, b: L::U16s) -> L::U16s {
             L::mul_high_u16(a, b)
         }
     }
-    Bits32, 32, u32s, i32s, mask32s, {
+    Bits32, 32, U32s, I32s, Mask32s, {
         #[inline(always)]
-        fn mul_high_u16(a: L::u32s, b: L::u32s) -> L::u32s {
+        fn mul_high_u16(a: L::U32s, b: L::U32s) -> L::U32s {
             (a * b) >> 16u32
         }
 
         #[inline(always)]
-        fn to_mask32(mask: L::mask32s) -> L::mask32s {
+        fn to_mask32(mask: L::Mask32s) -> L::Mask32s {
             mask
         }
 
         #[inline(always)]
-        fn from_mask32(mask: L::mask32s) -> L::mask32s {
+        fn from_mask32(mask: L::Mask32s) -> L::Mask32s {
             mask
         }
     }
@@ -131,8 +131,8 @@ widths! {
 
 /// Names for the registers of a width's level.
 macro_rules! registers {
-    ($($alias:ident $vector:ident),*) => {$(
-        pub(super) type $alias<S> = <<S as Width>::Level as Simd>::$vector;
+    ($($vector:ident),*) => {$(
+        pub(super) type $vector<S> = <<S as Width>::Level as Simd>::$vector;
     )*};
 }
-registers!(U8s u8s, I32s i32s, U32s u32s, F32s f32s, I64s i64s, U64s u64s, F64s f64s, Mask32s mask32s, Mask64s mask64s);
+registers!(U8s, I32s, U32s, F32s, I64s, U64s, F64s, Mask32s, Mask64s);

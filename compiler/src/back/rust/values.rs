@@ -161,11 +161,7 @@ impl Emitter<'_> {
                 #leave
             }
         };
-        if let Some(column) = self.walk_that_checks(ok) {
-            let is_needed = self.if_full(quote!(!#column.is_in_bounds()), quote!(true));
-            return quote!(if #is_needed { #by_lane });
-        }
-        match (self.uniformity.value(ok), self.function.applied(ok)) {
+        let check = match (self.uniformity.value(ok), self.function.applied(ok)) {
             (Uniform, _) => quote!(if !#held.0 { #by_lane }),
             // One scalar test shows that a whole run of indices is in bounds.
             (_, Some((Prim::Lt, &[index, len])))
@@ -192,7 +188,10 @@ impl Emitter<'_> {
                 quote!(if !__lanes.stride_is_below(#run, #len) { #closer })
             }
             _ => by_lane,
-        }
+        };
+        let Some(column) = self.walk_that_checks(ok) else { return check };
+        let is_needed = self.if_full(quote!(!#column.is_in_bounds()), quote!(true));
+        quote!(if #is_needed { #check })
     }
 }
 

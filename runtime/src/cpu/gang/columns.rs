@@ -6,8 +6,8 @@ use super::transposing::{Rows, Words};
 use super::{Gang, Lanes, MOST_LANES, Stored, each};
 use crate::cpu::Level;
 use crate::cpu::part::Part;
+use crate::cpu::vector::*;
 use crate::cpu::width::{U32s, Width, require_lanes_for};
-use fearless_simd::prelude::*;
 
 /// The bytes of a row that are moved at once.
 const FOUR_WORDS: usize = 16;

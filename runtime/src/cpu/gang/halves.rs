@@ -1,8 +1,8 @@
 //! `f16` and `bf16`. A lane holds the bits, and each operation goes by way of `f32`, as it does in Rust.
 
 use super::units::{Lane, Number, Twin, convert};
+use crate::cpu::vector::*;
 use crate::cpu::width::*;
-use fearless_simd::prelude::*;
 use half::{bf16, f16};
 use striate_compiler::ir::Scalar;
 
@@ -13,10 +13,9 @@ const REBIAS: u32 = (127 - 15) << 23;
 fn widen_f16<S: Width>(bits: U32s<S>) -> F32s<S> {
     let (sign, magnitude) = ((bits & 0x8000u32) << 16u32, bits & 0x7fffu32);
     let normal = (magnitude << 13u32) + REBIAS;
-    let subnormal =
-        magnitude.bitcast::<I32s<S>>().to_float::<F32s<S>>() * f16::MIN_POSITIVE_SUBNORMAL.to_f32_const();
-    let finite = magnitude.simd_lt(0x400u32).select(subnormal.bitcast(), normal);
-    (magnitude.simd_lt(0x7c00u32).select(finite, normal + REBIAS) | sign).bitcast()
+    let subnormal = magnitude.bitcast::<I32s<S>>().to_float() * f16::MIN_POSITIVE_SUBNORMAL.to_f32_const();
+    let finite = magnitude.simd_lt(magnitude.filled(0x400u32)).select(subnormal.bitcast(), normal);
+    (magnitude.simd_lt(magnitude.filled(0x7c00u32)).select(finite, normal + REBIAS) | sign).bitcast()
 }
 
 /// Adding one half leaves the last place worth what a subnormal `f16`'s is, so the sum does the rounding.
@@ -25,7 +24,13 @@ fn narrow_f16<S: Width>(single: F32s<S>) -> U32s<S> {
     let magnitude: U32s<S> = single.abs().bitcast();
     let subnormal = (single.abs() + 0.5f32).bitcast::<U32s<S>>() - 0.5f32.to_bits();
     let normal = (magnitude - REBIAS + 0xfffu32 + ((magnitude >> 13u32) & 1u32)) >> 13u32;
-    signed::<S>(single, magnitude.simd_lt(113u32 << 23).select(subnormal, normal.min(0x7c00u32)), 0x7e00)
+    signed::<S>(
+        single,
+        magnitude
+            .simd_lt(magnitude.filled(113u32 << 23))
+            .select(subnormal, normal.min(normal.filled(0x7c00))),
+        0x7e00,
+    )
 }
 
 #[inline(always)]

@@ -30,7 +30,7 @@ pub use units::{Bitwise, Float, Integer, Lane, Number};
 
 use super::Level;
 use super::width::{Width, require_lanes_for};
-use fearless_simd::prelude::*;
+use crate::cpu::vector::*;
 use runs::lowest_bits;
 
 /// The lanes of the largest gang: four AVX-512 registers of words, or one of bytes.
@@ -231,7 +231,9 @@ impl<T: Integer, S: Width, const K: usize> Gang<T, S, K> {
     #[inline(always)]
     pub fn count(self, lanes: Mask<S, K>) -> Self {
         // With mask registers, this becomes a masked addition. Without, a set lane is already -1.
-        self.sub(Gang::<i32, S, K>(self.0, each!(k => [S::to_mask32(lanes.1[k]).to_vector()])).cast())
+        self.sub(
+            Gang::<i32, S, K>(self.0, each!(k => [S::Level::ones_where(S::to_mask32(lanes.1[k]))])).cast(),
+        )
     }
 
     /// The primitive `shl`, by the same amount in each lane.

@@ -5,8 +5,8 @@ use super::transposing::{Rows, is_transposed};
 use super::{Gang, Lanes, MOST_LANES, Mask, One, Stored, each, zero};
 use crate::cpu::Level;
 use crate::cpu::part::Part;
+use crate::cpu::vector::*;
 use crate::cpu::width::{U32s, Width, require_lanes_for};
-use fearless_simd::prelude::*;
 
 /// Whether an element has so many parts that a few instructions for each lane of each would swell the
 /// code. Such a part is moved by a loop.

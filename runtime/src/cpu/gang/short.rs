@@ -1,8 +1,8 @@
 //! Integers of 8 and 16 bits. In a lane that is wider, the bits above are zeros or copies of the sign.
 
 use super::units::{Bitwise, Integer, Lane, Number, convert, define, fallback, registers};
+use crate::cpu::vector::*;
 use crate::cpu::width::*;
-use fearless_simd::prelude::*;
 use striate_compiler::ir::Scalar;
 
 /// A number's low bits in every lane.
@@ -55,7 +55,7 @@ macro_rules! short_integers {
                 div(a: Self::Unit<S>, b: Self::Unit<S>) = {
                     require_lanes_for::<S, f32>();
                     let (a, b): (I32s<S>, I32s<S>) = (a[0].bitcast(), b[0].bitcast());
-                    Self::from_i32::<S>([(a.to_float::<F32s<S>>() / b.to_float::<F32s<S>>()).to_int()])
+                    Self::from_i32::<S>([Converts::from_small_float(a.to_float() / b.to_float())])
                 };
                 rem(a: Self::Unit<S>, b: Self::Unit<S>) = {
                     [$extend::<S, { Self::BITS }>(a[0] - <Self as Number>::div::<S>(a, b)[0] * b[0])]
@@ -102,5 +102,5 @@ short_integers! {
 
 #[inline(always)]
 fn saturate<S: Width>([words]: [I32s<S>; 1], least: i32, greatest: i32) -> I32s<S> {
-    words.max(least).min(greatest)
+    words.max(words.filled(least)).min(words.filled(greatest))
 }

@@ -6,8 +6,8 @@
 use super::Lane;
 use super::transposing::{Rows, Words};
 use crate::cpu::Level;
+use crate::cpu::vector::*;
 use crate::cpu::width::*;
-use fearless_simd::prelude::*;
 use half::{bf16, f16};
 use striate_compiler::ir::{Count, Form, Scalar};
 

@@ -4,8 +4,8 @@ use super::{Gang, Lanes, Mask, Number, One, Stored, each};
 use crate::cpu::Level;
 use crate::cpu::part::Part;
 use crate::cpu::slices::load_at_edge;
+use crate::cpu::vector::*;
 use crate::cpu::width::{U8s, U32s, Width, require_lanes_for};
-use fearless_simd::prelude::*;
 
 impl<S: Width, const K: usize> Lanes<S, K> {
     /// The number at every `STEP`th byte, if there is one for each lane.
@@ -61,8 +61,8 @@ impl<S: Width, const K: usize> Lanes<S, K> {
                 let block = (k * U8s::<S>::LEN / 16) as isize;
                 // SAFETY: those bytes have so many sources for each block of the gang.
                 let blocks = unsafe { simd.load_blocks(first.add(start + 16 * source).offset(block * step), step) };
-                let places = U8s::<S>::from_slice(simd, &places[source][..U8s::<S>::LEN]);
-                found |= blocks.swizzle_dyn_within_blocks(places) & U8s::<S>::from_slice(simd, &masks[source][..U8s::<S>::LEN]);
+                let places = U8s::<S>::from_slice(simd, &places[source]);
+                found = found | blocks.pick_within_blocks(places) & U8s::<S>::from_slice(simd, &masks[source]);
             }
             found
         });

@@ -8,8 +8,8 @@
 
 use super::Stored;
 use crate::cpu::Level;
+use crate::cpu::vector::*;
 use crate::cpu::width::{Mask32s, U32s, Width};
-use fearless_simd::prelude::*;
 
 /// The most words in an element that is transposed. The work for each word grows with their number.
 const MOST_WORDS: usize = 8;

@@ -4,8 +4,8 @@
 
 use super::{Stored, one};
 use crate::cpu::Level;
+use crate::cpu::vector::*;
 use crate::cpu::width::*;
-use fearless_simd::prelude::*;
 use striate_compiler::ir::Scalar;
 
 /// A type that lanes can hold.
@@ -73,7 +73,7 @@ pub trait Twin<T: Number>: Number {
 
 /// The last operand of a select. See [`Level::fallback`].
 #[inline(always)]
-pub(super) fn fallback<S: Width, V: Bytes<Bytes = U8s<S>>>(lanes: V) -> V {
+pub(super) fn fallback<S: Width, V: Vector<S::Level>>(lanes: V) -> V {
     if const { S::BITS == 32 } { V::from_bytes(S::Level::fallback(lanes.to_bytes())) } else { lanes }
 }
 
@@ -93,7 +93,7 @@ macro_rules! define {
         }
     )*};
     (@join 1, $masks:ident) => { S::from_mask32($masks[0]) };
-    (@join 2, $masks:ident) => { S::from_mask32($masks[0].narrow($masks[1])) };
+    (@join 2, $masks:ident) => { S::from_mask32(Mask32s::<S>::narrow($masks)) };
     ($n:tt: $($name:ident($($operand:ident),*) = $result:expr;)*) => {$(
         #[inline(always)]
         fn $name<S: Width>($($operand: Self::Unit<S>),*) -> Self::Unit<S> {
@@ -147,7 +147,7 @@ macro_rules! number {
             convert! {
                 splat(simd: S::Level, value: Self) = super::repeated($vector::<S>::splat(simd, value));
                 select(mask: S::Mask, a: Self::Unit<S>, b: Self::Unit<S>) = {
-                    let masks: [Mask64s<S>; 2] = S::to_mask32(mask).widen().into();
+                    let masks: [Mask64s<S>; 2] = S::to_mask32(mask).widen();
                     registers!(2, masks a b => masks.select(a, fallback::<S, _>(b)))
                 };
             }
@@ -161,7 +161,7 @@ macro_rules! number {
         }
     };
     (@shared $n:tt, $from:ident) => {
-        define!($n: min(a, b) = a.min_precise(b); max(a, b) = a.max_precise(b););
+        define!($n: min(a, b) = a.min(b); max(a, b) = a.max(b););
         define!(tests $n: eq(a, b) = a.simd_eq(b); lt(a, b) = a.simd_lt(b); le(a, b) = a.simd_le(b););
 
         #[inline(always)]
@@ -177,14 +177,13 @@ const MAGIC: f64 = (3u64 << 51) as f64;
 /// The low 32 bits of each number with its fraction dropped.
 #[inline(always)]
 fn truncate<S: Width>(a: [F64s<S>; 2]) -> U32s<S> {
-    let [low, high] = registers!(2, a => (a.trunc() + MAGIC).to_bits());
-    low.narrow(high)
+    U32s::<S>::narrow(registers!(2, a => (a.trunc() + MAGIC).bitcast()))
 }
 
 /// Integers of at most 32 bits, sign-extended to 64, as floats.
 #[inline(always)]
 fn exactly<S: Width>(a: [U64s<S>; 2]) -> [F64s<S>; 2] {
-    registers!(2, a => F64s::<S>::from_bits(a + MAGIC.to_bits()) - MAGIC)
+    registers!(2, a => (a + MAGIC.to_bits()).bitcast::<F64s<S>>() - MAGIC)
 }
 
 macro_rules! bit_operations {
@@ -216,13 +215,13 @@ macro_rules! word_integers {
                 rem(a: Self::Unit<S>, b: Self::Unit<S>) = [a[0] - <Self as Number>::div::<S>(a, b)[0] * b[0]];
                 from_i32(a: [I32s<S>; 1]) = [a[0].bitcast()];
                 from_u32(a: [U32s<S>; 1]) = [a[0].bitcast()];
-                from_i64(a: [I64s<S>; 2]) = [a[0].narrow(a[1]).bitcast()];
-                from_u64(a: [U64s<S>; 2]) = [a[0].narrow(a[1]).bitcast()];
-                from_f32(a: [F32s<S>; 1]) = [a[0].to_int_precise()];
+                from_i64(a: [I64s<S>; 2]) = [I32s::<S>::narrow(a).bitcast()];
+                from_u64(a: [U64s<S>; 2]) = [U32s::<S>::narrow(a).bitcast()];
+                from_f32(a: [F32s<S>; 1]) = [Converts::from_float(a[0])];
                 from_f64(a: [F64s<S>; 2]) = {
                     let (least, greatest) = (f64::from(Self::MIN), f64::from(Self::MAX));
                     let zero = F64s::<S>::splat(a[0].token(), 0.0);
-                    let bounded = registers!(2, a => a.is_nan().select(zero, a.max(least).min(greatest)));
+                    let bounded = registers!(2, a => a.is_nan().select(zero, a.if_greater(a.filled(least)).if_less(a.filled(greatest))));
                     [truncate::<S>(bounded).bitcast()]
                 };
             }
@@ -242,12 +241,12 @@ macro_rules! long_integers {
             define!(2: add(a, b) = a + b; sub(a, b) = a - b; mul(a, b) = a * b; abs(a) = a.abs(););
             by_lane!(2, $vector: div rem);
             convert! {
-                from_i32(a: [I32s<S>; 1]) = Self::from_i64::<S>(a[0].widen().into());
-                from_u32(a: [U32s<S>; 1]) = Self::from_u64::<S>(a[0].widen().into());
-                from_f32(a: [F32s<S>; 1]) = Self::from_f64::<S>(a[0].widen().into());
+                from_i32(a: [I32s<S>; 1]) = Self::from_i64::<S>(a[0].widen());
+                from_u32(a: [U32s<S>; 1]) = Self::from_u64::<S>(a[0].widen());
+                from_f32(a: [F32s<S>; 1]) = Self::from_f64::<S>(a[0].widen());
                 from_i64(a: [I64s<S>; 2]) = registers!(2, a => a.bitcast());
                 from_u64(a: [U64s<S>; 2]) = registers!(2, a => a.bitcast());
-                from_f64(a: [F64s<S>; 2]) = registers!(2, a => a.to_int_precise());
+                from_f64(a: [F64s<S>; 2]) = registers!(2, a => Converts::from_float(a));
             }
         });
 
@@ -282,7 +281,7 @@ number!(f32, F32, 1, F32s, from_f32, {
         from_f32(a: [F32s<S>; 1]) = a;
         from_i64(a: [I64s<S>; 2]) = rounded_once!(a);
         from_u64(a: [U64s<S>; 2]) = rounded_once!(a);
-        from_f64(a: [F64s<S>; 2]) = [a[0].narrow(a[1])];
+        from_f64(a: [F64s<S>; 2]) = [F32s::<S>::narrow(a)];
     }
 });
 
@@ -291,7 +290,7 @@ number!(f64, F64, 2, F64s, from_f64, {
     convert! {
         from_i32(a: [I32s<S>; 1]) = exactly::<S>(u64::from_i32::<S>(a));
         from_u32(a: [U32s<S>; 1]) = exactly::<S>(u64::from_u32::<S>(a));
-        from_f32(a: [F32s<S>; 1]) = a[0].widen().into();
+        from_f32(a: [F32s<S>; 1]) = a[0].widen();
         from_i64(a: [I64s<S>; 2]) = registers!(2, a => a.to_float());
         from_u64(a: [U64s<S>; 2]) = registers!(2, a => a.to_float());
         from_f64(a: [F64s<S>; 2]) = a;
@@ -308,10 +307,10 @@ macro_rules! floats {
                 ceil(a) = a.ceil();
                 trunc(a) = a.trunc();
                 round_ties_even(a) = a.round_ties_even();
-                mul_add(a, b, c) = a.mul_add_precise(b, c);
+                mul_add(a, b, c) = a.mul_add(b, c);
                 contracted(a, b, c) = a.mul_add(b, c);
-                if_less(a, b) = if const { S::Level::MAX_IS_A_SELECT } { a.min(b) } else { a.simd_lt(b).select(a, b) };
-                if_greater(a, b) = if const { S::Level::MAX_IS_A_SELECT } { a.max(b) } else { b.simd_lt(a).select(a, b) };
+                if_less(a, b) = a.if_less(b);
+                if_greater(a, b) = a.if_greater(b);
             }
             define!(tests $n: ne(a, b) = !a.simd_eq(b); is_nan(a) = a.is_nan(););
         }

@@ -1,6 +1,6 @@
-//! The SIMD levels, and the few instructions that `fearless_simd` does not offer.
+//! The SIMD levels, and the ways in which each moves words between lanes and memory.
 
-use fearless_simd::prelude::*;
+use crate::cpu::vector::*;
 
 /// A SIMD level. A value of the type proves that the processor has it.
 pub trait Level: Simd {
@@ -13,22 +13,19 @@ pub trait Level: Simd {
     /// Whether [`Self::slide`] is quicker than a load that is not aligned.
     const SLIDES: bool = false;
 
-    /// Whether the `min` and `max` of floats give their second operand unless the first is less, or greater, as x86's instructions do.
-    const MAX_IS_A_SELECT: bool = cfg!(target_arch = "x86_64");
-
     /// The proof of [`Self::Guarded`].
     fn guarded(self) -> Self::Guarded;
 
     /// What a select gives in the lanes that are not set. It is the same bits.
     #[inline(always)]
-    fn fallback(bytes: Self::u8s) -> Self::u8s {
+    fn fallback(bytes: Self::U8s) -> Self::U8s {
         bytes
     }
 
     /// 0, 1, 2 and so on.
     #[inline(always)]
-    fn lane_numbers(self) -> Self::u32s {
-        Self::u32s::from_fn(
+    fn lane_numbers(self) -> Self::U32s {
+        Self::U32s::from_fn(
             self,
             #[inline(always)]
             |lane| lane as u32,
@@ -36,23 +33,20 @@ pub trait Level: Simd {
     }
 
     /// The word at each index, modulo their number.
-    #[inline(always)]
-    fn permute(words: Self::u32s, indices: Self::u32s) -> Self::u32s {
-        let bytes =
-            (indices & (Self::u32s::LEN as u32 - 1)) * 0x0404_0404u32 + u32::from_ne_bytes([0, 1, 2, 3]);
-        words.swizzle_dyn(bytes.to_bytes())
-    }
+    fn permute(words: Self::U32s, indices: Self::U32s) -> Self::U32s;
 
     /// The words from `by` on, of `a` and then `b`.
     #[inline(always)]
-    fn slide(a: Self::u32s, b: Self::u32s, by: usize) -> Self::u32s {
+    fn slide(a: Self::U32s, b: Self::U32s, by: usize) -> Self::U32s {
         let indices = Self::lane_numbers(a.token()) + by as u32;
-        indices.simd_lt(Self::u32s::LEN as u32).select(Self::permute(a, indices), Self::permute(b, indices))
+        indices
+            .simd_lt(a.filled(Self::U32s::LEN as u32))
+            .select(Self::permute(a, indices), Self::permute(b, indices))
     }
 
     /// Every fourth word of four registers, from word `first` on.
     #[inline(always)]
-    fn unzip4([a, b, c, d]: [Self::u32s; 4], first: usize) -> Self::u32s {
+    fn unzip4([a, b, c, d]: [Self::U32s; 4], first: usize) -> Self::U32s {
         let (front, back) = match first % 2 {
             0 => (a.unzip_low(b), c.unzip_low(d)),
             _ => (a.unzip_high(b), c.unzip_high(d)),
@@ -62,7 +56,7 @@ pub trait Level: Simd {
 
     /// The reverse: a word of each register in turn.
     #[inline(always)]
-    fn zip4([a, b, c, d]: [Self::u32s; 4]) -> [Self::u32s; 4] {
+    fn zip4([a, b, c, d]: [Self::U32s; 4]) -> [Self::U32s; 4] {
         let (even, odd) = ([a.zip_low(c), a.zip_high(c)], [b.zip_low(d), b.zip_high(d)]);
         [even[0].zip_low(odd[0]), even[0].zip_high(odd[0]), even[1].zip_low(odd[1]), even[1].zip_high(odd[1])]
     }
@@ -73,9 +67,9 @@ pub trait Level: Simd {
     ///
     /// Those words must be readable.
     #[inline(always)]
-    unsafe fn load_columns(self, first: *const u8, size: usize, indices: &[u32]) -> [Self::u32s; 4] {
-        let mut rows = [Self::u32s::splat(self, 0); 4];
-        for (lane, &index) in indices[..Self::u32s::LEN].iter().enumerate() {
+    unsafe fn load_columns(self, first: *const u8, size: usize, indices: &[u32]) -> [Self::U32s; 4] {
+        let mut rows = [Self::U32s::splat(self, 0); 4];
+        for (lane, &index) in indices[..Self::U32s::LEN].iter().enumerate() {
             // SAFETY: the caller's promise, and four registers have four words for each lane.
             unsafe {
                 let words = first.add(index as usize * size).cast::<[u32; 4]>().read_unaligned();
@@ -87,9 +81,9 @@ pub trait Level: Simd {
 
     /// Nearly the reverse: block `b` of register `r` gets the four words of lane `4 * b + r`. A block has 16 bytes.
     #[inline(always)]
-    fn to_rows([a, b, c, d]: [Self::u32s; 4]) -> [Self::u32s; 4] {
+    fn to_rows([a, b, c, d]: [Self::U32s; 4]) -> [Self::U32s; 4] {
         macro_rules! rows {
-            ($($row:literal),*) => {[$(Self::u32s::from_fn(a.token(), #[inline(always)] |word| [a, b, c, d][word % 4][word / 4 * 4 + $row])),*]};
+            ($($row:literal),*) => {[$(Self::U32s::from_fn(a.token(), #[inline(always)] |word| [a, b, c, d][word % 4][word / 4 * 4 + $row])),*]};
         }
         rows!(0, 1, 2, 3)
     }
@@ -100,8 +94,8 @@ pub trait Level: Simd {
     ///
     /// They must be readable.
     #[inline(always)]
-    unsafe fn load_blocks(self, first: *const u8, step: isize) -> Self::u8s {
-        let mut blocks = Self::u8s::splat(self, 0);
+    unsafe fn load_blocks(self, first: *const u8, step: isize) -> Self::U8s {
+        let mut blocks = Self::U8s::splat(self, 0);
         for (number, block) in blocks.as_mut_slice().as_chunks_mut::<16>().0.iter_mut().enumerate() {
             // SAFETY: the caller's promise.
             *block = unsafe { first.offset(number as isize * step).cast::<[u8; 16]>().read() };
@@ -111,19 +105,13 @@ pub trait Level: Simd {
 
     /// The upper halves of the products.
     #[inline(always)]
-    fn mul_high(a: Self::u32s, b: Self::u32s) -> Self::u32s {
-        let (low, high) = a.widen();
-        let (other_low, other_high) = b.widen();
-        ((low * other_low) >> 32u32).narrow((high * other_high) >> 32u32)
+    fn mul_high(a: Self::U32s, b: Self::U32s) -> Self::U32s {
+        let ([low, high], [other_low, other_high]) = (a.widen(), b.widen());
+        Self::U32s::narrow([(low * other_low) >> 32u32, (high * other_high) >> 32u32])
     }
 
     /// The same for `u16`s.
-    #[inline(always)]
-    fn mul_high_u16(a: Self::u16s, b: Self::u16s) -> Self::u16s {
-        let (low, high) = a.widen();
-        let (other_low, other_high) = b.widen();
-        ((low * other_low) >> 16u32).narrow((high * other_high) >> 16u32)
-    }
+    fn mul_high_u16(a: Self::U16s, b: Self::U16s) -> Self::U16s;
 
     /// The word at each index.
     ///
@@ -131,9 +119,9 @@ pub trait Level: Simd {
     ///
     /// Each of those words must be readable.
     #[inline(always)]
-    unsafe fn gather(words: *const u32, indices: Self::u32s) -> Self::u32s {
+    unsafe fn gather(words: *const u32, indices: Self::U32s) -> Self::U32s {
         // SAFETY: the caller's promise.
-        Self::u32s::from_fn(indices.token(), |lane| unsafe {
+        Self::U32s::from_fn(indices.token(), |lane| unsafe {
             words.add(indices[lane] as usize).read_unaligned()
         })
     }
@@ -146,15 +134,19 @@ pub trait Level: Simd {
     /// # Safety
     ///
     /// The bytes must be readable, and all concurrent access to them atomic.
-    unsafe fn load_shared(self, source: *const u8) -> Self::u8s;
+    unsafe fn load_shared(self, source: *const u8) -> Self::U8s;
 
     /// Writes a vector that other threads may be using.
     ///
     /// # Safety
     ///
     /// The bytes must be writable, and all concurrent access to them atomic.
-    unsafe fn store_shared(target: *mut u8, vector: Self::u8s);
+    unsafe fn store_shared(target: *mut u8, vector: Self::U8s);
 }
+
+/// x86's gathers take signed indices. Flipping their top bit and moving the base to match makes them unsigned.
+#[cfg(target_arch = "x86_64")]
+const BIAS: u32 = 1 << 31;
 
 /// Whether scalar loads outrun a gather. Only Intel's processors have a quick one.
 #[inline]
@@ -175,7 +167,7 @@ pub(super) fn gathers_are_slow() -> bool {
 macro_rules! shared_moves {
     ($feature:literal, $raw:ty, $class:ident, $load:literal, $store:literal) => {
         #[inline(always)]
-        unsafe fn load_shared(self, source: *const u8) -> Self::u8s {
+        unsafe fn load_shared(self, source: *const u8) -> Self::U8s {
             #[inline]
             #[target_feature(enable = $feature)]
             unsafe fn load(source: *const u8) -> $raw {
@@ -184,37 +176,28 @@ macro_rules! shared_moves {
                 unsafe { std::arch::asm!($load, out($class) vector, in(reg) source, options(nostack, preserves_flags, readonly)) };
                 vector
             }
-            // SAFETY: `self` proves the feature, and the caller vouches for the address.
-            unsafe { load(source) }.simd_into(self)
+            // SAFETY: a vector is its register, `self` proves the feature, and the caller vouches for the address.
+            unsafe { std::mem::transmute::<$raw, Self::U8s>(load(source)) }
         }
 
         #[inline(always)]
-        unsafe fn store_shared(target: *mut u8, vector: Self::u8s) {
+        unsafe fn store_shared(target: *mut u8, vector: Self::U8s) {
             #[inline]
             #[target_feature(enable = $feature)]
             unsafe fn store(target: *mut u8, vector: $raw) {
                 // SAFETY: the instruction writes one vector at `target`, which the caller allows.
                 unsafe { std::arch::asm!($store, in($class) vector, in(reg) target, options(nostack, preserves_flags)) };
             }
-            // SAFETY: the vector proves the feature, and the caller vouches for the address.
-            unsafe { store(target, vector.into()) }
+            // SAFETY: a vector is its register and proves the feature, and the caller vouches for the address.
+            unsafe { store(target, std::mem::transmute::<Self::U8s, $raw>(vector)) }
         }
     };
 }
 
 #[cfg(target_arch = "x86_64")]
-mod x86;
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 
 #[cfg(target_arch = "aarch64")]
-impl Level for fearless_simd::Neon {
-    type Guarded = Self;
-
-    const REGISTERS: usize = 32;
-
-    #[inline(always)]
-    fn guarded(self) -> Self {
-        self
-    }
-
-    shared_moves!("neon", std::arch::aarch64::uint8x16_t, vreg, "ldr {0:q}, [{1}]", "str {0:q}, [{1}]");
-}
+mod neon;
