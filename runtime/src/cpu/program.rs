@@ -374,6 +374,7 @@ trait Instances: Code {
         if const {
             super::DEBUG_BUILD
                 || (cfg!(without_avx512) && S::U8s::LEN == 64)
+                || (cfg!(without_full_avx2) && S::U8s::LEN == 32 && FULL)
                 || Self::TRAITS.has_large_values
                 || Self::TRAITS.most_lanes == 1
                 || Self::TRAITS.threads == 1

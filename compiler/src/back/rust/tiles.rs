@@ -1,7 +1,7 @@
 //! The loops over a batch's rows and tiles.
 
+use super::hoisted::Hoisted;
 use super::plan::Gangs;
-use super::rows::Hoisted;
 use super::{Emitter, Escape, bind, param_name};
 use crate::ir::*;
 use crate::passes::access::is_idempotent;

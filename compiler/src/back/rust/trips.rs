@@ -1,6 +1,6 @@
 //! Loops whose trips run in lanes: first in whole gangs, then in single registers, and what is left as it was written.
 
-use super::rows::Hoisted;
+use super::hoisted::Hoisted;
 use super::values::{times, var_name};
 use super::{Emitter, Escape, Region, types};
 use crate::ir::{Prim::*, *};
