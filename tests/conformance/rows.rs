@@ -366,7 +366,7 @@ fn a_search_along_a_row_stops_at_its_first_find() {
         let (start, mut sum, mut end) = (t.index() * len, 0u32, len);
         for k in 0..len {
             sum = sum.wrapping_add(x[start + k]);
-            if x[start + k] % 64 == 0 {
+            if x[start + k] & 63 == 0 {
                 end = k;
                 break;
             }
@@ -374,7 +374,7 @@ fn a_search_along_a_row_stops_at_its_first_find() {
         }
         // It never comes to what is out of bounds.
         let mut k = 0;
-        while k < 2 * len && x[start + k] % 64 != 0 {
+        while k < 2 * len && x[start + k] & 63 != 0 {
             k += 1;
         }
         copies[start + t.index() + len] = sum ^ (end + 1000 * k) as u32;

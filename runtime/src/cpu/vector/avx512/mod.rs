@@ -177,7 +177,7 @@ macro_rules! vectors {
 
             methods! {
                 token(_a) -> Avx512 = Avx512(());
-                to_bytes(a) -> U8x64 = std::mem::transmute::<Self, U8x64>(a);
+                to_bytes(a) -> U8x64 = U8x64(std::mem::transmute::<Self, __m512i>(a));
                 abs(a) -> Self = Self($abs(a.0));
                 min(a, b: Self) -> Self = Self($min(a.0, b.0));
                 max(a, b: Self) -> Self = Self($max(a.0, b.0));
@@ -218,7 +218,7 @@ macro_rules! vectors {
             #[inline(always)]
             fn from_bytes(bytes: U8x64) -> Self {
                 // SAFETY: any bytes are a valid register.
-                unsafe { std::mem::transmute::<U8x64, Self>(bytes) }
+                unsafe { std::mem::transmute::<__m512i, Self>(bytes.0) }
             }
         }
     )*};
