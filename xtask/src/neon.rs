@@ -14,12 +14,14 @@ const EMULATOR: &str = "qemu-aarch64";
 const SYSROOT: &str = "/usr/aarch64-linux-gnu";
 
 /// Tests that run their own program again, which an emulated program cannot do.
-const SKIPPED: [&str; 5] = [
+const SKIPPED: [&str; 7] = [
     "simulated::",
     "dump::",
     "devices::the_best_device_follows",
     "devices::the_choice_and_its_reasons",
     "failures::full_memory",
+    "lineage_text::unnamed_inputs_of_another_process",
+    "unread::",
 ];
 
 /// Builds with the Rust in the folder `toolchain`, or else the current one, and gives the suite `arguments`.
