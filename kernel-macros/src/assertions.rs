@@ -19,7 +19,7 @@ pub fn expand(unit: &Unit<'_>, Id(id): Id, imports: &[Import], runtime: &syn::Pa
         variants,
         traits,
         values,
-        aliases,
+        statements,
         glam,
         constants,
         macros,
@@ -74,7 +74,7 @@ pub fn expand(unit: &Unit<'_>, Id(id): Id, imports: &[Import], runtime: &syn::Pa
     quote! {
         fn __assertions() {
             #(#types)*
-            #(#aliases)*
+            #(#statements)*
             #(#variables)*
             #(#glam)*
             #(#variants)*

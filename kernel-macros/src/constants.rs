@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use striate_compiler::back::rust::rust_type;
 use striate_compiler::front::check::Unit;
-use striate_compiler::front::standard::Glam;
+use striate_compiler::front::standard::{self, Glam, TYPES};
 use striate_compiler::front::{Library, Template, Ty};
 use striate_compiler::ir::Const;
 use syn::spanned::Spanned;
@@ -102,6 +102,32 @@ fn add_scalars(
         }
         Ty::Named(_, inner) if ty.as_standard("Wrapping").or(ty.as_standard("Reverse")).is_some() => {
             parts(vec![(quote!(#value.0), &inner[0])])
+        }
+        _ if ty.is_wide() => {
+            let name = if ty.wide_sign() == Some(true) { quote!(i128) } else { quote!(u128) };
+            let typed = quote!(::core::convert::identity::<::core::primitive::#name>(#value));
+            all.extend([quote!((#typed >> 64) as u64), quote!(#typed as u64)]);
+        }
+        _ if ty.as_standard("Duration").is_some() => {
+            let getters = [quote!(as_secs), quote!(subsec_nanos)];
+            all.extend(getters.map(|getter| quote!(::core::time::Duration::#getter(&#value) as u64)));
+        }
+        // No constant can have been gone through.
+        Ty::Named(_, item) if ty.as_standard("RangeInclusive").is_some() => {
+            let end = |getter| (quote!((*::core::ops::RangeInclusive::#getter(&#value))), &item[0]);
+            parts(vec![end(quote!(start)), end(quote!(end)), (quote!(false), &Ty::BOOL)]);
+        }
+        Ty::Named(id, item)
+            if TYPES
+                .iter()
+                .any(|known| known.name.starts_with("Range") && standard::id(known.name) == *id) =>
+        {
+            let kind = format_ident!("{}", library.types[id].name);
+            let end = |(name, _): (String, Ty)| {
+                let name = format_ident!("{name}");
+                (quote!((*{ let ::core::ops::#kind { #name, .. } = &#value; #name })), &item[0])
+            };
+            parts(library.fields(*id, item).into_iter().flatten().map(end).collect());
         }
         Ty::Named(id, arguments) => {
             if let Some(glam) = Glam::of(ty) {

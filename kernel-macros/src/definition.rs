@@ -82,6 +82,7 @@ pub fn kernel(
                     constants: &__CONSTANTS,
                     generics: #source_generics,
                     functions: &[#(#functions::SOURCE),*],
+                    buffers: &[],
                     shadowed_callee: #shadowed_callee,
                 },
                 shaders: #shaders,
@@ -106,6 +107,11 @@ pub fn function_value(template: Template, runtime: &syn::Path) -> Result<TokenSt
         generics::type_names(own),
         generics::for_source(own, runtime),
     );
+    let (buffers, elements): (Vec<_>, Vec<_>) = instance.template.captures().1.into_iter().unzip();
+    let elements = elements.into_iter().rfold(quote!(()), |rest, element| {
+        let first = rust::parts_type(&instance.template.library.form(element, &[]));
+        quote!(__cpu::Pair<#first, #rest>)
+    });
     let (sites, code, constants) = (
         rust::sites(&kernel),
         rust::function_value(&kernel),
@@ -118,11 +124,13 @@ pub fn function_value(template: Template, runtime: &syn::Path) -> Result<TokenSt
         struct __Code<#(#params),*>(::core::marker::PhantomData<(#(#types,)*)>);
 
         impl<#(#params),*> __cpu::Function for __Code<#(#names),*> {
+            type Elements = #elements;
             const SOURCE: #runtime::__private::Source = #runtime::__private::Source {
                 record: #record,
                 constants: &__CONSTANTS,
                 generics: #source_generics,
                 functions: &[],
+                buffers: &[#(#buffers),*],
                 shadowed_callee: #shadowed_callee,
             };
             #code

@@ -76,6 +76,26 @@ fn plain(function: TokenStream, arity: usize) -> TokenStream {
     quote!(|(#(#names,)*)| { let __function = #function; __function(#(#names),*) })
 }
 
+/// Statements that borrow some buffers and make the name of each mean a slice; and the list of them.
+fn borrow(
+    buffers: &[syn::Expr],
+    is_generic: impl Iterator<Item = bool>,
+    runtime: &syn::Path,
+) -> (TokenStream, TokenStream) {
+    let names =
+        (0..buffers.len()).map(|position| format_ident!("__buffer{}", position, span = Span::mixed_site()));
+    let names = Vec::from_iter(names);
+    let each = buffers.iter().zip(&names).zip(is_generic).map(|((buffer, name), is_generic)| {
+        let as_slice =
+            matches!(buffer, syn::Expr::Path(_)).then(|| quote!(let #buffer = #name.as_written();));
+        quote! {
+            let #name = { use #runtime::__private::Capture as _; #buffer.__capture(#is_generic) };
+            #as_slice
+        }
+    });
+    (each.collect(), names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest))))
+}
+
 fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<TokenStream, Failure> {
     let (imports, failure) = state.decode();
     failure.map_or(Ok(()), Err)?;
@@ -106,6 +126,10 @@ fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<Toke
         generics::arguments(&signature.generics, &arguments, runtime),
         plain(function, signature.params.len() - 1),
     );
+    let elements = template.captures().1;
+    let (values, buffers) = captures.split_at(captures.len() - elements.len());
+    let is_generic = elements.iter().map(|(_, element)| template.library.form(element, &[]).is_generic());
+    let (borrowing, borrowed) = borrow(buffers, is_generic, runtime);
     let (shared, code) = (
         assertions::expand(&unit, state.id, &imports, runtime),
         definition::function_value(template, runtime)?,
@@ -117,7 +141,9 @@ fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<Toke
             #shared
             #code
             #instance
-            let __op = #runtime::__private::closure::<__Code<#(#arguments),*>, _, _, _>((#(#captures,)*), #plain);
+            let __values = (#(#values,)*);
+            #borrowing
+            let __op = #runtime::__private::closure::<__Code<#(#arguments),*>, _, _, _, _>(__values, #borrowed, #plain);
             #twin
             __op
         };

@@ -60,8 +60,11 @@ pub fn expand(
     let (inferred, arguments) = (types.iter().map(|_| quote!(_)), &interface.arguments);
     let kernel = quote!(__kernel::<#(#written,)* #(#inferred,)*>(#(&#names),*));
     let statements = &interface.statements;
-    let launch =
-        quote!(#(#statements)* #runtime::__private::launch(#device, #kernel, #extent, [#(#arguments),*]));
+    let borrowed = names.iter().zip(&traits).rfold(
+        quote!(()),
+        |rest, (name, of)| quote!((#runtime::__private::Op::<#of>::buffers(&#name), #rest)),
+    );
+    let launch = quote!(#(#statements)* #runtime::__private::launch(#device, #kernel, #extent, [#(#arguments),*], #borrowed));
     let launchers = interface.launchers(function, runtime, knows_length, &launch, &kernel);
     quote! {
         #[inline(always)]

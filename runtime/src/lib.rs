@@ -55,6 +55,7 @@ mod api;
 
 pub use api::buffer::Buffer;
 pub use api::device::{Device, Timestamp};
+pub use api::op::Op;
 pub use api::view::{Input, Output, Uninit, View, ViewMut};
 pub use base::{Error, Result};
 pub use code::Kernel;
@@ -65,7 +66,7 @@ pub use elements::{Element, Float, Integer, Number, Storable};
 pub use execution::{DeviceKind, Limits, Pending};
 /// The crate of `f16` and `bf16`, at the version that kernels take them from.
 pub use half;
-pub use language::{AtomicF32, Block, Extent, Op, Shared, Thread};
+pub use language::{AtomicF32, Block, Extent, Shared, Thread};
 #[doc = include_str!("api/kernel.md")]
 pub use striate_macros::kernel;
 /// The crate that the `wgpu` and `vulkan` devices run on, at the version whose devices, buffers and textures they can share.
@@ -84,14 +85,15 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::api::argument::Argument;
+    pub use crate::api::captured::Capture;
     pub use crate::api::launch::{CopiedOutput, KnowsItsLength, Size, launch};
+    pub use crate::api::op::{closure, sealed::Op, stand_in};
     pub use crate::code::{
         Constant, Definition, Embedded, Generic, Importer, Key, Parameter, Source, concatenate, define,
         identity, narrow, never, same,
     };
     pub use crate::elements::Data;
     pub use crate::elements::element::{Field, is_plain_record, sealed::Storable};
-    pub use crate::language::op::{closure, sealed::Op, stand_in};
     pub use striate_macros::{function_value, resume, verbatim};
 
     /// What has rustc confirm the meaning of a kernel's calls.

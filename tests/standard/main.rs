@@ -41,10 +41,12 @@ mod iterators;
 mod numbers;
 mod options;
 mod panics;
+mod parsing;
 #[cfg(target_os = "linux")]
 mod simulated;
 mod slices;
 mod text;
+mod wide;
 
 fn compare_cases<A: Debug, B: Copy + Debug + Default + PartialEq>(
     features: &[&str],

@@ -150,6 +150,10 @@ cases! { methods_of_sizes_are_the_hosts, &[], pairs(edges().into_iter().map(|edg
     a.checked_next_power_of_two().map_or(77, |power| (power - 1) as u32),
     a.checked_next_multiple_of(b).map_or(77, |multiple| multiple as u32),
     a.midpoint(b) as u32,
+    usize::BITS - a.leading_zeros(),
+    (a.reverse_bits() >> (32 + x[1] % 32)) as u32,
+    ((a & !0xff).reverse_bits() >> (24 + x[1] % 8)) as u32,
+    (std::mem::size_of_val(&x[a % 2..]) + 10 * size_of_val(&x)) as u32,
     a.checked_ilog10().unwrap_or(77),
     a.unbounded_shr(x[1] % 70) as u32,
     small.midpoint(offset) as u32,
@@ -173,6 +177,7 @@ macro_rules! floats {
             }
             a.is_normal() as $bits,
             a.is_subnormal() as $bits,
+            a.classify() as $bits,
             bits(a.next_up()),
             bits(a.next_down()),
             if a.abs() >= 1.0 && b.is_normal() { bits(a.midpoint(b)) } else { 0 },

@@ -1,6 +1,6 @@
 //! The types that are all values, and those that a launch takes apart because they hold slices.
 
-use super::{Library, Ty};
+use super::{Library, Ty, standard};
 
 /// Whether a type is all values, down to its fields: what a buffer may hold, and a launch may pass by value.
 pub fn is_data(ty: &Ty, library: &Library) -> bool {
@@ -13,6 +13,7 @@ pub fn is_data(ty: &Ty, library: &Library) -> bool {
                 | Slice(_)
                 | Function(..)
                 | Iterator(_)
+                | Object(..)
                 | Thread
                 | Block
                 | Atomic(_)
@@ -20,10 +21,15 @@ pub fn is_data(ty: &Ty, library: &Library) -> bool {
         )
     };
     // The host has no way to make these from any numbers.
-    let is_opaque = |part: &Ty| {
-        ["NonZero", "ControlFlow", "Misfit", "str"].iter().any(|name| part.as_standard(name).is_some())
+    let is_opaque = |part: &Ty| matches!(*part, Named(id, _) if standard::TYPES.iter().any(|it| !it.is_data && standard::id(it.name) == id));
+    // It can tell whether a closed range has been gone through only by comparing its ends.
+    let has_private_state = |part: &Ty| match part.as_standard("RangeInclusive") {
+        Some([Scalar(end)]) => end.is_generic() || !end.is_number(),
+        Some([end]) => !end.is_wide() && end.as_standard("char").or(end.as_standard("Duration")).is_none(),
+        _ => false,
     };
-    !library.holds(&library.normalize(ty), &|part| is_handle(part) || is_opaque(part))
+    !library
+        .holds(&library.normalize(ty), &|part| is_handle(part) || is_opaque(part) || has_private_state(part))
 }
 
 /// A type that holds slices, and nothing else but values.

@@ -23,7 +23,9 @@ pub enum Ty {
     Named(Id, Vec<Ty>),
     /// A trait's associated type of this name, with `Self` and the trait's other arguments.
     Associated(Id, String, Vec<Ty>),
-    /// A range or an iterator, with the type of its items.
+    /// A `dyn` of a trait: the names of the associated types that it fixes; and the trait's arguments, followed by those types.
+    Object(Id, Vec<String>, Vec<Ty>),
+    /// Any of the standard library's iterators but a range, with the type of its items.
     Iterator(Box<Ty>),
     /// Any closure or function value with these parameters and this result.
     Function(Vec<Ty>, Box<Ty>),
@@ -54,17 +56,24 @@ impl Ty {
         if mutable { Self::Mut(Box::new(self)) } else { Self::Ref(Box::new(self)) }
     }
 
-    /// Whether it is a closure or an iterator, whose type does not say which.
+    /// Whether it is a closure, an iterator or a `dyn`, whose type does not say which.
     pub fn is_code(&self) -> bool {
-        matches!(self, Self::Function(..) | Self::Iterator(_))
+        matches!(self, Self::Function(..) | Self::Iterator(_) | Self::Object(..))
+    }
+
+    /// The `T` of a `&[T]`.
+    pub fn sliced(&self) -> Option<&Self> {
+        let Self::Ref(target) = self else { return None };
+        if let Self::Slice(element) = &**target { Some(element) } else { None }
     }
 
     /// The types directly inside it.
     pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Tuple(parts) | Self::Named(_, parts) | Self::Associated(_, _, parts) => {
-                parts.iter().collect()
-            }
+            Self::Tuple(parts)
+            | Self::Named(_, parts)
+            | Self::Associated(_, _, parts)
+            | Self::Object(_, _, parts) => parts.iter().collect(),
             Self::Ref(part) | Self::Mut(part) | Self::Slice(part) | Self::Iterator(part) => vec![part],
             Self::Array(element, len) => vec![element, len],
             Self::Function(params, result) => params.iter().chain([&**result]).collect(),
@@ -82,6 +91,9 @@ impl Ty {
             Self::Slice(part) => Self::Slice(Box::new(replace(part))),
             Self::Associated(id, name, parts) => {
                 Self::Associated(*id, name.clone(), parts.iter().map(&mut replace).collect())
+            }
+            Self::Object(id, names, parts) => {
+                Self::Object(*id, names.clone(), parts.iter().map(&mut replace).collect())
             }
             Self::Iterator(part) => Self::Iterator(Box::new(replace(part))),
             Self::Array(element, len) => Self::Array(Box::new(replace(element)), Box::new(replace(len))),
@@ -179,6 +191,12 @@ impl Inference {
             && self.shallow(ty).parts().into_iter().all(|part| self.is_small(part, room))
     }
 
+    /// Whether any unknown has turned out to be a type that passes the test.
+    #[cfg(feature = "syntax")]
+    pub fn has_found(&self, test: impl Fn(&Ty) -> bool) -> bool {
+        self.unknowns.iter().any(|unknown| matches!(unknown, Unknown::Known(ty) if test(ty)))
+    }
+
     /// Whether every part of a type is known.
     pub fn is_fixed(&self, ty: &Ty) -> bool {
         self.class(ty).is_none() && self.shallow(ty).parts().into_iter().all(|part| self.is_fixed(part))
@@ -201,6 +219,7 @@ impl Inference {
         let fits = match (self.class(&Ty::Unknown(unknown)), ty) {
             (Some(Class::Any), _) => !self.occurs(unknown, ty),
             (Some(Class::Integer), Ty::Scalar(scalar)) => scalar.is_integer(),
+            (Some(Class::Integer), Ty::Named(..)) => ty.is_wide(),
             (Some(Class::Float), Ty::Scalar(scalar)) => scalar.is_float(),
             (class, _) => class == self.class(ty),
         };

@@ -303,7 +303,11 @@ impl Library {
 impl Ty {
     /// The structs, enums and traits that it names.
     pub fn named(&self) -> Vec<Id> {
-        let own = if let Self::Named(id, _) | Self::Associated(id, ..) = self { Some(*id) } else { None };
+        let own = if let Self::Named(id, _) | Self::Associated(id, ..) | Self::Object(id, ..) = self {
+            Some(*id)
+        } else {
+            None
+        };
         self.parts().into_iter().flat_map(Self::named).chain(own).collect()
     }
 }

@@ -75,6 +75,15 @@ impl Template {
         !generics.is_empty() || params.iter().any(|param| matches!(param, Ty::Function(..)))
     }
 
+    /// For a function value: a tuple of the values that it copies, and the name and the element of each buffer that it borrows.
+    pub fn captures(&self) -> (Ty, Vec<(&str, &Ty)>) {
+        let all = self.signature().params[0].parts();
+        let (values, buffers) = all.split_at(all.partition_point(|ty| ty.sliced().is_none()));
+        let names = self.library.functions[&self.entry].params[0].0.split(' ');
+        let buffers = names.zip(buffers.iter().filter_map(|ty| ty.sliced())).collect();
+        (Ty::Tuple(values.iter().map(|&ty| ty.clone()).collect()), buffers)
+    }
+
     /// How many scalars the host's constants have.
     pub fn host_scalars(&self) -> usize {
         self.library.constants.values().map(|&scalars| scalars as usize).sum()
@@ -132,7 +141,7 @@ impl Instance {
         emit::derives(self)
     }
 
-    /// The code of a function value, whose first parameter is a tuple of its captures.
+    /// The code of a function value, whose parameters are the values that it copies, its caller, and its buffers.
     pub fn function_value(&self) -> Result<Kernel, Refusal> {
         self.close(emit::function_value(self)?)
     }

@@ -88,7 +88,7 @@ pub enum Rank {
 
 /// What makes a predicate true.
 pub enum Selection {
-    /// A bound of the function that is being checked.
+    /// A bound of the function that is being checked, or what a `dyn` says of itself.
     Assumed(Predicate),
     /// An `impl`, with its generic arguments.
     Impl(Id, Vec<Ty>),
@@ -137,18 +137,21 @@ impl<'s> Solver<'s> {
             return Selection::Ambiguous;
         }
         self.depth += 1;
-        let selection = self.among_bounds(goal).unwrap_or_else(|| self.among_impls(goal));
+        let of_object = self.library.bounds_of_object(self.inference.shallow(&goal.types[0]));
+        let selection = self
+            .among_bounds(self.assumed, goal)
+            .or_else(|| self.among_bounds(&of_object, goal))
+            .unwrap_or_else(|| self.among_impls(goal));
         self.depth -= 1;
         selection
     }
 
-    fn among_bounds(&mut self, goal: &Predicate) -> Option<Selection> {
+    fn among_bounds(&mut self, bounds: &[Predicate], goal: &Predicate) -> Option<Selection> {
         let fits = |solver: &mut Self, bound: &Predicate| {
             bound.of == goal.of
                 && bound.types.iter().zip(&goal.types).all(|(a, b)| solver.inference.unify(a, b))
         };
-        let fitting =
-            Vec::from_iter(self.assumed.iter().filter(|bound| self.probe(|solver| fits(solver, bound))));
+        let fitting = Vec::from_iter(bounds.iter().filter(|bound| self.probe(|solver| fits(solver, bound))));
         let first = *fitting.first()?;
         if fitting.iter().any(|other| other.types != first.types) {
             return Some(Selection::Ambiguous);
@@ -315,8 +318,28 @@ impl Library {
         })
     }
 
+    /// The traits that a type has by being a `dyn`.
+    fn bounds_of_object(&self, ty: &Ty) -> Vec<Predicate> {
+        let Ty::Object(of, names, parts) = ty else { return Vec::new() };
+        let (arguments, associated) = parts.split_at(parts.len() - names.len());
+        let types = [std::slice::from_ref(ty), arguments].concat();
+        let associated = Vec::from_iter(names.iter().cloned().zip(associated.iter().cloned()));
+        let mut bounds = self.elaborate(&[Predicate::new(*of, types)]);
+        for bound in bounds.iter_mut().filter(|bound| bound.types[0] == *ty) {
+            let declares = |name| self.traits.get(&bound.of).is_some_and(|def| def.associated.contains(name));
+            bound.associated.extend(associated.iter().filter(|(name, _)| declares(name)).cloned());
+        }
+        bounds
+    }
+
+    /// Whether a call is of a method of a `dyn`, whose own type picks the `impl`.
+    pub(super) fn is_virtual(&self, function: Id, arguments: &[Ty]) -> bool {
+        let bounds = arguments.first().map(|ty| self.bounds_of_object(ty)).unwrap_or_default();
+        let of = self.members.get(&function).and_then(|member| member.of_trait);
+        bounds.iter().any(|bound| Some(bound.of) == of && bound.types[0] == arguments[0])
+    }
+
     /// Some bounds, and all that their traits imply.
-    #[cfg(feature = "syntax")]
     pub(super) fn elaborate(&self, bounds: &[Predicate]) -> Vec<Predicate> {
         /// An associated type may be bounded by its own trait, which implies no end of bounds.
         const MOST: usize = 256;
@@ -348,6 +371,7 @@ impl Library {
             }
             Ty::Associated(_, name, _) => format!("{}::{name}", parts[0]),
             Ty::Iterator(_) => format!("impl Iterator<Item = {list}>"),
+            Ty::Object(of, ..) => format!("dyn {}", self.traits.get(of).map_or("_", |def| &def.name)),
             Ty::Function(..) => "impl Fn".into(),
             Ty::Atomic(ty) => format!("Atomic{}", ty.name().to_uppercase()),
             Ty::Const(bits) => bits.to_string(),

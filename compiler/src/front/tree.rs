@@ -34,6 +34,8 @@ pub struct Closure {
     pub params: Vec<Pattern>,
     /// The variables that hold what it took by `move`.
     pub copies: Vec<LocalId>,
+    /// The variables from outside that it uses, with those.
+    pub captures: Vec<LocalId>,
     /// Whether its body has closures, which may outlive a call and so need that call's variables.
     pub makes_closures: bool,
     pub body: Expr,
@@ -101,6 +103,8 @@ pub enum Kind {
     Unary(Prim, Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     Cast(Box<Expr>),
+    /// A reference, as one to a `dyn`.
+    Erase(Box<Expr>),
     Assign(Assignee, Box<Expr>),
     /// `place op= value`. Rust evaluates the value first only if both are of primitive types.
     Update {
@@ -213,10 +217,6 @@ pub enum IteratorOp {
     Nests,
     /// What `chunks_exact` leaves over.
     Remainder,
-    /// A range's start and end, and whether it includes its end, has been used up, and has no end.
-    Bounds,
-    /// Its start and end, as places that cannot be written.
-    Ends,
 }
 
 #[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
@@ -256,9 +256,8 @@ pub struct ForLoop {
 
 #[derive(Clone, Copy, PartialEq, SerBin, DeBin)]
 pub enum Adapter {
-    Range {
-        inclusive: bool,
-    },
+    /// The items of a range of integers.
+    Range,
     Elements {
         mutable: bool,
     },
@@ -286,7 +285,7 @@ pub enum Adapter {
     /// The items of each item.
     Flatten,
     Cycle,
-    /// What a function gives, or what is left of the iterator behind a `&mut`.
+    /// What a function gives, perhaps with another for the back; or what is left of the iterator behind a `&mut`.
     Pull,
 }
 

@@ -66,6 +66,15 @@ impl Builder {
         Var(self.function.vars.len() as u32 - 1)
     }
 
+    /// Adds a variable that is zero from the start of the function.
+    pub fn zeroed_var(&mut self, ty: Scalar) -> Var {
+        let var = self.var(ty);
+        let zero = if ty.is_generic() { self.define(Op::Known(Known::Zero), ty) } else { self.int(ty, 0) };
+        let start = ty.is_generic().then_some(Stmt::Let(zero)).into_iter();
+        self.scopes[0].body.splice(..0, start.chain([Stmt::Store(Place::Var(var), zero)]));
+        var
+    }
+
     /// Adds an array. Equal tables are one.
     pub fn array(&mut self, array: Array) -> ArrayId {
         if !array.table.is_empty() {

@@ -91,6 +91,8 @@ pub enum Shown {
     /// A number or a `bool`: one word, or the low and the high one of 64 bits or of a `usize`.
     /// A generic number has three: the position of its type in [`Scalar::ALL`], and its bits.
     Scalar(Scalar),
+    /// An `i128` if that is true, and else a `u128`: its high half, and then its low one.
+    Wide(bool),
     /// A `char`.
     Char,
     /// An array of so many.

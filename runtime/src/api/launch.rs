@@ -1,6 +1,7 @@
 //! The one path that every launch takes: check the arguments, and run at once on the CPU if nothing is unusual.
 
 use super::argument::Argument;
+use super::captured::{Arguments, Buffers};
 use super::device::Backend;
 use super::routes::{self, Indirect};
 use crate::base::error;
@@ -57,16 +58,17 @@ impl<'a> Size<'a> {
     }
 }
 
-/// Launches a kernel.
+/// Launches a kernel, given its arguments and the buffers that its function values borrow.
 ///
 /// It is inlined into each launcher, where the kinds of the arguments are constants and the checks
 /// come down to a few comparisons. Errors, GPUs and faults are dealt with out of line.
 #[inline(always)]
-pub fn launch<const N: usize>(
+pub fn launch<const N: usize, B: Buffers>(
     device: &Device,
     kernel: &'static Kernel,
     Size { extent, indirect }: Size<'_>,
     arguments: [Argument<'_>; N],
+    borrowed: B,
 ) -> Result<()> {
     // Only copies have their addresses passed on, so the optimiser keeps sight of these.
     let (mut known, mut is_direct) = ([(ParamKind::Value, 0, None, None); N], kernel.0.prints.is_empty());
@@ -79,7 +81,7 @@ pub fn launch<const N: usize>(
     let first_item = known.iter().position(|(kind, ..)| kind.is_item());
     let dimensions = extent.unwrap_or([first_item.map_or(0, |first| known[first].1), 1, 1]);
     let count = count(kernel, dimensions)?;
-    let (mut counted, mut tainted) = (kernel.0.takes_thread || indirect.is_some(), false);
+    let (mut counted, mut tainted) = (kernel.0.takes_thread || indirect.is_some() || B::LEN > 0, false);
     for (position, (kind, len, storage, _)) in known.iter().enumerate() {
         if kind.is_item() && *len != count {
             return Err(length_mismatch(
@@ -108,6 +110,11 @@ pub fn launch<const N: usize>(
         return Ok(());
     } else if counted && count > LIMIT / kernel.0.cpu.threads() {
         return Err(too_many(kernel, count));
+    } else if const { B::LEN > 0 } {
+        let mut all = Arguments::from_iter(arguments);
+        borrowed.append_to(&mut all);
+        require_usable(device, kernel, &all, N)?;
+        return routes::launch(device, kernel, dimensions, indirect, &mut all);
     }
 
     let cpu = match device.0 {
@@ -132,6 +139,18 @@ pub fn launch<const N: usize>(
         }
         Err(trap) => routes::fail(&{ arguments }, trap.error(&launch)),
     }
+}
+
+/// Checks the slices that follow a kernel's `own` arguments.
+fn require_usable(device: &Device, kernel: &Kernel, arguments: &[Argument<'_>], own: usize) -> Result<()> {
+    for (position, Argument { kind, place, .. }) in arguments.iter().enumerate().skip(own) {
+        if u32::try_from(place.len).is_err() {
+            return Err(too_long(kernel, position, *kind, place.len));
+        } else if let Some(storage) = place.storage.filter(|storage| storage.device != *device) {
+            return Err(wrong_device(kernel, kernel.parameter_name(position), device, &storage.device));
+        }
+    }
+    Ok(())
 }
 
 /// The greatest `usize` of a kernel. No number that it could see as one may be greater.
@@ -177,7 +196,7 @@ fn length_mismatch(
 
 #[cold]
 fn too_long(kernel: &Kernel, position: usize, kind: ParamKind, len: usize) -> Error {
-    let (kernel, name) = (kernel.name(), kernel.0.parameters[position].name);
+    let (kernel, name) = (kernel.name(), kernel.parameter_name(position));
     match kind.is_slice() {
         true => error!(
             TooLarge,

@@ -2,11 +2,13 @@
 
 pub(crate) mod argument;
 pub(crate) mod buffer;
+pub(crate) mod captured;
 #[cfg(cuda)]
 mod cuda;
 pub(crate) mod device;
 mod host_memory;
 pub(crate) mod launch;
+pub(crate) mod op;
 mod routes;
 mod staging;
 pub mod testing;

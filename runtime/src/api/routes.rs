@@ -153,7 +153,7 @@ pub(super) fn fail(arguments: &[Argument<'_>], fault: Error) -> Result<()> {
 
 /// The possible faults of what a launch reads.
 fn inherited(queue: Option<&Queue>, kernel: &Kernel, arguments: &[Argument<'_>]) -> Outlook {
-    let read = kernel.0.parameters.iter().zip(arguments).filter(|(parameter, _)| parameter.is_read);
+    let read = kernel.parameters().zip(arguments).filter(|(parameter, _)| parameter.is_read);
     let tickets = read.filter_map(|(_, argument)| argument.place.outlook());
     tickets.fold(None, |earlier, ticket| join(earlier, Some(ticket), queue))
 }

@@ -107,7 +107,7 @@ impl Drop for Staged<'_> {
 
 #[cold]
 fn too_large(kernel: &Kernel, position: usize, is_output: bool, misfit: Misfit) -> Error {
-    let (kernel, name) = (kernel.name(), kernel.0.parameters[position].name);
+    let (kernel, name) = (kernel.name(), kernel.parameter_name(position));
     let why = if is_output { ". An output's old contents are passed too, so they must fit" } else { "" };
     error!(TooLarge, "kernel `{kernel}`: in `{name}`, {misfit}{why}")
 }

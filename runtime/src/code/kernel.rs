@@ -32,7 +32,7 @@ pub struct Kernel(pub(crate) Definition);
 pub struct Definition {
     /// The function's name.
     pub name: &'static str,
-    /// One for each argument of a launch.
+    /// One for each of its own arguments.
     pub parameters: &'static [Parameter],
     /// Whether it takes a `Thread` or a `Block`, or prints. Its items then have numbers, of 32 bits.
     pub takes_thread: bool,
@@ -49,6 +49,7 @@ pub struct Definition {
 }
 
 /// What a launch needs to know of a parameter without decoding the IR.
+#[derive(Clone, Copy)]
 pub struct Parameter {
     /// Its name.
     pub name: &'static str,
@@ -83,6 +84,17 @@ impl Kernel {
     /// With `STRIATE_EXPLAIN=1`, each kernel's first launch on the CPU prints this. It is for people, and its wording may change.
     pub fn explain(&self) -> String {
         self.explain_on(Cpu::levels().next().unwrap_or(Cpu::Scalar))
+    }
+
+    /// One for each argument of a launch: its own, and then the buffers that its function values borrow.
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = Parameter> {
+        let borrowed = self.0.source.functions.iter().flat_map(|function| function.buffers);
+        self.0.parameters.iter().copied().chain(borrowed.map(|name| Parameter { name, is_read: true }))
+    }
+
+    /// The name of one of those.
+    pub(crate) fn parameter_name(&self, position: usize) -> &'static str {
+        self.parameters().nth(position).map_or("", |parameter| parameter.name)
     }
 
     pub(crate) fn explain_on(&self, cpu: Cpu) -> String {
@@ -125,7 +137,7 @@ impl Kernel {
         let is_plain = variant.map_or(!self.0.quotes, |(compiled, bindings)| {
             let has_log = !compiled.function().prints.is_empty();
             let is_guarded =
-                compiled.function().params.len() > self.0.parameters.len() + usize::from(has_log);
+                compiled.function().params.len() > self.parameters().count() + usize::from(has_log);
             !is_guarded && *bindings == Bindings::plain(compiled)
         });
         let shaders = match (self.0.shaders.filter(|_| is_plain), variant) {

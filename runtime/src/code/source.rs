@@ -14,6 +14,8 @@ pub struct Source {
     pub generics: &'static [Generic],
     /// The value of each function parameter.
     pub functions: &'static [Source],
+    /// For a function value, the name of each buffer that it borrows.
+    pub buffers: &'static [&'static str],
     /// If it has callees: finds one that rustc took to be another function than the macro did.
     pub shadowed_callee: Option<fn() -> Option<&'static str>>,
 }

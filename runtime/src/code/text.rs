@@ -97,6 +97,10 @@ impl<'a> Reader<'a> {
                 let bits = if has_two { self.two_words() } else { self.word().into() };
                 Node::Text(self.scalar(ty, bits))
             }
+            &Shown::Wide(is_signed) => {
+                let bits = u128::from(self.two_words()) << 64 | u128::from(self.two_words());
+                Node::Text(if is_signed { self.integer(bits as i128) } else { self.integer(bits) })
+            }
             Shown::Char => {
                 let letter = char::from_u32(self.word()).unwrap_or(char::REPLACEMENT_CHARACTER);
                 Node::Text(if self.specifier.debug {

@@ -5,6 +5,7 @@ use half::{bf16, f16};
 use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
 use std::num::Wrapping;
+use std::time::Duration;
 
 /// A type that is all values. The macro implements it for `#[kernel]` structs and enums.
 #[diagnostic::on_unimplemented(
@@ -60,9 +61,17 @@ scalars! {
     i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64: Self, |value| value, value;
     bool: u8, |value| value.into(), value != 0;
     char: Pair<u32, ()>, |value| Pair(value.into(), ()), char::from_u32(value.0).unwrap_or(char::REPLACEMENT_CHARACTER);
+    u128: Pair<u64, Pair<u64, ()>>, |value| Pair((value >> 64) as u64, Pair(value as u64, ())), join_halves(value.0, value.1.0);
+    i128: Pair<i64, Pair<u64, ()>>, |value| Pair((value >> 64) as i64, Pair(value as u64, ())), join_halves(value.0 as u64, value.1.0) as i128;
+    Duration: Pair<u64, Pair<u32, ()>>, |value| Pair(value.as_secs(), Pair(value.subsec_nanos(), ())), Duration::new(value.0, { value.1.0 }.min(999_999_999));
     Ordering: i32, |value| value as i32, value.cmp(&0);
     usize: u32, |value| value as u32, value as usize, if u32::try_from(value).is_ok() { 0 } else { value };
     isize: i32, |value| value as i32, value as isize, if i32::try_from(value).is_ok() { 0 } else { value.unsigned_abs() };
+}
+
+#[inline(always)]
+fn join_halves(high: u64, low: u64) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
 }
 
 impl<T: Data, const N: usize> Data for [T; N] {

@@ -9,10 +9,10 @@ use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::num::Wrapping;
 
-/// A type that a buffer can hold: a number, `bool`, `char`, a `#[kernel]` struct or enum, or an array, tuple, `Option` or `Result` of those.
+/// A type that a buffer can hold: a number, `bool`, `char`, `Duration`, a `#[kernel]` struct or enum, or an array, tuple, range, `Option` or `Result` of those.
 /// Most are `Copy`, and so are [`Element`]s. The trait is sealed.
 ///
-/// Numbers of a fixed width are *plain*, and so are arrays and structs of plain types with no padding. A device holds those just as the host
+/// Numbers of a fixed width of up to 64 bits are *plain*, and so are arrays and structs of plain types with no padding. A device holds those just as the host
 /// does. It has a layout of its own for any other type, so the host's values are converted whenever they are passed, copied or read.
 /// `T::IS_PLAIN` says which it is. A `usize` or an `isize` has 32 bits there, and one that does not fit is
 /// [`Error::TooLarge`](crate::Error::TooLarge).
@@ -67,7 +67,7 @@ macro_rules! elements {
 }
 elements! {
     true: i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64, ();
-    false: bool, char, Ordering, usize, isize;
+    false: bool, char, Ordering, usize, isize, u128, i128, std::time::Duration;
 }
 
 impl<T: Storable, const N: usize> Storable for [T; N] {}

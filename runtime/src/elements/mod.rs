@@ -6,6 +6,7 @@ pub(crate) mod element;
 #[cfg(feature = "glam")]
 pub mod glam;
 mod number;
+mod ranges;
 
 pub use data::Data;
 pub use element::{Element, Storable};

@@ -38,7 +38,7 @@ use control::Region;
 use hoisted::Hoisted;
 use plan::{Axis, Gangs, Plan};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use traits::Traits;
 
@@ -117,7 +117,7 @@ fn precondition(kernel: &Kernel) -> Option<TokenStream> {
         function
             .computes(|op| matches!(*op, Op::Len(param) | Op::Load(Place::Argument(param, _)) if param == id))
     });
-    let (params, result) = (params.map(bind), values::var_name(function.results[0]));
+    let (params, result) = (params.map(|(id, _)| bind(function, id)), values::var_name(function.results[0]));
     Some(quote! {
         const PRECONDITION: ::core::option::Option<fn(&__cpu::Batch<'_>) -> ::core::primitive::bool> =
             ::core::option::Option::Some(|__batch| {
@@ -191,7 +191,7 @@ fn gangs(Plan { kernel, scalar, axis, .. }: &Plan, by_rows: bool) -> (Traits, To
     }
 }
 
-/// The items of an `impl Function`, for code whose parameters are its captures and its caller.
+/// The items of an `impl Function`, for code whose parameters are its captures, its caller and its buffers.
 pub fn function_value(kernel: &Kernel) -> TokenStream {
     let (function, none) = (&lower::for_cpu(kernel.function()), Hoisted::default());
     let one_lane = Uniformity::one_lane(function);
@@ -199,15 +199,25 @@ pub fn function_value(kernel: &Kernel) -> TokenStream {
     let function = &plan::for_gangs(function, &Uniformity::of(function));
     let uniformity = Uniformity::of(function);
     let traits = Traits::of(function, &uniformity).constant(kernel);
-    let gang = Emitter::wide(function, &uniformity, &none).called();
+    let gang = Emitter { full: Some(false), ..Emitter::wide(function, &uniformity, &none) }.called();
     let (captures, [arguments, result]) =
         (parts_type(&function.params[0].form), calls::forms(&function.params[1]).map(parts_type));
-    let params = quote!(__p0: __cpu::Value<Self::Captures>, __tile: __cpu::Tile);
+    let (names, types): (Vec<_>, Vec<_>) =
+        function.params().skip(2).map(|(id, buffer)| (param_name(id), parts_type(&buffer.form))).unzip();
+    let positions = 0..names.len();
+    let params =
+        quote!((__p0, (#(#names,)*)): (__cpu::Value<Self::Captures>, Self::Slices<'_>), __tile: __cpu::Tile);
     quote! {
         type Captures = #captures;
+        type Slices<'a> = (#(__cpu::Slice<'a, #types>,)*);
         type Arguments = #arguments;
         type Result = #result;
         #traits
+
+        #[inline(always)]
+        fn slices<'a>(__batch: &'a __cpu::Batch<'_>, __first: usize) -> Self::Slices<'a> {
+            (#(__batch.slice(__first + #positions),)*)
+        }
 
         #[inline(always)]
         fn lane<const __FUSES: bool>(#params, __passed1: __cpu::One<Self::Arguments>) -> __cpu::Called<__cpu::One<Self::Result>> {
@@ -226,20 +236,32 @@ pub fn function_value(kernel: &Kernel) -> TokenStream {
     }
 }
 
-/// Takes a parameter from `__batch`.
-fn bind((id, param): (ParamId, &Param)) -> TokenStream {
-    let (accessor, ty) = match param.kind {
-        ParamKind::Value => (quote!(value), parts_type(&param.form)),
-        ParamKind::Item => (quote!(items), parts_type(&param.form)),
-        ParamKind::ItemMut => (quote!(items_mut), parts_type(&param.form)),
-        ParamKind::Slice => (quote!(slice), parts_type(&param.form)),
-        ParamKind::SliceMut => (quote!(slice_mut), parts_type(&param.form)),
+/// Takes a parameter from `__batch`. There the buffers of the function values follow the kernel's own arguments, and the log follows those.
+fn bind(function: &Function, id: ParamId) -> TokenStream {
+    let own = function.params.len() - usize::from(!function.prints.is_empty());
+    let earlier = function.params().take(id.index()).filter(|(_, param)| param.kind == ParamKind::Function);
+    let earlier = earlier.map(|(id, _)| function_name(id));
+    let after_buffers = quote!(#own #(+ #earlier::SOURCE.buffers.len())*);
+    let position = if id.index() < own {
+        Literal::u32_unsuffixed(id.0).into_token_stream()
+    } else {
+        after_buffers.clone()
+    };
+    let (name, param) = (param_name(id), &function[id]);
+    let accessor = match param.kind {
+        ParamKind::Value => quote!(value),
+        ParamKind::Item => quote!(items),
+        ParamKind::ItemMut => quote!(items_mut),
+        ParamKind::Slice => quote!(slice),
+        ParamKind::SliceMut => quote!(slice_mut),
         ParamKind::Function | ParamKind::Caller => {
             let function = function_name(id);
-            (quote!(value), quote!(#function::Captures))
+            return quote! {
+                let #name = (__batch.value::<#function::Captures>(#position), #function::slices(__batch, #after_buffers));
+            };
         }
     };
-    let (name, position) = (param_name(id), Literal::u32_unsuffixed(id.0));
+    let ty = parts_type(&param.form);
     quote!(let #name = __batch.#accessor::<#ty>(#position);)
 }
 

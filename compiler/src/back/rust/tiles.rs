@@ -105,7 +105,7 @@ pub(super) fn in_gangs(
 
 /// `row` moves `__at` along one row.
 fn each_row(function: &Function, by_rows: bool, arrays: TokenStream, row: TokenStream) -> TokenStream {
-    let params = function.params().map(bind);
+    let params = function.params().map(|(id, _)| bind(function, id));
     quote! {
         #arrays
         #(#params)*
@@ -160,7 +160,7 @@ pub(super) fn by_spans(
             }
         }
     });
-    let params = scalar.params().map(bind);
+    let params = scalar.params().map(|(id, _)| bind(scalar, id));
     quote! {
         #(#params)*
         let mut __cursor = __batch.cursor(__start, __end, #by_rows);

@@ -18,8 +18,8 @@ pub struct Assumptions {
     pub values: Vec<(syn::Path, Ty, Vec<Const>)>,
     /// Statements that compile only if names from a `macro_rules!` mean the variables that they were taken to.
     pub variables: std::cell::RefCell<Vec<TokenStream>>,
-    /// Statements that compile only if unmarked aliases mean what their source was taken to say.
-    pub aliases: Vec<TokenStream>,
+    /// Statements that compile only if other guesses are right, such as what an unmarked alias means.
+    pub statements: Vec<TokenStream>,
     /// Statements that compile only if some paths name glam's types and functions.
     pub glam: Vec<TokenStream>,
     /// Paths taken to name the standard library's constants.

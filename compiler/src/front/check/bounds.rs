@@ -191,6 +191,22 @@ impl Checker<'_, '_> {
         self.bound_by(&ty, bounds).map(|()| ty)
     }
 
+    /// `dyn Trait`.
+    pub(super) fn object(&mut self, written: &Punctuated<TypeParamBound, syn::Token![+]>) -> Result<Ty> {
+        if let Some(ty) = self.erased(&Vec::from_iter(written))? {
+            return Ok(ty);
+        }
+        let path = trait_paths(written).find(|path| !is_among(path, IDLE));
+        let path =
+            path.ok_or_else(|| not_yet(written, "a `dyn` of this trait", "use a `#[kernel]` trait"))?;
+        let of = self.trait_named(path)?.ok_or_else(|| self.unknown_trait(path))?;
+        let Predicate { mut types, mut associated, .. } = self.predicate(of, Ty::UNIT, path)?;
+        associated.sort_by(|(a, _), (b, _)| a.cmp(b));
+        let (names, fixed): (_, Vec<_>) = associated.into_iter().unzip();
+        self.uses.push(of);
+        Ok(Ty::Object(of, names, [types.split_off(1), fixed].concat()))
+    }
+
     /// Takes a type to implement those of some traits that have the attribute or are standard.
     pub(super) fn bound_by<'b>(
         &mut self,

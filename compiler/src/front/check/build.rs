@@ -99,7 +99,7 @@ impl Expr {
         }
     }
 
-    /// A place that is to be changed reaches into a struct by `IndexMut`, where any other uses `Index`.
+    /// A place that is to be changed reaches into a struct by `IndexMut` or `DerefMut`, where any other uses `Index` or `Deref`.
     pub fn for_use(mut self, mutable: bool) -> Self {
         if mutable {
             self.make_mutable();
@@ -115,10 +115,14 @@ impl Expr {
                 let Self { kind: Kind::Call(function, _, args), ty, .. } = &mut **reference else {
                     return reference.make_mutable();
                 };
-                if let (true, Some(Self { kind: Kind::Borrow(whole), ty: receiver, .. })) =
-                    (*function == standard::id("Index").child("index"), args.first_mut())
+                let changing = [("Index", "index"), ("Deref", "deref")]
+                    .into_iter()
+                    .find(|(home, name)| *function == standard::id(home).child(name))
+                    .map(|(home, name)| standard::id(&format!("{home}Mut")).child(&format!("{name}_mut")));
+                if let (Some(changing), Some(Self { kind: Kind::Borrow(whole), ty: receiver, .. })) =
+                    (changing, args.first_mut())
                 {
-                    *function = standard::id("IndexMut").child("index_mut");
+                    *function = changing;
                     whole.make_mutable();
                     for ty in [ty, receiver] {
                         *ty = ty.parts().first().map_or(Ty::UNIT, |&target| target.clone().reference(true));

@@ -44,6 +44,7 @@ impl<'a> Unit<'a> {
     pub(in crate::front) fn declared(mut self) -> (Library, Vec<(Id, String)>) {
         // Their signatures need no `impl`, and these are among what is being read.
         self.loaded.extend([Topic::Derived, Topic::Impls]);
+        self.loaded.extend(Topic::homes_of_impls().map(|(_, topic)| topic));
         let (before, meanings) = (self.library.members.clone(), accepted(self.declare()));
         for (_, meaning) in meanings {
             if let Item::Function(id) = meaning {
@@ -91,6 +92,13 @@ impl<'a> Unit<'a> {
         let number = |ty| Item::Type(Ty::Scalar(ty), Vec::new());
         match (topic, name.as_str()) {
             (Topic::Number(ty), "Int" | "Float") => Some(number(ty)),
+            (
+                Topic::Wide(is_signed) | Topic::WideImpls(is_signed),
+                "Int" | "Other" | "Signed" | "Unsigned",
+            ) => {
+                let is_signed = name == "Signed" || (name != "Unsigned" && is_signed == (name == "Int"));
+                self.standard_item(if is_signed { "i128" } else { "u128" })
+            }
             (Topic::Atomic(ty), "Int") => Some(number(ty)),
             (Topic::Atomic(ty), "Atomic") => Some(Item::Type(Ty::Atomic(ty), Vec::new())),
             (Topic::Number(ty), "Signed" | "Unsigned" | "Bits") => {
@@ -131,6 +139,10 @@ impl Checker<'_, '_> {
                 );
                 let (from, ty) = if name.ident == "_text" { (bytes, text) } else { (text, bytes) };
                 Expr { ty, ..Expr::sequence(Vec::new(), self.arguments(args, &[from], span)?.swap_remove(0)) }
+            }
+            "_parse_integer" if self.unit.topic != Some(Topic::Parsing) => {
+                self.unit.load(Topic::Parsing);
+                return Ok(None);
             }
             "_is_plain" => Expr::new(Kind::IsPlain(ty), Ty::BOOL, span),
             "_sum_start" => Expr::new(Kind::Neutral(Prim::Add), ty, span),

@@ -146,6 +146,7 @@ impl Checker<'_, '_> {
         let informative = signature.bounds.iter().filter(|bound| {
             bound.types.len() + bound.associated.len() > 1
                 || Some(bound.of) == signature.of_trait
+                || bound.of == standard::id("_Indices")
                 || !self.is_standard_trait(bound.of)
         });
         self.pending.extend(Vec::from_iter(informative.map(|bound| (bound.substitute(&generics), span))));

@@ -5,6 +5,7 @@ use crate::front::intrinsics::Intrinsic;
 use crate::front::math;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
+use std::collections::BTreeSet;
 
 /// Whether a name is among some tokens, or may be in a format string there.
 fn has_name(tokens: TokenStream, name: &syn::Ident) -> bool {
@@ -29,6 +30,7 @@ impl Checker<'_, '_> {
         if expected.is_some_and(|expected| expected.len() != written.inputs.len()) {
             return Err(Stop::Invalid(span));
         }
+        let (first_local, first_use) = (self.locals.len(), self.named.len());
         let (mut params, mut types) = (Vec::new(), Vec::new());
         for (position, input) in written.inputs.iter().enumerate() {
             let (pattern, ty) = match input {
@@ -49,7 +51,15 @@ impl Checker<'_, '_> {
         self.exits = exits;
         let body = body?;
         self.scope.truncate(outer);
-        self.closures.push(Closure { params, copies, makes_closures: self.closures.len() > earlier, body });
+        let used: BTreeSet<usize> = self.named[first_use..].iter().map(|local| local.0).collect();
+        let captures = used.range(..first_local).copied().map(LocalId).collect();
+        self.closures.push(Closure {
+            params,
+            copies,
+            captures,
+            makes_closures: self.closures.len() > earlier,
+            body,
+        });
         Ok(Expr::sequence(
             steps,
             Expr::new(Kind::Closure(self.closures.len() - 1), Ty::Function(types, Box::new(result)), span),
@@ -65,6 +75,7 @@ impl Checker<'_, '_> {
         let (mut steps, mut copies) = (Vec::new(), Vec::new());
         for (name, id) in mutable {
             if self.local(&name.clone().into()).is_some_and(|visible| visible.0 == id.0) {
+                self.named.push(id);
                 let Local { ty, span, .. } = &self.locals[id.0];
                 let (step, copy) =
                     self.hold(Expr { kind: Kind::Local(id), ty: ty.clone(), span: *span }, Binding::Move);
@@ -141,7 +152,8 @@ impl Checker<'_, '_> {
         self.function_argument(written, &params)
     }
 
-    /// The closure of an `op!` as a function whose first parameter is its captures, its twin, and their expressions.
+    /// The closure of an `op!` as a function whose first parameter is its captures, its twin, and their expressions. The
+    /// buffers come last among them, and that parameter has their names.
     pub(super) fn function_value(
         mut self,
         generics: &syn::Generics,
@@ -177,7 +189,14 @@ impl Checker<'_, '_> {
                 "write it, as in `|a: f32| -> u32 { … }`",
             ));
         }
-        let (captures, locals): (Vec<_>, Vec<_>) = self.captures().into_iter().unzip();
+        let is_buffer = |local: &LocalId| self.inference.resolve(&self.locals[local.0].ty).sliced().is_some();
+        let mut captures = self.captures();
+        captures.sort_by_key(|(_, local)| is_buffer(local));
+        let buffers = captures.iter().filter(|(_, local)| is_buffer(local));
+        let name =
+            |written: &syn::Expr| written.to_token_stream().to_string().replace(" . ", "_").replace("r#", "");
+        let names = Vec::from_iter(buffers.map(|(written, _)| name(written))).join(" ");
+        let (captures, locals): (Vec<_>, Vec<_>) = captures.into_iter().unzip();
         types.insert(
             0,
             Ty::Tuple(locals.iter().map(|local| self.inference.finish(&self.locals[local.0].ty)).collect()),
@@ -185,12 +204,12 @@ impl Checker<'_, '_> {
         params.insert(
             0,
             (
-                String::new(),
+                names,
                 Pattern::Tuple(locals.into_iter().map(|local| Pattern::Bind(local, Binding::Move)).collect()),
             ),
         );
         let signature = Signature::free(self.context.generics.clone(), types, self.inference.finish(&result));
-        if !signature.params.iter().chain([&signature.result]).all(|ty| self.is_data(ty)) {
+        if !signature.params[1..].iter().chain([&signature.result]).all(|ty| self.is_data(ty)) {
             return Err(refuse(
                 &written.inputs,
                 "a function value can take and give only values",

@@ -15,7 +15,7 @@ impl Checker<'_, '_> {
         let is_ordered = matches!(name.as_str(), "min" | "max") && !self.is_overloaded(&item, "Ord");
         self.derived.extend(is_ordered.then(|| (item.clone(), "Ord", span)));
         let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
-        // A variable can only ever point where it first did, so one that began as `None` will not do.
+        // A variable that began as `None` would have the loop built twice, to find what it can point at.
         let form = self.unit.library.form(&self.inference.finish(&item), &[]);
         let has_places = form.has(&|part| *part == crate::ir::Form::Handle);
         let first = |test, found| {

@@ -199,14 +199,9 @@ impl Checker<'_, '_> {
         let (Ok(start), true) = (start.base10_parse::<u32>(), self.reach == outside::Reach::Constants) else {
             return Ok(None);
         };
-        let (adapter, span) = (
-            Adapter::Range { inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) },
-            Span::of(&range.limits),
-        );
-        let start = Expr::constant(Const::from_int(Scalar::Usize, start.into()), span);
-        Ok(self
-            .outside_cast(end, Scalar::Usize, true)?
-            .map(|end| (iterators::iterator(adapter, vec![start, end], Ty::USIZE, span), Ty::USIZE)))
+        self.outside_cast(end, Scalar::Usize, true)?
+            .map(|end| self.trips_to(start, end, &range.limits))
+            .transpose()
     }
 
     /// `return`, `break` or `continue`: leaves the innermost exit with this role and label.

@@ -111,6 +111,9 @@ impl<'a> Unit<'a> {
         if matches!(self.topic, Some(standard::Topic::Number(ty)) if ty.is_size()) {
             members.retain(|(code, _)| !code.name().to_string().ends_with("e_bytes"));
         }
+        if matches!(self.topic, Some(standard::Topic::Wide(_))) {
+            members.retain(|(code, _)| code.name() != "from_str_radix");
+        }
         let signature = |(code, _): &Member<'a>| {
             Checker::new(self, context.clone(), Span::of(code.name())).signature(*code)
         };

@@ -44,6 +44,7 @@ impl Checker<'_, '_> {
         let expr = self.dispatch(written, expected)?;
         self.depth -= 1;
         self.solve();
+        self.has_wide |= self.behind(&expr.ty).is_wide();
         if !self.inference.is_small(&expr.ty, &mut { MOST_PARTS }) {
             return Err(refuse_at(
                 expr.span,
@@ -100,7 +101,7 @@ impl Checker<'_, '_> {
             Try(e) => self.question_mark(e),
             Macro(e) => self.macro_call(&e.mac),
             Closure(e) => self.closure(e, None),
-            Range(e) => self.range(e, expected),
+            Range(e) => self.range(e),
             Loop(e) => self.repetition(e.label.as_ref(), None, &e.body, Span::of(&e.loop_token)),
             While(e) => self.repetition(e.label.as_ref(), Some(&e.cond), &e.body, Span::of(&e.while_token)),
             ForLoop(e) => self.for_loop(e),
@@ -121,7 +122,8 @@ impl Checker<'_, '_> {
                 (Kind::Float(number.base10_digits().into()), Class::Float)
             }
             Lit::Int(number) => {
-                (Kind::Integer(number.base10_parse().map_err(|_| Stop::Invalid(span))?), Class::Integer)
+                let value = number.base10_parse().or_else(|_| number.base10_parse().map(u128::cast_signed));
+                (Kind::Integer(value.map_err(|_| Stop::Invalid(span))?), Class::Integer)
             }
             Lit::Float(number) => (Kind::Float(number.base10_digits().into()), Class::Float),
             Lit::Char(letter) => {
@@ -138,6 +140,7 @@ impl Checker<'_, '_> {
         };
         let ty = match (literal.suffix(), Scalar::named(literal.suffix())) {
             ("", _) => self.inference.fresh(class),
+            (wide @ ("u128" | "i128"), _) => Ty::standard(wide, []),
             (_, Some(ty)) if if class == Class::Float { ty.is_float() } else { ty.is_integer() } => {
                 Ty::Scalar(ty)
             }

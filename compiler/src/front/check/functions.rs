@@ -38,6 +38,10 @@ impl Checker<'_, '_> {
             {
                 return self.layout(callee, name).map(Some);
             }
+            [.., "mem", "size_of_val"] | ["size_of_val"] if args.len() == 1 => {
+                self.took_function(callee, quote!(::core::mem::size_of_val));
+                return self.size_of_value(&args[0]).map(Some);
+            }
             ["drop"] if self.unit.known(&callee.path)?.is_none() => ("mem", "drop"),
             _ if constants::is_capitalised(&callee.path) => return Ok(None),
             &["std" | "core", module, name]
@@ -113,6 +117,27 @@ impl Checker<'_, '_> {
             ));
         }
         Ok(self.take_from_outside(syn::parse_quote!(#callee()), Some(Ty::USIZE), false))
+    }
+
+    /// `size_of_val`, of numbers of a fixed width, and of arrays and slices of them.
+    fn size_of_value(&mut self, written: &syn::Expr) -> Result<Expr> {
+        fn size(ty: &Ty) -> Option<proc_macro2::TokenStream> {
+            match (ty, &ty.parts()[..]) {
+                (Ty::Scalar(ty), _) if !ty.is_generic() && !ty.is_size() => {
+                    Some(quote::ToTokens::into_token_stream(ty.bytes() as usize))
+                }
+                (Ty::Slice(element), _) => size(element).map(|each| quote!(__a.len() * #each)),
+                (_, [element, Ty::Const(len)]) if matches!(ty, Ty::Array(..)) => {
+                    let len = *len as usize;
+                    size(element).map(|each| quote!(#len * #each))
+                }
+                _ => None,
+            }
+        }
+        let value = self.expr(written).map(|reference| self.deref(reference))?;
+        let meaning = size(&self.inference.resolve(&value.ty))
+            .ok_or_else(|| not_yet(written, "`size_of_val` of this type", "use `size_of`"))?;
+        self.desugar(vec![value], meaning, Span::of(written))
     }
 
     /// `Ord::min` or `Ord::max` of two values.

@@ -4,7 +4,6 @@ use super::calls::Arguments;
 use super::twin::By;
 use super::*;
 use crate::front::standard::{self, Topic};
-use crate::ir::Prim;
 use quote::quote;
 
 const USIZE: Ty = Ty::USIZE;
@@ -18,7 +17,7 @@ pub(super) fn iterator(adapter: Adapter, parts: Vec<Expr>, item: Ty, span: Span)
 pub(super) fn takes_self(name: &str) -> Option<By> {
     Some(match name {
         "any" | "all" | "find" | "position" | "next" | "next_back" | "by_ref" => By::Mut,
-        "_nests" | "clone" | "len" | "contains" | "is_empty" | "start" | "end" | "remainder" => By::Ref,
+        "_nests" | "clone" | "len" | "remainder" => By::Ref,
         "rev" | "enumerate" | "copied" | "cloned" | "step_by" | "skip" | "take" | "zip" | "map"
         | "filter" | "cycle" | "flatten" | "flat_map" | "_step" | "_step_until_done" | "_then" | "min"
         | "max" | "min_by" | "max_by" | "reduce" | "sum" | "product" | "count" | "fold" | "for_each"
@@ -28,26 +27,6 @@ pub(super) fn takes_self(name: &str) -> Option<By> {
 }
 
 impl Checker<'_, '_> {
-    pub(super) fn range(&mut self, written: &syn::ExprRange, expected: Option<&Ty>) -> Result<Expr> {
-        let start = match &written.start {
-            Some(start) => self.expr(start)?,
-            // It can only be a part of a slice, as for `copy_within`.
-            None if expected == Some(&Ty::Iterator(Box::new(USIZE))) => {
-                Expr::constant(Const::from_int(Scalar::Usize, 0), Span::of(&written.limits))
-            }
-            None => return Err(not_yet(written, "a range with no start, except as an index", "give it one")),
-        };
-        let (end, item) =
-            (written.end.as_ref().map(|end| self.expr_as(end, &start.ty)).transpose()?, start.ty.clone());
-        let inclusive = matches!(written.limits, syn::RangeLimits::Closed(_));
-        Ok(iterator(
-            Adapter::Range { inclusive },
-            [start].into_iter().chain(end).collect(),
-            item,
-            Span::of(&written.limits),
-        ))
-    }
-
     /// `slice.iter()` or `slice.iter_mut()`.
     pub(super) fn elements(&self, run: Expr, element: Ty, mutable: bool) -> Expr {
         let span = run.span;
@@ -65,11 +44,15 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn iterator_over(&mut self, source: Expr) -> Result<(Expr, Ty)> {
+        self.take_for_buffer(&source.ty);
         self.require_known(&source.ty)?;
         let (span, target) = (source.span, self.behind(&source.ty));
         self.require_known(&target)?;
         let (reference, mutable) =
             (self.indirection(&source.ty) > 0, matches!(self.inference.shallow(&source.ty), Ty::Mut(_)));
+        if let Some(item) = self.counted_item(&target).filter(|_| !reference) {
+            return Ok((iterator(Adapter::Range, vec![source], item.clone(), span), item));
+        }
         let iterator = match target {
             Ty::Slice(element) => self.elements(self.peel(source), *element, mutable),
             Ty::Array(element, _) if reference => self.elements(self.peel(source), *element, mutable),
@@ -89,7 +72,20 @@ impl Checker<'_, '_> {
                 self.call_standard(Topic::Impls, "_payload", vec![option], span)?
             }
             _ if self.is_own_iterator(&target) => {
-                self.call_standard(Topic::Impls, "_iterate", vec![source], span)?
+                let has_back =
+                    self.may_hold(&Predicate::new(standard::id("DoubleEndedIterator"), vec![target]));
+                let name = if has_back { "_iterate_from_both_ends" } else { "_iterate" };
+                self.call_standard(Topic::Impls, name, vec![source], span)?
+            }
+            _ if self.has_into_iterator(&source.ty) => {
+                let own = self.trait_call(
+                    "IntoIterator",
+                    "into_iter",
+                    vec![source.ty.clone()],
+                    vec![source],
+                    span,
+                )?;
+                return self.iterator_over(own);
             }
             Ty::Named(..) => {
                 return Err(self.unseen(&Predicate::new(standard::id("Iterator"), vec![target]), span));
@@ -109,6 +105,29 @@ impl Checker<'_, '_> {
             && self.may_hold(&Predicate::new(standard::id("Iterator"), vec![ty.clone()]))
     }
 
+    /// Whether a type of the user's, or a reference to one, has an `impl IntoIterator`.
+    fn has_into_iterator(&mut self, ty: &Ty) -> bool {
+        self.named_behind(ty).is_some()
+            && self.may_hold(&Predicate::new(standard::id("IntoIterator"), vec![ty.clone()]))
+    }
+
+    /// Whether `for` can go through a struct, or a reference to one.
+    pub(super) fn is_iterable(&mut self, ty: &Ty) -> bool {
+        let target = self.behind(ty);
+        self.counted_item(&target).is_some() || self.is_own_iterator(&target) || self.has_into_iterator(ty)
+    }
+
+    /// How a method takes `self`, if it is one that `Iterator` provides.
+    pub(super) fn provided_by(&mut self, name: &str) -> Option<By> {
+        takes_self(name).or_else(|| {
+            self.unit.load(Topic::Iterators);
+            let library = &self.unit.library;
+            let mut members = library.impls.keys().filter_map(|id| library.members.get(&id.child(name)));
+            let found = members.find(|signature| matches!(signature.owner, Some((Ty::Iterator(_), _))))?;
+            found.params.first().map(By::of)
+        })
+    }
+
     /// One of the methods that `Iterator` provides, on a struct that has it.
     pub(super) fn own_iterator_method(
         &mut self,
@@ -116,23 +135,12 @@ impl Checker<'_, '_> {
         written: &syn::ExprMethodCall,
     ) -> Result<Expr> {
         let (name, owner) = (written.method.to_string(), self.behind(&receiver.ty));
-        self.unit.load(Topic::Iterators);
-        let is_ours =
-            |(_, signature): &(Id, &Signature)| matches!(signature.owner, Some((Ty::Iterator(_), _)));
-        let members = self
-            .unit
-            .library
-            .impls
-            .keys()
-            .filter_map(|id| Some((*id, self.unit.library.members.get(&id.child(&name))?)));
-        let declared =
-            members.filter(is_ours).find_map(|(_, signature)| signature.params.first().map(By::of));
-        let by = takes_self(&name).or(declared).ok_or_else(|| self.no_member(&owner, &written.method))?;
-        let receiver = if by == By::Mut || self.indirection(&receiver.ty) > 0 {
-            self.peel(receiver).borrowed(true)
-        } else {
-            receiver
+        let by = self.provided_by(&name).ok_or_else(|| self.no_member(&owner, &written.method))?;
+        let is_borrowed = match self.counted_item(&owner) {
+            Some(_) => !self.is_left_alone(&receiver, by),
+            None => by == By::Mut || self.indirection(&receiver.ty) > 0,
         };
+        let receiver = if is_borrowed { self.peel(receiver).borrowed(true) } else { self.peel(receiver) };
         let (iterator, _) = self.iterator_over(receiver)?;
         let call = match takes_self(&name) {
             Some(_) => self.iterator_method(iterator, written)?,
@@ -146,26 +154,10 @@ impl Checker<'_, '_> {
 
     pub(super) fn iterator_from_fn(&mut self, args: &Arguments, span: Span) -> Result<Expr> {
         let item = self.unknown();
-        let function =
-            self.arguments(args, &[Ty::Function(Vec::new(), Box::new(item.clone().optional()))], span)?;
-        Ok(iterator(Adapter::Pull, function, item, span))
-    }
-
-    /// A range's start and end, and whether it includes its end, has been used up, and has no end.
-    pub(super) fn range_bounds(&self, range: Expr, item: &Ty, span: Span) -> Expr {
-        let ty = Ty::Tuple(vec![item.clone(), item.clone(), BOOL, BOOL, BOOL]);
-        Expr::new(Kind::Iterate(IteratorOp::Bounds, Box::new(range)), ty, span)
-    }
-
-    /// A range's `start` or `end`.
-    pub(super) fn range_end(&mut self, range: Expr, item: &Ty, name: &str, span: Span) -> Result<Expr> {
-        let position = ["start", "end"].iter().position(|known| *known == name).ok_or(Stop::Invalid(span))?;
-        let ends = Expr::new(
-            Kind::Iterate(IteratorOp::Ends, Box::new(range)),
-            Ty::Tuple(vec![item.clone(); 2]),
-            span,
-        );
-        Ok(Expr::new(Kind::Field(Box::new(ends), position), item.clone(), span))
+        // The standard library may give a second function, for the back.
+        let params =
+            vec![Ty::Function(Vec::new(), Box::new(item.clone().optional())); args.len().clamp(1, 2)];
+        Ok(iterator(Adapter::Pull, self.arguments(args, &params, span)?, item, span))
     }
 
     /// A function argument that must take `params` and give `result`.
@@ -184,16 +176,6 @@ impl Checker<'_, '_> {
             ("clone", []) => (IteratorOp::Clone, source.ty.clone()),
             ("remainder" | "into_remainder", []) => (IteratorOp::Remainder, item),
             ("by_ref", []) => return Ok(source.borrowed(true)),
-            ("start" | "end", []) => return Ok(self.range_end(source, &item, &name, span)?.borrowed(false)),
-            ("contains", [value]) => return self.contains(source, &item, value, written),
-            ("is_empty", []) => {
-                let bounds = self.range_bounds(source, &item, span);
-                return self.desugar(
-                    vec![bounds],
-                    quote!(__a.3 || !if __a.2 { __a.0 <= __a.1 } else { __a.0 < __a.1 }),
-                    span,
-                );
-            }
             _ => return Err(Stop::Invalid(span)),
         };
         Ok(Expr::new(Kind::Iterate(operation, Box::new(source)), ty, span))
@@ -293,34 +275,5 @@ impl Checker<'_, '_> {
         let inner = self.unknown();
         self.unify(&nested.ty, &Ty::Iterator(Box::new(Ty::Iterator(Box::new(inner.clone())))), span)?;
         Ok(iterator(Adapter::Flatten, vec![nested], inner, span))
-    }
-
-    fn contains(
-        &mut self,
-        range: Expr,
-        item: &Ty,
-        value: &syn::Expr,
-        written: &syn::ExprMethodCall,
-    ) -> Result<Expr> {
-        let Kind::Iterator(Adapter::Range { inclusive }, parts) = range.kind else {
-            let (span, value) =
-                (Span::of(&written.method), self.expr_as(value, &item.clone().reference(false))?);
-            let meaning = quote!(
-                !__a.3 && __a.0 <= *__b && (__a.4 || if __a.2 { *__b <= __a.1 } else { *__b < __a.1 })
-            );
-            return self.desugar(vec![self.range_bounds(range, item, span), value], meaning, span);
-        };
-        let value = self.peeled(value)?;
-        self.unify(&parts[0].ty, &value.ty, range.span)?;
-        self.derived.push((value.ty.clone(), "PartialOrd", Span::of(&written.method)));
-        let (steps, held): (Vec<_>, Vec<_>) =
-            parts.into_iter().chain([value]).map(|part| self.hold(part, Binding::Move)).unzip();
-        if let [start, value] = &held[..] {
-            return Ok(Expr::sequence(steps, Expr::binary(Prim::Le, start.expr(), value.expr())));
-        }
-        let from_start = Expr::binary(Prim::Le, held[0].expr(), held[2].expr());
-        let to_end =
-            Expr::binary(if inclusive { Prim::Le } else { Prim::Lt }, held[2].expr(), held[1].expr());
-        Ok(Expr::sequence(steps, Expr::binary(Prim::And, from_start, to_end)))
     }
 }

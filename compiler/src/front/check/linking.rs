@@ -31,11 +31,10 @@ impl Unit<'_> {
             if library.traits.is_empty() {
                 break;
             }
-            let is_used = |(name, _): &(&str, Topic)| library.types.contains_key(&standard::id(name));
-            let others = [("Peekable", Topic::Iterators), ("str", Topic::Text)].into_iter().filter(is_used);
-            let wanted = [Topic::Derived, Topic::Impls].into_iter().chain(others.map(|(_, topic)| topic));
-            topics = wanted
-                .chain(Topic::glam_impls(library.types.keys().copied()))
+            let wanted = Topic::impls_of(library.types.keys().chain(library.traits.keys()).copied());
+            topics = [Topic::Derived, Topic::Impls]
+                .into_iter()
+                .chain(wanted)
                 .map(standard::declarations)
                 .collect();
             for (id, found) in [&self.library]

@@ -14,16 +14,42 @@ impl Checker<'_, '_> {
         expected: Option<&Ty>,
     ) -> Result<Expr> {
         let receiver = self.expr(&written.receiver)?;
-        let ty = receiver.ty.clone();
-        self.call_on(receiver, written, expected).inspect(|_| self.took_method(written, ty))
+        if self.reach == outside::Reach::Variables && self.is_method_of_slices(&written.method.to_string()) {
+            self.take_for_buffer(&receiver.ty);
+        }
+        self.call_through(receiver, written, expected, Vec::new())
     }
 
+    /// A call on a receiver that is the target of the `Deref` of each of some types in turn.
+    fn call_through(
+        &mut self,
+        receiver: Expr,
+        written: &syn::ExprMethodCall,
+        expected: Option<&Ty>,
+        mut wrappers: Vec<Ty>,
+    ) -> Result<Expr> {
+        let (ty, owner) = (receiver.ty.clone(), self.behind(&receiver.ty));
+        match self.call_on(receiver, written, expected)? {
+            Ok(call) => {
+                self.took_method(written, ty, wrappers);
+                Ok(call)
+            }
+            Err(receiver) if wrappers.len() < coercions::MOST_DEREFS && self.has_deref(&owner) => {
+                wrappers.push(ty);
+                let target = self.target_of(self.peel(receiver))?;
+                self.call_through(target, written, expected, wrappers)
+            }
+            Err(_) => Err(self.no_member(&owner, &written.method)),
+        }
+    }
+
+    /// A call of a method of the receiver's own type. If it has none, the receiver is given back.
     fn call_on(
         &mut self,
         receiver: Expr,
         written: &syn::ExprMethodCall,
         expected: Option<&Ty>,
-    ) -> Result<Expr> {
+    ) -> Result<std::result::Result<Expr, Expr>> {
         let (name, span) = (written.method.unraw().to_string(), Span::of(&written.method));
         let (ty, indirection) = (self.behind(&receiver.ty), self.indirection(&receiver.ty));
         match name.as_str() {
@@ -32,10 +58,10 @@ impl Checker<'_, '_> {
                 let to =
                     expected.map(|ty| self.inference.resolve(ty)).filter(|to| matches!(to, Ty::Scalar(_)));
                 if let Some(to) = to.filter(|to| self.is_primitive(to) && self.is_primitive(&receiver.ty)) {
-                    return self.conversion(receiver, to, span);
+                    return self.conversion(receiver, to, span).map(Ok);
                 }
                 let types = vec![receiver.ty.clone(), self.unknown()];
-                return self.trait_call("Into", "into", types, vec![receiver], span);
+                return self.trait_call("Into", "into", types, vec![receiver], span).map(Ok);
             }
             "try_into" => {
                 let receiver = if matches!(ty, Ty::Slice(_)) && indirection == 0 {
@@ -44,21 +70,25 @@ impl Checker<'_, '_> {
                     receiver
                 };
                 let types = vec![self.unknown(), receiver.ty.clone()];
-                return self.trait_call("TryFrom", "try_from", types, vec![receiver], span);
+                return self.trait_call("TryFrom", "try_from", types, vec![receiver], span).map(Ok);
             }
-            "into_iter" => return self.iterator_over(receiver).map(|(iterator, _)| iterator),
+            "into_iter"
+                if !matches!(ty, Ty::Named(..)) || self.is_iterable(&receiver.ty) || !self.has_deref(&ty) =>
+            {
+                return self.iterator_over(receiver).map(|(iterator, _)| Ok(iterator));
+            }
             // Through two references, it is the inner one that is cloned.
             "clone" if indirection < 2 && !ty.is_unsized() && !matches!(ty, Ty::Iterator(_)) => {
                 self.require_known(&ty)?;
                 if self.is_overloaded(&ty, "Clone") {
                     let value = self.peel(receiver).borrowed(false);
-                    return self.trait_call("Clone", "clone", vec![ty], vec![value], span);
+                    return self.trait_call("Clone", "clone", vec![ty], vec![value], span).map(Ok);
                 }
                 self.derived.push((ty, "Clone", span));
-                return Ok(Expr::sequence(Vec::new(), self.peel(receiver)));
+                return Ok(Ok(Expr::sequence(Vec::new(), self.peel(receiver))));
             }
             "expect" | "expect_err" if ty.as_standard("Option").or(ty.as_standard("Result")).is_some() => {
-                return self.expect(self.peel(receiver), written);
+                return self.expect(self.peel(receiver), written).map(Ok);
             }
             _ => self.require_known(&ty)?,
         }
@@ -67,18 +97,22 @@ impl Checker<'_, '_> {
                 return Err(Stop::Invalid(span));
             }
             Ty::Iterator(_) if iterators::takes_self(&name).is_some() => {
-                return self.iterator_method(receiver, written);
+                return self.iterator_method(receiver, written).map(Ok);
             }
             Ty::Slice(element) | Ty::Array(element, _) if self.is_slice_primitive(&ty, &name) => {
-                return self.slice_method(self.peel(receiver), *element, written);
+                return self.slice_method(self.peel(receiver), *element, written).map(Ok);
             }
             Ty::Thread if Query::ALL.iter().any(|query| query.name() == name) => {
                 let query =
                     Query::ALL.into_iter().find(|query| query.name() == name).ok_or(Stop::Invalid(span))?;
-                return Ok(Expr::new(Kind::Thread(query, Box::new(self.peel(receiver))), Ty::USIZE, span));
+                return Ok(Ok(Expr::new(
+                    Kind::Thread(query, Box::new(self.peel(receiver))),
+                    Ty::USIZE,
+                    span,
+                )));
             }
-            Ty::Block => return self.block_method(self.peel(receiver), written),
-            Ty::Atomic(ty) => return self.atomic_method(self.peel(receiver), ty, written),
+            Ty::Block => return self.block_method(self.peel(receiver), written).map(Ok),
+            Ty::Atomic(ty) => return self.atomic_method(self.peel(receiver), ty, written).map(Ok),
             Ty::Scalar(_) | Ty::Unknown(_) if self.is_number_function(&ty, &name) => {
                 // On a reference to an integer these are `Ord`'s methods, which take and give references.
                 let is_ord = matches!(self.inference.finish(&ty), Ty::Scalar(ty) if ty.is_integer() || ty == Scalar::Bool);
@@ -90,14 +124,18 @@ impl Checker<'_, '_> {
                     .map(|arg| self.peel(arg))
                     .collect();
                 let result = self.number_function(ty, &written.method, written.turbofish.as_ref(), args)?;
-                return Ok((0..references).fold(result, |result, _| result.borrowed(false)));
+                return Ok(Ok((0..references).fold(result, |result, _| result.borrowed(false))));
+            }
+            _ if self.is_adapter_of_range(&ty, &name) => {
+                return self.own_iterator_method(receiver, written).map(Ok);
             }
             _ => {}
         }
         match self.member_call(receiver, written)? {
-            Ok(call) => Ok(call),
-            Err(receiver) if self.is_own_iterator(&ty) => self.own_iterator_method(receiver, written),
-            Err(_) => Err(self.no_member(&ty, &written.method)),
+            Err(receiver) if self.is_own_iterator(&ty) && self.provided_by(&name).is_some() => {
+                self.own_iterator_method(receiver, written).map(Ok)
+            }
+            outcome => Ok(outcome),
         }
     }
 
@@ -187,6 +225,9 @@ impl Checker<'_, '_> {
             }
             _ => return Err(Stop::Invalid(span)),
         };
+        if name == "leading_zeros" && known == Some(Scalar::Usize) {
+            self.assume_wide_host(span);
+        }
         let type_of = |role: Role| match (role, known) {
             (Role::Same, _) => Ok(owner.clone()),
             (Role::Optional, _) => Ok(owner.clone().optional()),

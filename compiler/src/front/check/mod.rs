@@ -7,6 +7,7 @@ mod build;
 mod built_in;
 mod calls;
 mod closures;
+mod coercions;
 mod constants;
 mod consumers;
 mod control;
@@ -32,17 +33,20 @@ mod outside;
 mod paths;
 mod patterns;
 mod placeholders;
+mod ranges;
 mod refusal;
 mod scanner;
 mod scopes;
 mod shapes;
 mod signature;
 mod slices;
+mod standard_types;
 mod structs;
 mod twin;
 mod types;
 mod unit;
 mod whereabouts;
+mod widths;
 
 pub use super::bundle::{Bundle, is_data};
 pub use assumptions::Assumptions;
@@ -106,9 +110,13 @@ struct Checker<'u, 'a> {
     /// Whether the current syntax is a parameter's type, and whether it is a struct or an enum.
     is_in_parameter: bool,
     is_in_type: bool,
-    /// A `ref mut` in one of its patterns, and whether it indexes a struct.
+    /// A `ref mut` in one of its patterns, and whether it calls an `Index` or a `Deref`.
     ref_mut: Option<Span>,
-    overloads_index: bool,
+    overloads_places: bool,
+    /// Whether it has an expression of a 128-bit type.
+    has_wide: bool,
+    /// The variables that it has named so far, each as often as it has.
+    named: Vec<LocalId>,
     /// What rustc is to confirm of its calls.
     twin: Twin,
     /// Whether the current syntax is as the user wrote it.
@@ -162,7 +170,9 @@ impl<'u, 'a> Checker<'u, 'a> {
             is_in_parameter: false,
             is_in_type: false,
             ref_mut: None,
-            overloads_index: false,
+            overloads_places: false,
+            has_wide: false,
+            named: Vec::new(),
             twin: Twin::default(),
             is_written: true,
             is_constant: false,
@@ -228,13 +238,14 @@ impl<'u, 'a> Checker<'u, 'a> {
         self.settle_constants()?;
         self.settle_methods()?;
         let derives = self.settle_derives()?;
-        if let Some(span) = self.ref_mut.filter(|_| self.overloads_index) {
+        if let Some(span) = self.ref_mut.filter(|_| self.overloads_places) {
             return Err(refuse_at(
                 span,
-                "a kernel cannot yet have `ref mut` in a function that indexes a struct",
+                "a kernel cannot yet have `ref mut` in a function that indexes or dereferences a struct",
                 "match on `&mut` of the value",
             ));
         }
+        self.settle_wide();
         let Self { span, locals, closures, inference, mut uses, twin, .. } = self;
         uses.extend(signature.named());
         // The methods of numbers give these.
@@ -315,11 +326,6 @@ impl<'u, 'a> Checker<'u, 'a> {
         }
     }
 
-    /// `*expr`, which must be a reference.
-    fn target_of(&self, expr: Expr, span: Span) -> Result<Expr> {
-        if self.indirection(&expr.ty) > 0 { Ok(self.deref(expr)) } else { Err(Stop::Invalid(span)) }
-    }
-
     /// What is behind all of an expression's references.
     fn peel(&self, expr: Expr) -> Expr {
         (0..self.indirection(&expr.ty)).fold(expr, |expr, _| self.deref(expr))
@@ -348,32 +354,5 @@ impl<'u, 'a> Checker<'u, 'a> {
             Ty::Named(id, _) => Some(*id),
             _ => None,
         }
-    }
-
-    /// Converts as Rust does where a type is expected: `&mut T` and `&&T` both serve as `&T`, and a
-    /// reference to an array as a slice.
-    fn coerce(&mut self, mut expr: Expr, to: &Ty) -> Result<Expr> {
-        let (have, want) = (self.indirection(&expr.ty), self.indirection(to));
-        if let (reference @ (Ty::Ref(target) | Ty::Mut(target)), true) =
-            (self.inference.shallow(to), have >= want)
-        {
-            for _ in want..=have {
-                expr = self.deref(expr);
-            }
-            expr = match (self.inference.shallow(&expr.ty).clone(), self.inference.shallow(target)) {
-                (Ty::Array(element, _), Ty::Slice(_)) => {
-                    expr.into_slice(*element, matches!(reference, Ty::Mut(_)))
-                }
-                _ => expr.borrowed(matches!(reference, Ty::Mut(_))),
-            };
-        } else if matches!(self.inference.shallow(to), Ty::Function(..)) {
-            expr = self.peel(expr);
-        } else if matches!(self.inference.shallow(to), Ty::Iterator(_))
-            && self.inference.class(&expr.ty).is_none()
-        {
-            expr = self.iterator_over(expr)?.0;
-        }
-        self.unify(&expr.ty, to, expr.span)?;
-        Ok(expr)
     }
 }

@@ -21,7 +21,7 @@ impl Checker<'_, '_> {
         self.unit.load(Topic::Derived);
         self.unit.load(Topic::Impls);
         let named = goal.map(|ty| self.inference.resolve(ty)).named();
-        Topic::glam_impls(named.iter().copied()).for_each(|topic| self.unit.load(topic));
+        Topic::impls_of(named.iter().copied()).for_each(|topic| self.unit.load(topic));
         let library = &self.unit.library;
         let is_ours = |id: &Id| {
             let name =

@@ -53,7 +53,7 @@ impl Checker<'_, '_> {
         let prim = match written.op {
             UnOp::Neg(_) => Neg,
             UnOp::Not(_) => Not,
-            _ => return self.target_of(operand, span),
+            _ => return self.target_of(operand),
         };
         if self.has_own_operators(&operand.ty) {
             let operand = if self.is_glam_operator(&[&operand]) { self.peel(operand) } else { operand };
@@ -90,6 +90,9 @@ impl Checker<'_, '_> {
                 span,
             );
         }
+        if operator.prim == Shr && !assigns && self.is_reversed_usize(&left) {
+            return self.shift_reversed(left, right);
+        }
         let by_trait = self.indirection(&right.ty) > 0
             || matches!(self.inference.shallow(&left.ty), Ty::Scalar(ty) if ty.is_generic() || ty.is_half());
         let (left, right, value_first) =
@@ -115,7 +118,8 @@ impl Checker<'_, '_> {
         span: Span,
     ) -> Result<Expr> {
         let derived = if matches!(operator.prim, Eq | Ne) { "PartialEq" } else { "PartialOrd" };
-        let sides = [&left, &right].map(|side| (self.named_behind(&side.ty), self.indirection(&side.ty)));
+        let named = |ty: &Ty| self.named_behind(ty).filter(|_| !self.behind(ty).is_wide());
+        let sides = [&left, &right].map(|side| (named(&side.ty), self.indirection(&side.ty)));
         let are_known = [&left, &right]
             .iter()
             .all(|side| self.inference.class(&self.behind(&side.ty)) != Some(Class::Any));
@@ -151,7 +155,7 @@ impl Checker<'_, '_> {
     fn has_own_operators(&self, ty: &Ty) -> bool {
         match self.behind(ty) {
             Ty::Scalar(ty) => ty.is_generic() && !ty.is_number(),
-            other => matches!(other, Ty::Named(..) | Ty::Associated(..)),
+            other => matches!(other, Ty::Named(..) | Ty::Associated(..)) && !other.is_wide(),
         }
     }
 
@@ -171,9 +175,9 @@ impl Checker<'_, '_> {
             return Ok(outside);
         }
         let operand = self.expr(&written.expr)?;
-        if self.indirection(&ty) > 0 {
+        if self.indirection(&ty) > 0 || matches!(ty, Ty::Function(..)) {
             return self.coerce(operand, &ty);
-        } else if takes_hint(&operand) && matches!(ty, Ty::Scalar(_)) {
+        } else if takes_hint(&operand) && (matches!(ty, Ty::Scalar(_)) || ty.is_wide()) {
             // It is only a hint: `1 as f32` casts an `i32`.
             let _ = self.inference.unify(&operand.ty, &ty);
         }

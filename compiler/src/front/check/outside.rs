@@ -134,9 +134,18 @@ impl Checker<'_, '_> {
         self.outside.iter().find(is_it).filter(|_| self.inference.class(ty).is_some())
     }
 
+    /// Takes what an `op!` captures for a buffer, if this type is one's and nothing has said what it is yet.
+    pub(super) fn take_for_buffer(&mut self, ty: &Ty) {
+        let ty = self.behind(ty);
+        if self.open_outside(&ty).is_some_and(|outside| matches!(outside.expr.kind, Kind::Local(_))) {
+            let slice = Ty::Slice(Box::new(self.unknown())).reference(false);
+            let _ = self.inference.unify(&ty, &slice);
+        }
+    }
+
     /// Stops if a type that is needed now is that of something from outside.
     pub(super) fn require_known(&self, ty: &Ty) -> Result<()> {
-        self.open_outside(ty).map_or(Ok(()), |outside| Err(outside.untyped()))
+        self.open_outside(ty).map_or(Ok(()), |outside| Err(outside.untyped(false)))
     }
 
     /// The trait of each of the user's `impl`s that has one.
@@ -170,17 +179,17 @@ impl Checker<'_, '_> {
             // `&TABLE` passes for a slice, which says nothing of the array.
             if !self.inference.is_fixed(&expr.ty) || matches!(self.inference.shallow(&expr.ty), Ty::Slice(_))
             {
-                return Err(outside.untyped());
+                return Err(outside.untyped(self.inference.resolve(&expr.ty).sliced().is_some()));
             }
             let ty = self.inference.finish(&expr.ty);
             let form = self.unit.library.form(&ty, &[]);
             let Kind::Host(id) = expr.kind else {
-                if self.is_data(&ty) {
+                if self.is_data(ty.sliced().unwrap_or(&ty)) {
                     continue;
                 }
                 return Err(refuse(
                     written,
-                    "`op!` can capture only values, not references or functions",
+                    "`op!` can capture only values and slices, not other references or functions",
                     "copy the value to a variable, or pass it as a parameter",
                 ));
             };
@@ -216,7 +225,7 @@ impl Checker<'_, '_> {
 }
 
 impl Outside {
-    fn untyped(&self) -> Stop {
+    fn untyped(&self, is_buffer: bool) -> Stop {
         match (&self.expr.kind, &self.written) {
             (Kind::Host(_), Written::Path(name)) => Stop::Import(name.path.clone()),
             (_, written) => {
@@ -224,7 +233,10 @@ impl Outside {
                 refuse(
                     written,
                     format_args!("`op!` cannot tell the type of `{name}` from its use"),
-                    format_args!("start the closure with `let value: Type = {name};`"),
+                    match is_buffer {
+                        true => format!("start the closure with `let elements: &[Type] = &{name};`"),
+                        false => format!("start the closure with `let value: Type = {name};`"),
+                    },
                 )
             }
         }

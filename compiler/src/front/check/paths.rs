@@ -44,7 +44,9 @@ pub(super) fn has_owner(written: &syn::ExprPath) -> bool {
         || match &names(&written.path)[..] {
             [library, _, _] if library == "std" || library == "core" => false,
             [.., owner, _] => {
-                owner.starts_with(char::is_uppercase) || Scalar::named(owner).is_some() || owner == "char"
+                owner.starts_with(char::is_uppercase)
+                    || Scalar::named(owner).is_some()
+                    || matches!(&**owner, "char" | "u128" | "i128")
             }
             _ => false,
         }
@@ -100,6 +102,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn path(&mut self, written: &syn::ExprPath) -> Result<Expr> {
         if let Some(local) = self.local(&written.path).filter(|_| written.qself.is_none()) {
+            self.named.push(local);
             return Ok(Expr::new(Kind::Local(local), self.locals[local.0].ty.clone(), Span::of(written)));
         }
         match self.expanded(&written.path).filter(|_| written.qself.is_none()) {
@@ -149,6 +152,13 @@ impl Checker<'_, '_> {
             ));
         }
         let found = match owner {
+            Ty::Scalar(ty) if ty.is_size() && name == "BITS" && !self.unit.is_built_in => {
+                let bits = Const::from_int(Scalar::U32, 64);
+                self.assume_wide_host(span);
+                self.unit.assumptions.same_constant(with_self_as(ty, written), bits);
+                Some(Expr::constant(bits, span))
+            }
+            _ if owner.is_wide() => self.wide_constant(&owner, written),
             Ty::Scalar(ty)
                 if ty.is_size()
                     && intrinsics::constant(ty, &name).is_some_and(|constant| constant.bits != 0) =>

@@ -218,7 +218,8 @@ impl<'a> Checker<'_, 'a> {
         match &names[..] {
             [name] => self.site(&path.segments[0].ident).and_then(|site| site.near(name)).is_none(),
             [first, ..] => {
-                paths::is_standard(&names) || matches!(&**first, "ops" | "cmp" | "fmt" | "iter" | "convert")
+                paths::is_standard(&names)
+                    || matches!(&**first, "ops" | "cmp" | "fmt" | "iter" | "convert" | "str")
             }
             [] => false,
         }
@@ -326,7 +327,7 @@ impl<'a> Checker<'_, 'a> {
                 spelled(&ty).filter(|_| generics.is_empty()).unwrap_or(alias.ty.to_token_stream()),
             );
             let (params, arguments, _) = alias.generics.split_for_impl();
-            self.unit.assumptions.aliases.push(quote!({ fn __alias #params (same: ::core::marker::PhantomData<#written #arguments>) -> ::core::marker::PhantomData<#meant> { same } }));
+            self.unit.assumptions.statements.push(quote!({ fn __alias #params (same: ::core::marker::PhantomData<#written #arguments>) -> ::core::marker::PhantomData<#meant> { same } }));
         }
         Ok(Some(Item::Type(ty, generics)))
     }

@@ -1,4 +1,4 @@
-//! Constants that hold references or ranges.
+//! Constants that hold references.
 //!
 //! rustc gives a kernel only numbers. So the *shape* of such a constant is read from its source: its type, with the length of each
 //! slice and text. The constant is then put together from parts that rustc evaluates, and in doing so rustc confirms each length.
@@ -16,15 +16,11 @@ impl Checker<'_, '_> {
             types.zip(values).map(|(ty, value)| self.shape_of(ty, value)).collect::<Result<Vec<_>>>()
         };
         Ok(match (ty.clone(), expressions::bare(value), literal) {
-            (Ty::Iterator(item), Written::Range(range), _) => {
-                let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
-                Ty::standard(if is_closed { "a closed range" } else { "a range" }, [*item])
-            }
             (Ty::Tuple(types), Written::Tuple(tuple), _) => {
                 Ty::Tuple(each(&mut types.into_iter(), &tuple.elems)?)
             }
             (Ty::Array(element, _), Written::Array(array), _)
-                if element.has(&|part| matches!(part, Ty::Ref(_) | Ty::Iterator(_))) =>
+                if element.has(&|part| matches!(part, Ty::Ref(_))) =>
             {
                 Ty::standard("a list", each(&mut std::iter::repeat(*element), &array.elems)?)
             }
@@ -63,7 +59,7 @@ impl Checker<'_, '_> {
 
     /// Whether a constant of this shape has to be put together.
     pub(super) fn has_parts(&self, shape: &Ty) -> bool {
-        let marks = ["a range", "a closed range", "a list", "a text", "a slice"].map(standard::id);
+        let marks = ["a list", "a text", "a slice"].map(standard::id);
         shape
             .has(&|part| matches!(part, Ty::Ref(_)) || matches!(part, Ty::Named(id, _) if marks.contains(id)))
     }
@@ -117,19 +113,6 @@ impl Checker<'_, '_> {
                     span,
                 )?;
                 self.text(bytes)
-            }
-            (_, [item]) if is("a range") || is("a closed range") => {
-                let ends: [Written; 2] = match is("a range") {
-                    true => [parse_quote!(#host.start), parse_quote!(#host.end)],
-                    false => [parse_quote!(*#host.start()), parse_quote!(*#host.end())],
-                };
-                let ends = ends.map(|end| self.take_from_outside(end, Some((*item).clone()), false));
-                iterators::iterator(
-                    Adapter::Range { inclusive: !is("a range") },
-                    ends.into(),
-                    (*item).clone(),
-                    span,
-                )
             }
             _ => {
                 return Err(refuse_at(

@@ -1,6 +1,7 @@
 //! Array literals, indexing, and the methods of arrays and slices.
 
 use super::*;
+use crate::front::standard;
 use quote::quote;
 
 impl Checker<'_, '_> {
@@ -26,21 +27,25 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn index(&mut self, written: &syn::ExprIndex) -> Result<Expr> {
-        let (run, span) = (self.peeled(&written.expr)?, Span::of(&written.bracket_token.span.open()));
+        let (run, span) = (self.expr(&written.expr)?, Span::of(&written.bracket_token.span.open()));
+        self.take_for_buffer(&run.ty);
+        let run = self.deref_until(run, |checker, ty| {
+            let goal = Predicate::new(standard::id("Index"), vec![ty.clone(), checker.unknown()]);
+            matches!(checker.behind(ty), Ty::Slice(_) | Ty::Array(..)) || checker.may_hold(&goal)
+        })?;
         self.require_known(&run.ty)?;
-        if let (Some(_), syn::Expr::Range(range)) =
-            (self.behind(&run.ty).as_standard("str"), expressions::bare(&written.index))
-        {
-            let operands = Vec::from_iter([run].into_iter().chain(self.ends(range)?));
-            let end = if operands.len() == 3 { quote!(__c) } else { quote!(__a.len()) };
-            return self.desugar(operands, quote!(__a._part(__b, #end)), span).map(|part| self.deref(part));
+        if self.behind(&run.ty).as_standard("str").is_some() {
+            let range = self.expr(&written.index)?;
+            return self
+                .within_range(run, range, quote!(__a._part(__start, __end)))
+                .map(|part| self.deref(part));
         }
         let element = match self.inference.shallow(&run.ty) {
             Ty::Slice(element) | Ty::Array(element, _) => (**element).clone(),
             Ty::Named(..) | Ty::Scalar(Scalar::Generic(..)) | Ty::Associated(..) => {
                 let index = self.expr(&written.index)?;
-                self.overloads_index = true;
-                self.uses.push(crate::front::standard::id("IndexMut").child("index_mut"));
+                self.overloads_places = true;
+                self.uses.push(standard::id("IndexMut").child("index_mut"));
                 let types = vec![run.ty.clone(), index.ty.clone()];
                 let element =
                     self.trait_call("Index", "index", types, vec![run.borrowed(false), index], span)?;
@@ -53,18 +58,8 @@ impl Checker<'_, '_> {
             return Ok(Expr::new(Kind::Slice(SliceOp::Part, operands), Ty::Slice(Box::new(element)), span));
         }
         let index = self.expr(&written.index)?;
-        if matches!(self.inference.shallow(&index.ty), Ty::Iterator(_)) {
-            let part = quote!({
-                let (__start, __end, __is_included, __is_spent, __is_open) = __b;
-                let __end =
-                    if __is_open { __a.len() } else { __end + __is_included as ::core::primitive::usize };
-                &__a[if __is_spent { __end } else { __start }..__end]
-            });
-            let operands = vec![run, self.range_bounds(index, &Ty::USIZE, span)];
-            let Kind::Block(steps, Some(part)) = self.desugar(operands, part, span)?.kind else {
-                return Err(Stop::Invalid(span));
-            };
-            return Ok(self.deref(Expr::sequence(steps, *part)));
+        if self.is_range(&index.ty) {
+            return self.within_range(run, index, quote!(&__a[__start..__end])).map(|part| self.deref(part));
         }
         self.unify(&index.ty, &Ty::USIZE, span)?;
         if self.is_in_block_library() {
@@ -96,6 +91,18 @@ impl Checker<'_, '_> {
                 "len" | "is_empty" | "fill" | "copy_from_slice" | "windows" | "swap" | "contains" | "reverse"
             ),
         }
+    }
+
+    /// Whether slices have a method of this name.
+    pub(super) fn is_method_of_slices(&mut self, name: &str) -> bool {
+        let slice = Ty::Slice(Box::new(Ty::UNIT));
+        self.unit.load(standard::Topic::Slices);
+        let is_it = |found: &crate::front::traits::Impl| {
+            matches!(found.header.types[0], Ty::Slice(_))
+                && found.header.of == Id::default()
+                && found.members.iter().any(|known| known == name)
+        };
+        self.is_slice_primitive(&slice, name) || self.unit.library.impls.values().any(is_it)
     }
 
     /// The same elements, as one array, as arrays, or as the elements of theirs.
@@ -184,7 +191,23 @@ impl Checker<'_, '_> {
                         span,
                     );
                 }
-                ("get", _) => (vec![Ty::USIZE], optional(quote!(__b < __a.len()), quote!(#borrow __a[__b]))),
+                ("get", Some(index)) => {
+                    let index = self.expr(index)?;
+                    if self.is_range(&index.ty) {
+                        let is_inside = quote!(__start <= __end && __end <= __a.len());
+                        return self.within_range(
+                            run,
+                            index,
+                            optional(is_inside, quote!(#borrow __a[__start..__end])),
+                        );
+                    }
+                    let operands = vec![run, self.coerce(index, &Ty::USIZE)?];
+                    return self.desugar(
+                        operands,
+                        optional(quote!(__b < __a.len()), quote!(#borrow __a[__b])),
+                        span,
+                    );
+                }
                 ("first", _) => (vec![], optional(quote!(0 < __a.len()), quote!(#borrow __a[0]))),
                 ("last", _) => (vec![], optional(quote!(0 < __a.len()), quote!(#borrow __a[__a.len() - 1]))),
                 ("is_empty", _) => (vec![], quote!(__a.len() == 0)),

@@ -93,11 +93,11 @@ impl Checker<'_, '_> {
             return Ok(capture);
         }
         let (base, span, name) =
-            (self.peeled(&written.base)?, Span::of(&written.member), member_name(&written.member));
+            (self.expr(&written.base)?, Span::of(&written.member), member_name(&written.member));
+        let has_field =
+            |checker: &mut Self, ty: &Ty| checker.fields_of(ty).iter().flatten().any(|(own, _)| *own == name);
+        let base = self.deref_until(base, has_field)?;
         self.require_known(&base.ty)?;
-        if let Ty::Iterator(item) = self.inference.shallow(&base.ty).clone() {
-            return self.range_end(base, &item, &name, span);
-        }
         let mut fields = self.fields_of(&base.ty).into_iter().flatten().enumerate();
         let (position, (_, ty)) = fields.find(|(_, (known, _))| *known == name).ok_or(Stop::Invalid(span))?;
         self.took_field(written, &base);

@@ -2,7 +2,6 @@
 
 use super::expressions::MOST_PARTS;
 use super::*;
-use crate::spelling::rust_type;
 use quote::quote;
 use syn::{GenericArgument, PathArguments, ReturnType, Type, TypeParamBound};
 
@@ -66,16 +65,7 @@ impl Checker<'_, '_> {
                 };
                 Ty::Function(params, Box::new(result))
             }
-            Type::TraitObject(object) if self.is_in_parameter || function_bound(&object.bounds).is_some() => {
-                self.anonymous(&object.bounds)?
-            }
-            Type::TraitObject(_) => {
-                return Err(refuse(
-                    ty,
-                    "a kernel can use `dyn` only in the type of a parameter",
-                    "use an enum, or a generic type",
-                ));
-            }
+            Type::TraitObject(object) => self.object(&object.bounds)?,
             Type::Ptr(_) => {
                 return Err(refuse(ty, "a kernel cannot use raw pointers", "use a reference or a slice"));
             }
@@ -196,115 +186,6 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// One of the standard library's structs and enums, which rustc is to confirm is the one that is `meant`.
-    fn standard_type(
-        &mut self,
-        name: &str,
-        path: &syn::Path,
-        meant: proc_macro2::TokenStream,
-    ) -> Result<Option<Ty>> {
-        let Some(Item::Type(ty, generics)) = self.unit.standard_item(name) else { return Ok(None) };
-        let (bare, samples) =
-            (paths::without_arguments(path), Vec::from_iter(generics.iter().map(|_| quote!(()))));
-        if self.elsewhere.is_none() {
-            self.unit.assumptions.same_type(quote!(#bare<#(#samples),*>), quote!(#meant<#(#samples),*>));
-        }
-        self.uses.extend(ty.named());
-        let written = path.segments.last().and_then(|last| angled(&last.arguments));
-        Ok(Some(ty.substitute(&self.generic_arguments(&generics, written)?)))
-    }
-
-    fn built_in(&mut self, path: &syn::Path, last: &syn::PathSegment) -> Result<Option<Ty>> {
-        let (name, bare) = (last.ident.to_string(), paths::without_arguments(path));
-        let is_standard = || {
-            paths::is_standard(&self.full_names(path))
-                || matches!(&*paths::names(path)[0], "ops" | "cmp" | "num" | "marker")
-        };
-        let (ty, meant) = match (Scalar::named(&name), name.as_str()) {
-            (Some(scalar), _) => (Ty::Scalar(scalar), rust_type(scalar)),
-            (_, "Thread" | "Block" | "Shared") if self.is_declared_near(path) => return Ok(None),
-            (_, "Thread") => (Ty::Thread, quote!(__cpu::Thread)),
-            (_, "Block") => (Ty::Block, quote!(__cpu::Block)),
-            (_, "AtomicU32") => (Ty::Atomic(Scalar::U32), quote!(::core::sync::atomic::AtomicU32)),
-            (_, "AtomicI32") => (Ty::Atomic(Scalar::I32), quote!(::core::sync::atomic::AtomicI32)),
-            (_, "AtomicU64") => (Ty::Atomic(Scalar::U64), quote!(::core::sync::atomic::AtomicU64)),
-            (_, "AtomicI64") => (Ty::Atomic(Scalar::I64), quote!(::core::sync::atomic::AtomicI64)),
-            (_, "AtomicF32") => (Ty::Atomic(Scalar::F32), quote!(__cpu::AtomicF32)),
-            (
-                _,
-                "AtomicBool" | "AtomicU8" | "AtomicU16" | "AtomicUsize" | "AtomicI8" | "AtomicI16"
-                | "AtomicIsize",
-            ) => {
-                return Err(not_yet(
-                    path,
-                    format_args!("`{name}`"),
-                    "use `AtomicU32`, `AtomicI32`, `AtomicU64`, `AtomicI64` or `AtomicF32`",
-                ));
-            }
-            (_, "Shared") if !last.arguments.is_none() => {
-                self.unit.assumptions.same_type(quote!(#bare<(), 0>), quote!(__cpu::Shared<(), 0>));
-                let [element, len] = self.element_and_length(angled(&last.arguments))?;
-                return Ok(Some(Ty::Array(Box::new(element), Box::new(len)).reference(true)));
-            }
-            (_, "Ordering") => return self.standard_type(&name, path, quote!(::core::cmp::Ordering)),
-            (_, "Option") => return self.standard_type(&name, path, quote!(::core::option::Option)),
-            (_, "Result")
-                if angled(&last.arguments)
-                    .map_or(self.full_names(path).len() == 1, |written| written.args.len() == 2) =>
-            {
-                return self.standard_type(&name, path, quote!(::core::result::Result));
-            }
-            (_, "char" | "str") => {
-                let name = &last.ident;
-                return self.standard_type(&name.to_string(), path, quote!(::core::primitive::#name));
-            }
-            (_, "Reverse") if is_standard() => {
-                return self.standard_type(&name, path, quote!(::core::cmp::Reverse));
-            }
-            (_, "PhantomData") if is_standard() => {
-                return self.standard_type(&name, path, quote!(::core::marker::PhantomData));
-            }
-            (_, "Wrapping") if is_standard() => {
-                return self.standard_type(&name, path, quote!(::core::num::Wrapping));
-            }
-            _ if name.starts_with("NonZero") && is_standard() => {
-                let number = match Scalar::named(&name["NonZero".len()..].to_lowercase()) {
-                    Some(number) => Ty::Scalar(number),
-                    None => self.turbofish(angled(&last.arguments))?,
-                };
-                let (own, sample) = (&last.ident, (name == "NonZero").then(|| quote!(<u8>)));
-                self.unit.assumptions.same_type(quote!(#bare #sample), quote!(::core::num::#own #sample));
-                self.uses.push(crate::front::standard::id("NonZero"));
-                return Ok(Some(Ty::standard("NonZero", [number])));
-            }
-            (_, "ControlFlow") if is_standard() => {
-                return self.standard_type(&name, path, quote!(::core::ops::ControlFlow));
-            }
-            (_, "Iter") if self.unit.topic.is_some() => {
-                return Ok(Some(Ty::Iterator(Box::new(self.turbofish(angled(&last.arguments))?))));
-            }
-            (_, "Range" | "RangeInclusive" | "RangeFrom") if is_standard() => {
-                let name = &last.ident;
-                self.unit.assumptions.same_type(quote!(#bare<()>), quote!(::core::ops::#name<()>));
-                return Ok(Some(Ty::Iterator(Box::new(self.turbofish(angled(&last.arguments))?))));
-            }
-            (_, "Vec" | "Box" | "String") => {
-                return Err(refuse(
-                    path,
-                    "a kernel cannot own heap memory",
-                    "use an array, or a slice `&[T]`",
-                ));
-            }
-            (_, "i128" | "u128") => return Err(unknown_type(path)),
-            _ if paths::is_standard(&self.full_names(path)) => return Err(unknown_type(path)),
-            _ => return self.glam_type(path),
-        };
-        if self.elsewhere.is_none() {
-            self.unit.assumptions.same_type(path, meant);
-        }
-        Ok(Some(ty))
-    }
-
     /// The arguments of a `<T, const N: usize>`.
     pub(super) fn element_and_length(
         &mut self,
@@ -341,8 +222,7 @@ impl Checker<'_, '_> {
     }
 }
 
-fn unknown_type(ty: impl quote::ToTokens) -> Stop {
-    let help = "the types are `bool`, `char`, numbers of up to 64 bits, tuples, arrays, slices, references, ranges, `Option`, \
-                `Result`, `Ordering`, `Thread`, `Block`, atomics, and `#[kernel]` structs and enums";
+pub(super) fn unknown_type(ty: impl quote::ToTokens) -> Stop {
+    let help = "Striate's docs/standard-library.md lists the standard types; any other needs `#[kernel]`";
     not_yet(ty, "this type", help)
 }

@@ -157,15 +157,16 @@ impl Emitter<'_> {
         let (len, zero) = (self.len(run)?, self.usize(0));
         let (label, counter) = (self.builder.label(), Place::Var(self.builder.var(Scalar::Usize)));
         self.builder.store(counter, zero);
-        self.builder.open();
-        let index = self.builder.load(counter);
-        let inside = self.builder.apply(Prim::Lt, [index, len]);
-        self.builder.break_unless(inside, label);
-        contain(body(self, index))?;
-        let next = self.builder.apply_int(Prim::Add, index, 1);
-        self.builder.store(counter, next);
-        let repeat = Stmt::Loop(label, self.builder.close());
-        self.builder.push(repeat);
+        let trip = self.loop_body(|emitter| {
+            let index = emitter.builder.load(counter);
+            let inside = emitter.builder.apply(Prim::Lt, [index, len]);
+            emitter.builder.break_unless(inside, label);
+            body(emitter, index)?;
+            let next = emitter.builder.apply_int(Prim::Add, index, 1);
+            emitter.builder.store(counter, next);
+            Ok(())
+        })?;
+        self.builder.push(Stmt::Loop(label, trip));
         Ok(())
     }
 

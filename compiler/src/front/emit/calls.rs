@@ -5,11 +5,17 @@ use super::*;
 use crate::front::{GenericKind, Predicate};
 use crate::ir::ParamId;
 
-/// Something that can be called. None has any state of its own.
+/// Something that can be called, or whose methods can. None has any state of its own.
 #[derive(Clone, PartialEq)]
 pub(super) enum Callable {
     /// The frame that made a closure, and its number there.
     Closure(usize, usize),
+    /// The same, with the variables that it uses, so that it can leave the branch that has their values.
+    Carried(usize, usize, Vec<Operand>),
+    /// A `dyn`: its real type, and itself.
+    Object(Ty, Box<Operand>),
+    /// The first of two if the value holds, and else the second.
+    Either(Value, Box<[Operand; 2]>),
     /// The kernel's function value at this position, its captures, and the form of its result.
     Given(usize, Box<Operand>, Form),
     /// A function parameter that is left to rustc, with the form of its result.
@@ -79,19 +85,30 @@ impl<'a> Emitter<'a> {
         self.run(caller, tree.params.iter().map(|(_, pattern)| pattern), args, &tree.body)
     }
 
-    pub(super) fn call(&mut self, function: Id, generics: &[Ty], args: &[Expr]) -> Flow<Operand> {
-        let (instance, types): (_, Vec<_>) =
-            (self.frame().instance, generics.iter().map(|ty| self.ty(ty)).collect());
-        let library = &instance.template.library;
-        let Some((function, types)) = library.dispatch(function, types.clone()) else {
+    /// The function that a call runs, and its generic arguments.
+    pub(super) fn pick(&mut self, function: Id, types: Vec<Ty>) -> Flow<(Id, Vec<Ty>)> {
+        let library = &self.frame().instance.template.library;
+        library.dispatch(function, types.clone()).ok_or_else(|| {
             let signature = library.signature(function);
             let goal = Predicate::new(
                 signature.of_trait.unwrap_or_default(),
                 types[..signature.inherited()].to_vec(),
             );
             let (problem, help) = library.unseen(&goal);
-            return Err(self.refuse(problem, help));
-        };
+            self.refuse(problem, help)
+        })
+    }
+
+    pub(super) fn call(&mut self, function: Id, generics: &[Ty], args: &[Expr]) -> Flow<Operand> {
+        let (instance, types): (_, Vec<_>) =
+            (self.frame().instance, generics.iter().map(|ty| self.ty(ty)).collect());
+        let library = &instance.template.library;
+        if library.is_virtual(function, &types) {
+            let args = self.values(args)?;
+            let (object, args) = args.split_first().ok_or_else(|| self.invalid())?;
+            return self.call_on_object((function, &types), object, args);
+        }
+        let (function, types) = self.pick(function, types)?;
         let declared = library.functions.get(&function).map(|tree| &tree.signature.generics);
         // A constant that nothing fixed has been taken for a type.
         if declared.into_iter().flatten().zip(&types).any(|(generic, ty)| {
@@ -114,7 +131,7 @@ impl<'a> Emitter<'a> {
                 Operand::Run(Run { base: Base::Columns(arrays), .. }) => {
                     places.extend(arrays.iter().map(|&array| Place::Cell(array, Value(0))));
                 }
-                Operand::Held(held) => places.extend(held.places()),
+                Operand::Held(held) => places.push(self.place_of(*held)),
                 _ => {}
             }
             Ok(part)
@@ -129,11 +146,67 @@ impl<'a> Emitter<'a> {
         Ok(Operand::Function(Callable::Closure(self.current, number)))
     }
 
+    /// Gives each closure in an operand the variables that it uses.
+    pub(super) fn carry(&self, operand: &mut Operand) {
+        match operand {
+            &mut Operand::Function(Callable::Closure(frame, number)) => {
+                let Frame { tree, locals, .. } = &self.frames[frame];
+                let value = |local: &LocalId| locals[local.0].clone().unwrap_or(Operand::Absent);
+                let mut captures = Vec::from_iter(tree.closures[number].captures.iter().map(value));
+                captures.iter_mut().for_each(|capture| self.carry(capture));
+                *operand = Operand::Function(Callable::Carried(frame, number, captures));
+            }
+            Operand::Tuple(parts) | Operand::Run(Run { base: Base::Listed(parts), .. }) => {
+                parts.iter_mut().for_each(|part| self.carry(part))
+            }
+            Operand::Either(_, sides) | Operand::Function(Callable::Either(_, sides)) => {
+                sides.iter_mut().for_each(|side| self.carry(side))
+            }
+            Operand::Ref(target) | Operand::Function(Callable::Object(_, target)) => self.carry(target),
+            _ => {}
+        }
+    }
+
+    /// Whether an operand is what a `fn` pointer can be.
+    pub(super) fn is_pointer(&self, operand: &Operand) -> bool {
+        match operand {
+            &Operand::Function(Callable::Closure(frame, number) | Callable::Carried(frame, number, _)) => {
+                self.frames[frame].tree.closures[number].captures.is_empty()
+            }
+            Operand::Function(Callable::Either(_, sides)) => sides.iter().all(|side| self.is_pointer(side)),
+            _ => false,
+        }
+    }
+
+    /// Whether an operand holds or points to an iterator or to a closure that uses variables. Those stay where they are made.
+    pub(super) fn has_state(&self, operand: &Operand) -> bool {
+        match operand {
+            Operand::Tuple(parts) => parts.iter().any(|part| self.has_state(part)),
+            Operand::Ref(target) | Operand::Function(Callable::Object(_, target)) => self.has_state(target),
+            Operand::Function(Callable::Either(_, sides)) => sides.iter().any(|side| self.has_state(side)),
+            Operand::Function(_) => !self.is_pointer(operand),
+            _ => matches!(operand, Operand::Iterator(_)),
+        }
+    }
+
+    /// What `call` gives for 0 if the condition holds, and for 1 if it does not.
+    pub(super) fn call_either(
+        &mut self,
+        cond: Value,
+        call: impl FnMut(&mut Self, usize) -> Flow<Operand>,
+    ) -> Flow<Operand> {
+        let result = self.choose(cond, &Form::Handle, call)?;
+        if self.builder.reachable() { self.read(result) } else { Err(Halt::Diverged) }
+    }
+
     /// Notes that the closures in a value may now have copies. What one took by `move` is in one place, which they would share.
     pub(super) fn copy_closures(&mut self, value: &Operand) -> Flow<()> {
         match value {
             Operand::Tuple(parts) => parts.iter().try_for_each(|part| self.copy_closures(part)),
-            &Operand::Function(Callable::Closure(frame, number)) => {
+            Operand::Function(Callable::Either(_, sides)) => {
+                sides.iter().try_for_each(|side| self.copy_closures(side))
+            }
+            &Operand::Function(Callable::Closure(frame, number) | Callable::Carried(frame, number, _)) => {
                 let places = self.places_taken(frame, number)?;
                 let has_changed = places.iter().any(|place| self.changed.contains(place));
                 self.copied.extend(places);
@@ -169,17 +242,28 @@ impl<'a> Emitter<'a> {
                 }
                 self.run(caller, params.iter(), args, body)
             }
+            Operand::Function(Callable::Carried(frame, number, captures)) => {
+                let mut frame = self.frames[*frame].clone();
+                for (local, value) in frame.tree.closures[*number].captures.iter().zip(captures) {
+                    frame.locals[local.0] = Some(value.clone());
+                }
+                self.frames.push(frame);
+                self.invoke(&Operand::Function(Callable::Closure(self.frames.len() - 1, *number)), args)
+            }
+            Operand::Function(Callable::Either(cond, sides)) => {
+                self.call_either(*cond, |emitter, side| emitter.invoke(&sides[side], args.clone()))
+            }
+            Operand::Held(_) | Operand::Either(..) => {
+                self.view(function.clone()).and_then(|function| self.invoke(&function, args))
+            }
+            Operand::Absent => Err(self.panic("a `None` was followed".into())),
             Operand::Function(Callable::Given(position, captures, result)) => {
                 let given = self.frames[0].instance.functions.as_ref().and_then(|all| all.get(*position));
-                let (given, args) =
-                    (given.ok_or_else(|| self.invalid())?, [vec![(**captures).clone()], args].concat());
-                let forms = given.template.signature().params.iter();
+                let given = given.ok_or_else(|| self.invalid())?;
+                let forms = given.template.signature().params[1..].iter();
                 let forms = forms.map(|ty| given.template.library.form(ty, &given.generics));
-                let args = args
-                    .into_iter()
-                    .zip(forms)
-                    .map(|(arg, form)| self.conform(arg, &form))
-                    .collect::<Flow<_>>()?;
+                let args = args.into_iter().zip(forms).map(|(arg, form)| self.conform(arg, &form));
+                let args = [Ok((**captures).clone())].into_iter().chain(args).collect::<Flow<_>>()?;
                 let value = self.call_in(given, given.template.entry, given.template.own_types(), args)?;
                 self.conform(value, result)
             }

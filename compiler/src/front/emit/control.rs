@@ -44,10 +44,14 @@ impl Emitter<'_> {
         let (label, join) = (self.builder.label(), self.join(&self.form(&whole.ty))?);
         self.frame().targets.insert(target, (label, join));
         self.cooperation.loops.extend(repeats.then_some((label, self.span)));
-        self.builder.open();
-        contain(if repeats { self.operand(body).map(drop) } else { self.deliver(target, body).map(drop) })?;
-        let (body, (_, join)) =
-            (self.builder.close(), self.frame().targets.remove(&target).ok_or(Halt::Diverged)?);
+        let body = if repeats {
+            self.loop_body(|emitter| emitter.operand(body).map(drop))?
+        } else {
+            self.builder.open();
+            contain(self.deliver(target, body).map(drop))?;
+            self.builder.close()
+        };
+        let (_, join) = self.frame().targets.remove(&target).ok_or(Halt::Diverged)?;
         self.meet(join, if repeats { Stmt::Loop(label, body) } else { Stmt::Block(label, body) })
     }
 

@@ -21,7 +21,7 @@ pub(super) struct Cursor {
 impl Emitter<'_> {
     /// An iterator that keeps its place. One with a loop inside has no place to keep.
     pub(super) fn cursor(&mut self, sequence: Rc<Sequence>) -> Rc<Sequence> {
-        if sequence.nests || matches!(sequence.node, Node::Cursor(_) | Node::Borrowed(_) | Node::Pull(_)) {
+        if sequence.nests || matches!(sequence.node, Node::Cursor(_) | Node::Borrowed(_) | Node::Pull(..)) {
             return sequence;
         }
         self.start(&sequence);
@@ -81,7 +81,7 @@ impl Emitter<'_> {
     /// The iterator that a function's results make, or that is behind a `&mut`.
     pub(super) fn pulling(&mut self, source: &Operand) -> Flow<Sequence> {
         match source {
-            Operand::Function(_) => Ok(self.endless(Node::Pull(source.clone()))),
+            Operand::Function(_) => Ok(self.endless(Node::Pull(source.clone(), None))),
             Operand::Ref(target) => match &**target {
                 Operand::Iterator(inner) if matches!(inner.node, Node::Temporary(_)) => Ok((**inner).clone()),
                 Operand::Iterator(inner) if inner.nests => Err(self.cannot_pause()),
@@ -136,21 +136,27 @@ impl Emitter<'_> {
         let consume = &mut |emitter: &mut Self, item, _| {
             then(emitter, item).map(|()| emitter.builder.push(Stmt::Break(found)))
         };
-        self.builder.open();
-        self.builder.open();
-        contain(match &iterator.node {
-            _ if iterator.nests => Err(self.cannot_pause()),
-            Node::Cursor(cursor)
-                if !back || (!cursor.sequence.counts && Self::cut_short(&cursor.sequence).is_empty()) =>
-            {
-                self.advance(cursor, back, Exits { skip, done }, consume)
-            }
-            _ if back => Err(self.cannot_reverse()),
-            _ => self.items(iterator, iterator.last, Exits { skip, done }, consume),
+        let body = self.loop_body(|emitter| {
+            let exits = Exits { skip, done };
+            emitter.builder.open();
+            contain(match &iterator.node {
+                _ if iterator.nests => Err(emitter.cannot_pause()),
+                Node::Cursor(cursor)
+                    if !back || (!cursor.sequence.counts && Self::cut_short(&cursor.sequence).is_empty()) =>
+                {
+                    emitter.advance(cursor, back, exits, consume)
+                }
+                node if back => {
+                    let source = if let Node::Cursor(cursor) = node { &cursor.sequence } else { iterator };
+                    let turned = Self::turned_round(source).ok_or_else(|| emitter.cannot_reverse())?;
+                    emitter.items(&turned, turned.last, exits, consume)
+                }
+                _ => emitter.items(iterator, iterator.last, exits, consume),
+            })?;
+            let attempt = emitter.builder.close();
+            emitter.builder.push(Stmt::Block(skip, attempt));
+            Ok(())
         })?;
-        let attempt = self.builder.close();
-        self.builder.push(Stmt::Block(skip, attempt));
-        let body = self.builder.close();
         self.builder.push(if iterator.skips { Stmt::Loop(found, body) } else { Stmt::Block(found, body) });
         Ok(())
     }
@@ -171,15 +177,6 @@ impl Emitter<'_> {
         self.meet(join, Stmt::Block(given, body))
     }
 
-    /// A place that holds a range's start or end. The range would not follow a change to it.
-    fn range_end(&mut self, value: Value) -> Operand {
-        let ty = self.builder.ty(value);
-        let place = Place::Var(self.builder.var(ty));
-        self.builder.store(place, value);
-        self.range_ends.insert(place);
-        Operand::Place(place, ty)
-    }
-
     pub(super) fn on_iterator(
         &mut self,
         operation: IteratorOp,
@@ -196,9 +193,7 @@ impl Emitter<'_> {
         }
         let sequence = self.rest(iterator);
         let mut source = &sequence;
-        let mut offset = None;
-        while let Node::Stride { inner, first, step: Some(_) } = &source.node {
-            offset = Some(offset.map_or(*first, |outer| self.apply_alike(Add, [outer, *first])));
+        while let Node::Stride { inner, step: Some(_), .. } = &source.node {
             source = inner;
         }
         match (operation, &source.node) {
@@ -219,24 +214,6 @@ impl Emitter<'_> {
                 let spare = self.builder.cast(spare, Scalar::Usize);
                 let first = self.distance(spare, whole);
                 self.part(run, first, Len::Value(spare)).map(Operand::reference)
-            }
-            (IteratorOp::Bounds | IteratorOp::Ends, &Node::Range { mut start, mut end, inclusive }) => {
-                if let Some(offset) = offset {
-                    let ty = self.builder.ty(start);
-                    let [offset, last] = [offset, sequence.last].map(|value| self.builder.cast(value, ty));
-                    start = self.builder.apply(Add, [start, offset]);
-                    let final_item = self.builder.apply(Add, [start, last]);
-                    let moved = self.builder.apply_int(Add, final_item, (!inclusive).into());
-                    end = self.builder.apply(Select, [source.any, moved, end]);
-                }
-                if operation == IteratorOp::Ends {
-                    return Ok(Operand::Tuple([start, end].map(|value| self.range_end(value)).into()));
-                }
-                let is_spent =
-                    [self.builder.apply(Not, [sequence.any]), self.builder.constant(offset.is_some())];
-                let is_spent = self.builder.apply(And, is_spent);
-                let bounds = [start, end, self.builder.constant(inclusive), is_spent, source.is_cut];
-                Ok(Operand::Tuple(bounds.map(Operand::Value).into()))
             }
             _ => Err(self.refuse(
                 "a kernel cannot yet do this with an iterator that counts, filters or keeps a state",

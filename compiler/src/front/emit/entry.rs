@@ -30,7 +30,8 @@ fn build<'a>(
         calls: 0,
         copied: HashSet::new(),
         changed: HashSet::new(),
-        range_ends: HashSet::new(),
+        holders: Vec::new(),
+        borrowed: Vec::new(),
         derives: Derives::new(),
         cooperation: Default::default(),
         log: Log::Unused,
@@ -80,6 +81,13 @@ pub fn kernel(instance: &Instance, watching: bool, is_quoting: bool) -> Result<F
                 _ => emitter.by_value(name, emitter.form(ty))?,
             });
         }
+        for arg in &mut args {
+            if let Operand::Function(Callable::Given(position, captures, _)) = arg {
+                let given =
+                    instance.functions.iter().flatten().nth(*position).ok_or_else(|| emitter.invalid())?;
+                emitter.borrow_buffers(given, captures)?;
+            }
+        }
         emitter.call_entry(args)?;
         for (places, variables) in outputs {
             let value = emitter.view(variables)?;
@@ -95,10 +103,11 @@ pub fn function_value(instance: &Instance) -> Result<Function, Refusal> {
     let mut function = build(instance, false, |emitter| {
         emitter.log = Log::Missing;
         let signature = &emitter.tree().signature;
-        let captures = emitter.by_value("captures", emitter.form(&signature.params[0]))?;
+        let mut captures = emitter.by_value("captures", emitter.form(&instance.template.captures().0))?;
         let (caller, [arguments, result]) =
             emitter.signature("caller", ParamKind::Caller, &signature.params[1..], &signature.result)?;
         result_types = result.leaves();
+        emitter.borrow_buffers(instance, &mut captures)?;
         let Operand::Tuple(args) = emitter.passed(caller, &arguments)? else { return Err(emitter.invalid()) };
         let result = emitter.call_entry([vec![captures], args].concat())?;
         emitter.stored_scalars(result)
@@ -190,7 +199,22 @@ impl Emitter<'_> {
     }
 
     fn slice(&mut self, name: &str, element: &Ty, mutable: bool) -> Flow<Operand> {
-        let (kind, form) = (if mutable { ParamKind::SliceMut } else { ParamKind::Slice }, self.form(element));
+        self.slice_of(name, element, self.form(element), mutable)
+    }
+
+    /// Adds a parameter for each buffer that a function value borrows, and those to its captures.
+    fn borrow_buffers(&mut self, function: &Instance, captures: &mut Operand) -> Flow<()> {
+        let Operand::Tuple(captures) = captures else { return Err(self.invalid()) };
+        for (name, element) in function.template.captures().1 {
+            self.borrowed.push(ParamId(self.builder.function().params.len() as u32));
+            let form = function.template.library.form(element, &function.generics);
+            captures.push(self.slice_of(name, element, form, false)?);
+        }
+        Ok(())
+    }
+
+    fn slice_of(&mut self, name: &str, element: &Ty, form: Form, mutable: bool) -> Flow<Operand> {
+        let kind = if mutable { ParamKind::SliceMut } else { ParamKind::Slice };
         if form.scalars() > Some(MOST_SCALARS) {
             let problem = format!("an element of a slice cannot have more than {MOST_SCALARS} numbers");
             return Err(self.refuse(problem, "take a slice of the numbers, and work out their indices"));
@@ -291,8 +315,7 @@ impl Emitter<'_> {
         let Some(Instance { template, generics, .. }) = functions.get(position) else {
             return self.by_value(name, Form::tuple([])).map(|_| Callable::Zeros(self.form(result)));
         };
-        let captures =
-            self.by_value(name, template.library.form(&template.signature().params[0], generics))?;
+        let captures = self.by_value(name, template.library.form(&template.captures().0, generics))?;
         Ok(Callable::Given(position, Box::new(captures), self.form(result)))
     }
 
@@ -301,6 +324,7 @@ impl Emitter<'_> {
         let form = self.form(ty);
         match ty {
             // Nothing can be said of these until they are given.
+            Ty::Object(..) => Err(Halt::Diverged),
             Ty::Array(element, _) | Ty::Slice(element) if !self.form(element).is_plain() => {
                 Err(Halt::Diverged)
             }

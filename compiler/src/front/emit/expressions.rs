@@ -107,7 +107,8 @@ impl Emitter<'_> {
             Kind::Variant(tag, fields) => {
                 self.values(fields).and_then(|fields| self.variant(&form, *tag, fields))
             }
-            Kind::Cast(operand) => self.cast(operand, &form),
+            Kind::Cast(operand) => self.cast(operand, &expr.ty),
+            Kind::Erase(reference) => self.erase(reference),
             Kind::Iterate(operation, iterator) => self.on_iterator(*operation, iterator, &form),
             Kind::Refused(message) => {
                 Err(Halt::Refused(Refusal { span: self.span, message: Some(message.clone()) }))
@@ -120,7 +121,15 @@ impl Emitter<'_> {
             Kind::Slice(operation, operands) => {
                 self.on_slice(*operation, &operands[0], &operands[1..], &expr.ty)
             }
-            Kind::Unary(prim, operand) => self.scalar(operand).and_then(|value| self.unary(*prim, value)),
+            Kind::Unary(prim, operand) => match self.value(operand)? {
+                Operand::Value(value) => self.unary(*prim, value),
+                wide => {
+                    self.wide_sign(&expr.ty).and_then(|is_signed| self.wide_unary(*prim, wide, is_signed))
+                }
+            },
+            &Kind::Integer(value) if matches!(form, Form::Record(_)) => {
+                self.wide_sign(&expr.ty).map(|is_signed| self.wide_literal(value, is_signed))
+            }
             Kind::Intrinsic(name, owner, args) => {
                 let operands = args.iter().map(|arg| self.scalar(arg)).collect::<Flow<Vec<_>>>()?;
                 self.intrinsic(name, self.scalar_type(owner)?, &operands, form)
@@ -188,15 +197,20 @@ impl Emitter<'_> {
     }
 
     /// A reference of a type to an operand.
-    pub(super) fn refer_to(&mut self, mut target: Operand, reference: &Ty) -> Flow<Operand> {
-        let reference = self.ty(reference);
+    pub(super) fn refer_to(&mut self, target: Operand, reference: &Ty) -> Flow<Operand> {
+        self.reference_as(target, &self.ty(reference))
+    }
+
+    /// The same, for a type in the kernel's own terms.
+    pub(super) fn reference_as(&mut self, mut target: Operand, reference: &Ty) -> Flow<Operand> {
         if matches!(reference, Ty::Mut(_)) {
             target = self.addressable(target)?;
         }
-        match &reference {
+        match reference {
+            Ty::Ref(to) | Ty::Mut(to) if matches!(**to, Ty::Object(..)) => Ok(target.reference()),
             Ty::Ref(to) | Ty::Mut(to) if to.is_unsized() => self.unsize(&target).map(Operand::reference),
             Ty::Mut(_) => Ok(target.reference()),
-            _ => self.share(target, self.form_in_instance(&reference) != Form::Handle),
+            _ => self.share(target, self.form_in_instance(reference) != Form::Handle),
         }
     }
 
@@ -273,8 +287,26 @@ impl Emitter<'_> {
             let sides = self.in_order(sides, &self.ty(&left.ty))?;
             return self.compare(operator, sides).map(Operand::Value);
         }
-        let (a, b) = (self.scalar(left)?, self.scalar(right)?);
-        self.arithmetic(operator.prim, a, b)
+        let sides = [self.value(left)?, self.value(right)?];
+        self.operate(operator.prim, sides, &left.ty)
+    }
+
+    /// Whether a type, which has to be one of 128 bits, is signed.
+    fn wide_sign(&self, ty: &Ty) -> Flow<bool> {
+        self.ty(ty).wide_sign().ok_or_else(|| self.invalid())
+    }
+
+    /// `a op b`, given the type of `a`.
+    fn operate(&mut self, prim: Prim, sides: [Operand; 2], ty: &Ty) -> Flow<Operand> {
+        match sides {
+            [Operand::Value(a), Operand::Value(b)] => self.arithmetic(prim, a, b),
+            // Only the low half of a 128-bit count matters.
+            [Operand::Value(a), Operand::Tuple(count)] if matches!(prim, Prim::Shl | Prim::Shr) => {
+                let [_, Operand::Value(low)] = count[..] else { return Err(self.invalid()) };
+                self.arithmetic(prim, a, low)
+            }
+            sides => self.wide_sign(ty).and_then(|is_signed| self.wide_arithmetic(prim, sides, is_signed)),
+        }
     }
 
     fn assign(&mut self, assignee: &Assignee, value: Operand) -> Flow<()> {
@@ -293,13 +325,13 @@ impl Emitter<'_> {
 
     fn update(&mut self, prim: Prim, place: &Expr, value: &Expr, value_first: bool) -> Flow<()> {
         let (right, target) = if value_first {
-            (self.scalar(value)?, self.operand(place)?)
+            (self.value(value)?, self.operand(place)?)
         } else {
             let target = self.operand(place)?;
-            (self.scalar(value)?, target)
+            (self.value(value)?, target)
         };
-        let Operand::Value(left) = self.view(target.clone())? else { return Err(self.invalid()) };
-        let result = self.arithmetic(prim, left, right)?;
+        let left = self.view(target.clone())?;
+        let result = self.operate(prim, [left, right], &place.ty)?;
         self.write(&target, &result)
     }
 }

@@ -78,7 +78,7 @@ impl Library {
                 known => form(&known),
             },
             Ty::Atomic(ty) => Form::atomic(*ty),
-            Ty::Mut(_) | Ty::Slice(_) | Ty::Iterator(_) | Ty::Function(..) => Form::Handle,
+            Ty::Mut(_) | Ty::Slice(_) | Ty::Iterator(_) | Ty::Function(..) | Ty::Object(..) => Form::Handle,
             Ty::Thread | Ty::Block | Ty::Const(_) | Ty::Param(_) | Ty::Unknown(_) => Form::tuple([]),
         }
     }

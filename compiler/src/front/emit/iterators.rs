@@ -68,8 +68,8 @@ pub(super) enum Node {
     Cycle(Rc<Sequence>),
     /// A `zip` whose right side keeps its own place.
     Paired(Rc<Sequence>, Rc<Sequence>),
-    /// The results of a function.
-    Pull(Operand),
+    /// The results of a function; and perhaps another that gives them from the back.
+    Pull(Operand, Option<Operand>),
     Cursor(Cursor),
     /// What is left of another iterator, which moves on with it.
     Borrowed(Rc<Sequence>),
@@ -92,24 +92,9 @@ impl Emitter<'_> {
     pub(super) fn iterator(&mut self, adapter: Adapter, parts: &[Expr]) -> Flow<Operand> {
         let parts = self.values(parts)?;
         let sequence = match (adapter, &parts[..]) {
-            (Adapter::Range { inclusive }, &[Operand::Value(start), Operand::Value(end)])
-                if self.builder.ty(start).is_integer() =>
-            {
-                self.range(start, end, inclusive)
-            }
-            // A range of floats has no items.
-            (Adapter::Range { inclusive }, &[Operand::Value(start), Operand::Value(end)])
-                if self.builder.ty(start).is_number() =>
-            {
-                let [any, last] = [self.builder.constant(false), self.builder.int(Scalar::U32, 0)];
-                self.positioned(any, last, Node::Range { start, end, inclusive })
-            }
+            (Adapter::Range, [Operand::Tuple(fields)]) => self.integers(fields)?,
             (Adapter::Pull, [source]) => self.pulling(source)?,
-            (Adapter::Range { .. }, &[Operand::Value(start)]) if self.builder.ty(start).is_integer() => {
-                let ty = self.builder.ty(start);
-                let end = self.builder.int(ty, ty.stored().max());
-                Sequence { is_cut: self.builder.constant(true), ..self.range(start, end, true) }
-            }
+            (Adapter::Pull, [front, back]) => self.endless(Node::Pull(front.clone(), Some(back.clone()))),
             (Adapter::Elements { mutable }, [Operand::Ref(run)]) => {
                 let (zero, len) = (self.builder.int(Scalar::Usize, 0), self.len(run)?);
                 Sequence {
@@ -124,6 +109,43 @@ impl Emitter<'_> {
             _ => return Err(self.invalid()),
         };
         Ok(Operand::Iterator(Rc::new(sequence)))
+    }
+
+    /// The items of a `RangeFrom`, a `Range` or a `RangeInclusive`, given its fields.
+    fn integers(&mut self, fields: &[Operand]) -> Flow<Sequence> {
+        match *fields {
+            [Operand::Tuple(_), ..] => {
+                Err(self.refuse("a kernel cannot yet go through a range of 128-bit integers", "use `while`"))
+            }
+            [Operand::Value(start), ..] if !self.builder.ty(start).is_integer() => Err(self.invalid()),
+            [Operand::Value(start)] => {
+                let ty = self.builder.ty(start);
+                let end = self.builder.int(ty, ty.stored().max());
+                Ok(Sequence { is_cut: self.builder.constant(true), ..self.range(start, end, true) })
+            }
+            [Operand::Value(start), Operand::Value(end)] => Ok(self.range(start, end, false)),
+            [Operand::Value(start), Operand::Value(end), Operand::Value(is_exhausted)] => {
+                let whole = self.range(start, end, true);
+                let goes_on = self.builder.apply(Not, [is_exhausted]);
+                Ok(Sequence { any: self.builder.apply(And, [whole.any, goes_on]), ..whole })
+            }
+            _ => Err(self.invalid()),
+        }
+    }
+
+    /// A sequence from its other end, if it is pulled from a source that has two.
+    pub(super) fn turned_round(sequence: &Sequence) -> Option<Sequence> {
+        let mut turned = sequence.clone();
+        match &mut turned.node {
+            Node::Pull(front, Some(back)) => std::mem::swap(front, back),
+            Node::Copied(inner)
+            | Node::Borrowed(inner)
+            | Node::Map(inner, _)
+            | Node::Filter(inner, _)
+            | Node::Step(inner, _, None) => *inner = Rc::new(Self::turned_round(inner)?),
+            _ => return None,
+        }
+        Some(turned)
     }
 
     fn range(&mut self, start: Value, end: Value, inclusive: bool) -> Sequence {
@@ -258,7 +280,9 @@ impl Emitter<'_> {
         let count = |emitter: &mut Self, count: Value| emitter.item_count(adapter, count, inner);
         // Rust calls a closure even for the items that `step_by` and `skip` pass over.
         let counted = match (adapter, argument) {
-            (Adapter::Rev, _) if counts => return Err(self.cannot_reverse()),
+            (Adapter::Rev, _) if counts => {
+                return Self::turned_round(inner).ok_or_else(|| self.cannot_reverse());
+            }
             (Adapter::Enumerate, _) if filters => Some((inner, Counting::Enumerate)),
             (Adapter::StepBy, Some(&Operand::Value(step))) if calls => {
                 Some((inner, Counting::StepBy(count(self, step))))

@@ -1,25 +1,20 @@
-//! Values that come by one of several paths, and variables that hold references.
+//! Values that come by one of several paths.
 //!
 //! Plain data goes through shared variables. Where a reference points is partly fixed (which buffer,
 //! which variable) and partly values (an index, a length). Each path keeps its values in variables of
 //! its own, and where the paths meet their references are merged.
 
+use super::calls::Callable;
 use super::runs::{Base, Len, Run};
 use super::*;
 use crate::ir::{Function, Part, Var};
 
 /// An operand whose values are kept in variables, in order.
-#[derive(Clone, PartialEq)]
-pub(super) struct Held {
+#[derive(Clone)]
+pub(super) struct Frozen {
     /// What is fixed of it: the operand with the same stand-in for each value.
-    fixed: Box<Operand>,
-    vars: Vec<Var>,
-}
-
-impl Held {
-    pub fn places(&self) -> impl Iterator<Item = Place> {
-        self.vars.iter().map(|&var| Place::Var(var))
-    }
+    pub fixed: Box<Operand>,
+    pub vars: Vec<Var>,
 }
 
 /// Where paths meet.
@@ -27,7 +22,7 @@ impl Held {
 pub(super) enum Join {
     Plain(Operand),
     /// The variable says which of the paths was taken.
-    Paths(Var, Vec<Held>),
+    Paths(Var, Vec<Frozen>),
 }
 
 /// Stands for a value in what is fixed of an operand.
@@ -56,7 +51,7 @@ fn values_of_run<'o>(
     Some(values)
 }
 
-/// Every value in an operand, but for constant offsets. It is `None` for a closure or an iterator.
+/// Every value in an operand, but for constant offsets. It is `None` for an iterator, or a closure that is not carried.
 fn values_of<'o>(operand: &'o mut Operand, function: &Function) -> Option<Vec<&'o mut Value>> {
     let all = |parts: &'o mut [Operand]| {
         parts.iter_mut().map(|part| values_of(part, function)).collect::<Option<Vec<_>>>()
@@ -67,22 +62,28 @@ fn values_of<'o>(operand: &'o mut Operand, function: &Function) -> Option<Vec<&'
             [index].into_iter().chain(varying(offset, function)).collect()
         }
         Operand::Place(..) | Operand::Held(_) | Operand::Absent => Vec::new(),
-        Operand::Tuple(fields) => all(fields)?.into_iter().flatten().collect(),
-        Operand::Either(cond, sides) => all(&mut **sides)?.into_iter().flatten().chain([cond]).collect(),
-        Operand::Ref(target) => values_of(target, function)?,
+        Operand::Tuple(parts) | Operand::Function(Callable::Carried(_, _, parts)) => {
+            all(parts)?.into_iter().flatten().collect()
+        }
+        Operand::Either(cond, sides) | Operand::Function(Callable::Either(cond, sides)) => {
+            all(&mut **sides)?.into_iter().flatten().chain([cond]).collect()
+        }
+        Operand::Ref(target) | Operand::Function(Callable::Object(_, target)) => values_of(target, function)?,
         Operand::Run(run) => values_of_run(run, function)?,
-        Operand::Function(_) | Operand::Iterator(_) => return None,
+        Operand::Function(Callable::Closure(..)) | Operand::Iterator(_) => return None,
+        Operand::Function(_) => Vec::new(),
     })
 }
 
 impl Emitter<'_> {
     pub(super) fn cannot_choose(&self) -> Halt {
-        let problem = "a kernel cannot yet choose between closures or iterators, or reassign one";
+        let problem = "a kernel cannot yet choose between iterators";
         self.refuse(problem, "use each one in its own branch")
     }
 
     /// What is fixed of an operand, and its values.
-    fn split(&self, mut operand: Operand) -> Flow<(Operand, Vec<Value>)> {
+    pub(super) fn split(&self, mut operand: Operand) -> Flow<(Operand, Vec<Value>)> {
+        self.carry(&mut operand);
         let values = values_of(&mut operand, self.builder.function()).ok_or_else(|| self.cannot_choose())?;
         let values = values.into_iter().map(|value| std::mem::replace(value, STAND_IN)).collect();
         Ok((operand, values))
@@ -94,31 +95,31 @@ impl Emitter<'_> {
         fixed
     }
 
-    pub(super) fn freeze(&mut self, operand: Operand) -> Flow<Held> {
+    fn freeze(&mut self, operand: Operand) -> Flow<Frozen> {
         let (fixed, values) = self.split(operand)?;
         let keep = |value: Value| {
             let var = self.builder.var(self.builder.ty(value));
             self.builder.store(Place::Var(var), value);
             var
         };
-        Ok(Held { fixed: Box::new(fixed), vars: values.into_iter().map(keep).collect() })
+        Ok(Frozen { fixed: Box::new(fixed), vars: values.into_iter().map(keep).collect() })
     }
 
-    pub(super) fn thaw(&mut self, held: &Held) -> Operand {
-        let values = held.places().map(|place| self.builder.load(place)).collect();
-        self.rejoin((*held.fixed).clone(), values)
+    fn thaw(&mut self, Frozen { fixed, vars }: &Frozen) -> Operand {
+        let values = vars.iter().map(|&var| self.builder.load(Place::Var(var))).collect();
+        self.rejoin((**fixed).clone(), values)
     }
 
-    /// Assigns to a variable that holds a reference.
-    pub(super) fn replace(&mut self, held: &Held, reference: &Operand) -> Flow<()> {
-        let (fixed, values) = self.split(reference.clone())?;
-        if fixed != *held.fixed && fixed != Operand::Absent {
-            let problem =
-                "a kernel cannot yet point a variable at another buffer, array or variable than its first";
-            return Err(self.refuse(problem, "keep an index in it instead, or choose with `let … = if …`"));
+    /// The operand whose position is in a place.
+    pub(super) fn thaw_one_of(&mut self, position: Place, all: &[Frozen]) -> Flow<Operand> {
+        if let [only] = all {
+            return Ok(self.thaw(only));
         }
-        held.places().zip(values).try_for_each(|(place, value)| {
-            self.write(&Operand::Place(place, self.builder.ty(value)), &Operand::Value(value))
+        let position = self.builder.load(position);
+        (0..).zip(all).try_fold(Operand::Absent, |others, (number, frozen)| {
+            let is_it = self.builder.apply_int(Prim::Eq, position, number);
+            let operand = self.thaw(frozen);
+            self.merge(is_it, [operand, others])
         })
     }
 
@@ -137,7 +138,10 @@ impl Emitter<'_> {
                 let ((fixed, firsts), (other, seconds)) =
                     (self.split(sides[0].clone())?, self.split(sides[1].clone())?);
                 let is_place = |side: &Operand| {
-                    matches!(side, Operand::Place(..) | Operand::Run(_) | Operand::Either(..))
+                    matches!(
+                        side,
+                        Operand::Place(..) | Operand::Run(_) | Operand::Either(..) | Operand::Held(_)
+                    )
                 };
                 if fixed == other {
                     let values = firsts
@@ -148,6 +152,8 @@ impl Emitter<'_> {
                     Ok(self.rejoin(fixed, values))
                 } else if sides.iter().all(is_place) {
                     Ok(Operand::Either(cond, Box::new(sides)))
+                } else if sides.iter().all(|side| matches!(side, Operand::Function(_))) {
+                    Ok(Operand::Function(Callable::Either(cond, Box::new(sides))))
                 } else {
                     Err(self.refuse(
                         "a kernel cannot yet choose between references to references",
@@ -194,11 +200,6 @@ impl Emitter<'_> {
             self.builder.store(Place::Var(var), zero);
         }
         self.builder.push(stmt);
-        let (taken, mut merged) = (self.builder.load(Place::Var(taken)), Operand::Absent);
-        for (number, path) in (0..).zip(&paths) {
-            let (is_taken, value) = (self.builder.apply_int(Prim::Eq, taken, number), self.thaw(path));
-            merged = self.merge(is_taken, [value, merged])?;
-        }
-        Ok(merged)
+        self.thaw_one_of(Place::Var(taken), &paths)
     }
 }

@@ -31,7 +31,7 @@ impl Emitter<'_> {
                 })
             };
         match &sequence.node {
-            Node::Range { .. } | Node::Elements { .. } | Node::Parts { .. } | Node::Pull(_) => {
+            Node::Range { .. } | Node::Elements { .. } | Node::Parts { .. } | Node::Pull(..) => {
                 self.source_item(&sequence.node, position, exits).and_then(|item| then(self, item, exits))
             }
             Node::Copied(inner) => changed(self, inner, &|emitter, reference, _| {
@@ -140,7 +140,7 @@ impl Emitter<'_> {
                 let first = self.position(Mul, index, *step);
                 self.part(run, first, Len::Value(*len))?.reference()
             }
-            Node::Pull(function) => {
+            Node::Pull(function, _) => {
                 let (is_some, item) =
                     self.invoke(function, Vec::new()).and_then(|option| self.unpack(option))?;
                 self.builder.break_unless(is_some, exits.done);
@@ -270,9 +270,7 @@ impl Emitter<'_> {
             Node::Range { start, end, inclusive } => (start, end, inclusive, true),
             _ => (self.builder.int(self.builder.ty(sequence.last), 0), sequence.last, true, false),
         };
-        if !self.builder.ty(start).is_integer() {
-            return Err(self.invalid());
-        } else if !bare {
+        if !bare {
             self.start(sequence);
         }
         let (exits, counter) = (
@@ -284,30 +282,31 @@ impl Emitter<'_> {
         self.require_whole(entered, sequence);
 
         // The counter is tested before it grows, so it never overflows, even up to `..=MAX`.
-        self.builder.open();
-        let current = self.builder.load(counter);
-        let before_end = self.builder.apply(Lt, [current, end]);
-        if !inclusive {
-            self.builder.break_unless(before_end, label);
-        }
-        self.builder.open();
-        contain(if bare {
-            then(self, Operand::Value(current), exits)
-        } else {
-            self.items(sequence, current, exits, then)
-        })?;
-        let trip = self.builder.close();
-        self.builder.push(Stmt::Block(exits.skip, trip));
-        if sequence.is_endless {
-            self.cooperation.loops.insert(label, self.span);
-        } else {
-            if inclusive {
-                self.end_unless(before_end, sequence, label);
+        let body = self.loop_body(|emitter| {
+            let current = emitter.builder.load(counter);
+            let before_end = emitter.builder.apply(Lt, [current, end]);
+            if !inclusive {
+                emitter.builder.break_unless(before_end, label);
             }
-            let next = self.builder.apply_int(Add, current, 1);
-            self.builder.store(counter, next);
-        }
-        let then = vec![Stmt::Loop(label, self.builder.close())];
+            emitter.builder.open();
+            contain(if bare {
+                then(emitter, Operand::Value(current), exits)
+            } else {
+                emitter.items(sequence, current, exits, then)
+            })?;
+            let trip = emitter.builder.close();
+            emitter.builder.push(Stmt::Block(exits.skip, trip));
+            if sequence.is_endless {
+                emitter.cooperation.loops.insert(label, emitter.span);
+                return Ok(());
+            } else if inclusive {
+                emitter.end_unless(before_end, sequence, label);
+            }
+            let next = emitter.builder.apply_int(Add, current, 1);
+            emitter.builder.store(counter, next);
+            Ok(())
+        })?;
+        let then = vec![Stmt::Loop(label, body)];
         self.builder.push(Stmt::If { cond: entered, then, otherwise: Vec::new() });
         Ok(())
     }
@@ -334,7 +333,7 @@ impl Emitter<'_> {
             Node::Range { .. }
             | Node::Elements { .. }
             | Node::Parts { .. }
-            | Node::Pull(_)
+            | Node::Pull(..)
             | Node::Then(..)
             | Node::Cursor(_)
             | Node::Borrowed(_) => {}

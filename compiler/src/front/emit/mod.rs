@@ -8,10 +8,12 @@ mod cursors;
 mod entry;
 mod expressions;
 mod forms;
+mod held;
 mod iterators;
 mod joins;
 mod loops;
 mod numbers;
+mod objects;
 mod operand;
 mod patterns;
 mod printing;
@@ -19,6 +21,7 @@ mod quoting;
 mod runs;
 mod shown;
 mod values;
+mod wide;
 
 #[cfg(feature = "syntax")]
 pub(super) use entry::{constant, trial};
@@ -81,8 +84,10 @@ struct Emitter<'a> {
     /// The places of what closures that may have been copied took by `move`; and all that have been written.
     copied: HashSet<Place>,
     changed: HashSet<Place>,
-    /// The places that stand for the fields of ranges.
-    range_ends: HashSet<Place>,
+    /// The buffers that function values borrow. Their code for the CPU does not know where those are among a launch's arguments.
+    borrowed: Vec<crate::ir::ParamId>,
+    /// The variables that hold references.
+    holders: Vec<held::Holder>,
     /// What the instance's own generic types must derive.
     derives: Derives,
     cooperation: cooperation::Cooperation,

@@ -233,7 +233,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn known_intrinsic(&mut self, intrinsic: &Intrinsic, operands: &[Value], ty: Scalar) -> Flow<Operand> {
-        if ty == Scalar::Usize && matches!(intrinsic.name, "ilog2" | "count_ones" | "trailing_zeros") {
+        if ty == Scalar::Usize
+            && matches!(intrinsic.name, "ilog2" | "count_ones" | "trailing_zeros" | "leading_zeros")
+        {
             let (fits, is_zero) = (
                 self.builder.apply_int(Prim::Le, operands[0], u32::MAX.into()),
                 self.builder.apply_int(Prim::Eq, operands[0], 0),
@@ -241,6 +243,9 @@ impl<'a> Emitter<'a> {
             self.builder.require(fits, Fault::WideUsize);
             let word = self.builder.cast(operands[0], Scalar::U32);
             let count = (intrinsic.build)(&mut self.builder, &[word], Scalar::U32).value;
+            if intrinsic.name == "leading_zeros" {
+                return Ok(Operand::Value(self.builder.apply_int(Prim::Add, count, 32)));
+            }
             let of_zero =
                 self.builder.int(Scalar::U32, if intrinsic.name == "trailing_zeros" { 64 } else { 0 });
             return Ok(Operand::Value(self.builder.apply(Prim::Select, [is_zero, of_zero, count])));

@@ -4,8 +4,8 @@
 //! other reference as the places that it points to.
 
 use super::calls::Callable;
+use super::held::Held;
 use super::iterators::Sequence;
-use super::joins::Held;
 use super::runs::{Owner, Run};
 use super::*;
 use std::rc::Rc;
@@ -44,12 +44,11 @@ impl Operand {
         }
     }
 
-    /// Whether it holds or points to a closure or an iterator, which no variable of the IR can stand for.
-    fn has_code(&self) -> bool {
+    /// Whether it is a variable that holds a reference, or one of several.
+    fn is_held(&self) -> bool {
         match self {
-            Self::Tuple(fields) => fields.iter().any(Self::has_code),
-            Self::Ref(target) => target.has_code(),
-            _ => matches!(self, Self::Function(_) | Self::Iterator(_)),
+            Self::Either(_, sides) => sides[0].is_held(),
+            _ => matches!(self, Self::Held(_)),
         }
     }
 
@@ -79,7 +78,12 @@ impl Emitter<'_> {
                 Ok(Operand::Value(self.restore(stored, ty)))
             }
             Operand::Either(..) if matches!(form_of(&part), Some(Form::Scalar(_))) => self.duplicate(&part),
-            Operand::Held(held) => Ok(self.thaw(&held)),
+            Operand::Either(cond, sides) if sides[0].is_held() => {
+                let [first, second] = *sides;
+                let sides = [self.view(first)?, self.view(second)?];
+                self.merge(cond, sides)
+            }
+            Operand::Held(held) => self.pointee(held),
             other => Ok(other),
         })
     }
@@ -165,8 +169,9 @@ impl Emitter<'_> {
             Operand::Run(Run { owner: Owner::Frozen, .. }) => {
                 Ok(self.duplicate(&part)?.owned_as(Owner::Variable))
             }
-            Operand::Ref(_) if part.has_code() => Ok(part),
-            Operand::Ref(_) | Operand::Absent => self.freeze(part).map(Operand::Held),
+            Operand::Ref(_) if self.has_state(&part) => Ok(part),
+            Operand::Ref(_) | Operand::Absent => self.hold(&part),
+            Operand::Function(_) if self.is_pointer(&part) => self.hold(&part),
             Operand::Iterator(iterator) => Ok(Operand::Iterator(self.cursor(iterator))),
             other => Ok(other.owned_as(Owner::Variable)),
         })
@@ -237,10 +242,6 @@ impl Emitter<'_> {
         };
         if self.copied.contains(&whole) {
             return Err(self.cannot_share());
-        } else if self.range_ends.contains(&whole) {
-            return Err(
-                self.refuse("a kernel cannot yet change the start or end of a range", "make a new range")
-            );
         }
         self.changed.insert(whole);
         if writable { Ok(()) } else { Err(self.invalid()) }
@@ -263,8 +264,13 @@ impl Emitter<'_> {
                 self.either_way(*cond, |emitter, side| emitter.write(&sides[side], source))
             }
             (Operand::Run(_), Operand::Run(_) | Operand::Either(..)) => self.copy(target, source),
-            (Operand::Held(held), _) => self.replace(held, source),
-            _ if target.has_code() => Err(self.cannot_choose()),
+            (&Operand::Held(held), _) => {
+                self.require_writable(self.place_of(held)).and_then(|()| self.point(held, source))
+            }
+            _ if self.has_state(target) => Err(self.refuse(
+                "a kernel cannot yet reassign an iterator, or a closure that uses variables",
+                "give the new one a variable of its own",
+            )),
             _ => Err(self.invalid()),
         }
     }

@@ -301,7 +301,10 @@ impl Emitter<'_> {
     fn describe(&self, run: &Operand, len: Value) -> (String, Option<ParamId>) {
         let function = self.builder.function();
         match (run, &function[len].op) {
-            (_, &Op::Len(slice)) => (format!("`{}`", function[slice].name), Some(slice)),
+            (_, &Op::Len(slice)) => (
+                format!("`{}`", function[slice].name),
+                Some(slice).filter(|slice| !self.borrowed.contains(slice)),
+            ),
             (Operand::Run(Run { base: Base::Buffer(slice), .. }), _) => {
                 (format!("a part of `{}`", function[*slice].name), None)
             }

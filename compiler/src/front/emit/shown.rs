@@ -17,7 +17,7 @@ impl Emitter<'_> {
         let is_integer = |ty: Scalar| ty.is_integer() || matches!(ty, Scalar::Generic(_, Bound::Integer));
         let is_known = match (specifier.notation, &shown) {
             _ if specifier.debug => true,
-            (None, Shown::Scalar(_) | Shown::Char) => true,
+            (None, Shown::Scalar(_) | Shown::Char) | (_, Shown::Wide(_)) => true,
             (Some(b'x' | b'X' | b'o' | b'b'), &Shown::Scalar(ty)) => is_integer(ty),
             (Some(b'e' | b'E'), &Shown::Scalar(ty)) => is_integer(ty) || ty.is_float(),
             _ => false,
@@ -72,6 +72,7 @@ impl Emitter<'_> {
         let name = library.types.get(&id).map_or("", |def| &def.name);
         match (id == standard::id(name)).then_some(name) {
             Some("char") => return Ok(Shown::Char),
+            Some("u128" | "i128") => return Ok(Shown::Wide(name == "i128")),
             Some("Option" | "Result" | "Ordering" | "Reverse") => {}
             Some("str") => return Err(self.unshown(ty, "", "write the text in the format string")),
             Some(_) => return Err(("a kernel cannot print this type".into(), "print the numbers in it")),
@@ -109,7 +110,7 @@ impl Emitter<'_> {
 /// How many numbers a value has. An element of an array counts as one at least.
 fn numbers(shown: &Shown) -> u64 {
     match shown {
-        Shown::Scalar(_) | Shown::Char => 1,
+        Shown::Scalar(_) | Shown::Char | Shown::Wide(_) => 1,
         Shown::Array(element, len) => numbers(element).max(1).saturating_mul((*len).into()),
         Shown::Record(_, fields) => {
             fields.iter().map(|(_, field)| numbers(field)).fold(0, u64::saturating_add)

@@ -127,10 +127,13 @@ impl Emitter<'_> {
     }
 
     /// `as`. A `char` is a struct of its number.
-    pub(super) fn cast(&mut self, operand: &Expr, to: &Form) -> Flow<Operand> {
-        let [value] = self.value(operand).and_then(|value| self.scalars(value))?[..] else {
-            return Err(self.invalid());
-        };
+    pub(super) fn cast(&mut self, operand: &Expr, to: &Ty) -> Flow<Operand> {
+        let (value, from, to) = (self.value(operand)?, self.ty(&operand.ty), self.ty(to));
+        if from.is_wide() || to.is_wide() {
+            return self.wide_cast(value, &from, &to);
+        }
+        let to = &self.form_in_instance(&to);
+        let [value] = self.scalars(value)?[..] else { return Err(self.invalid()) };
         let (from, [leaf]) = (self.builder.ty(value), &to.leaves()[..]) else { return Err(self.invalid()) };
         if from != leaf.ty && !(leaf.ty.is_number() && (from.is_number() || from == Scalar::Bool)) {
             return Err(self.invalid());

@@ -103,11 +103,6 @@ impl<T> Iter<T> {
         self.map(key).is_sorted()
     }
 
-    /// The ends of an inclusive range.
-    fn into_inner(self) -> (T, T) {
-        (*self.start(), *self.end())
-    }
-
     /// `reduce`, for items that cannot be put in a variable that began as `None` too.
     fn _reduce(mut self, f: impl FnMut(T, T) -> T) -> Option<T> {
         if _is_plain::<T>() {

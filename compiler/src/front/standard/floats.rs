@@ -19,6 +19,16 @@ impl Float {
         (magnitude != 0) & (magnitude < Float::MIN_POSITIVE.to_bits())
     }
 
+    fn classify(self) -> FpCategory {
+        match self {
+            _ if self.is_nan() => FpCategory::Nan,
+            _ if self.is_infinite() => FpCategory::Infinite,
+            _ if self.is_normal() => FpCategory::Normal,
+            _ if self.is_subnormal() => FpCategory::Subnormal,
+            _ => FpCategory::Zero,
+        }
+    }
+
     fn next_up(self) -> Float {
         self._next_towards(Float::INFINITY)
     }

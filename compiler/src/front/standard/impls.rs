@@ -80,63 +80,63 @@ impl<T, U: From<T>> Into<U> for T {
 }
 
 impl<T: Integer, U: Integer> TryFrom<T> for U {
-    type Error = Misfit;
+    type Error = TryFromIntError;
 
-    fn try_from(value: T) -> Result<U, Misfit> {
+    fn try_from(value: T) -> Result<U, TryFromIntError> {
         // A cast to a `usize` may fault, so none is made of a number that cannot be one.
         if value < T::ZERO && U::ZERO < !U::ZERO {
-            return Err(Misfit);
+            return Err(TryFromIntError);
         }
         let converted = value as U;
-        if converted as T == value && (converted < U::ZERO) == (value < T::ZERO) { Ok(converted) } else { Err(Misfit) }
+        if converted as T == value && (converted < U::ZERO) == (value < T::ZERO) { Ok(converted) } else { Err(TryFromIntError) }
     }
 }
 
 impl TryFrom<u32> for char {
-    type Error = Misfit;
+    type Error = CharTryFromError;
 
-    fn try_from(value: u32) -> Result<char, Misfit> {
-        char::from_u32(value).ok_or(Misfit)
+    fn try_from(value: u32) -> Result<char, CharTryFromError> {
+        char::from_u32(value).ok_or(CharTryFromError)
     }
 }
 
 impl TryFrom<char> for u8 {
-    type Error = Misfit;
+    type Error = TryFromCharError;
 
-    fn try_from(value: char) -> Result<u8, Misfit> {
-        u8::try_from(value.0)
+    fn try_from(value: char) -> Result<u8, TryFromCharError> {
+        u8::try_from(value.0).map_err(|_| TryFromCharError)
     }
 }
 
 impl<T, const N: usize> TryFrom<&[T]> for [T; N] {
-    type Error = Misfit;
+    type Error = TryFromSliceError;
 
-    fn try_from(slice: &[T]) -> Result<[T; N], Misfit> {
-        if slice.len() == N { Ok(*slice._array::<N>(0)) } else { Err(Misfit) }
+    fn try_from(slice: &[T]) -> Result<[T; N], TryFromSliceError> {
+        if slice.len() == N { Ok(*slice._array::<N>(0)) } else { Err(TryFromSliceError) }
     }
 }
 
 impl<T, const N: usize> TryFrom<&mut [T]> for [T; N] {
-    type Error = Misfit;
+    type Error = TryFromSliceError;
 
-    fn try_from(slice: &mut [T]) -> Result<[T; N], Misfit> {
-        if slice.len() == N { Ok(*slice._array::<N>(0)) } else { Err(Misfit) }
+    fn try_from(slice: &mut [T]) -> Result<[T; N], TryFromSliceError> {
+        if slice.len() == N { Ok(*slice._array::<N>(0)) } else { Err(TryFromSliceError) }
     }
 }
 
 impl<T, const N: usize> TryFrom<&[T]> for &[T; N] {
-    type Error = Misfit;
+    type Error = TryFromSliceError;
 
-    fn try_from(slice: &[T]) -> Result<&[T; N], Misfit> {
-        if slice.len() == N { Ok(slice._array::<N>(0)) } else { Err(Misfit) }
+    fn try_from(slice: &[T]) -> Result<&[T; N], TryFromSliceError> {
+        if slice.len() == N { Ok(slice._array::<N>(0)) } else { Err(TryFromSliceError) }
     }
 }
 
 impl<T, const N: usize> TryFrom<&mut [T]> for &mut [T; N] {
-    type Error = Misfit;
+    type Error = TryFromSliceError;
 
-    fn try_from(slice: &mut [T]) -> Result<&mut [T; N], Misfit> {
-        if slice.len() == N { Ok(slice._array_mut::<N>(0)) } else { Err(Misfit) }
+    fn try_from(slice: &mut [T]) -> Result<&mut [T; N], TryFromSliceError> {
+        if slice.len() == N { Ok(slice._array_mut::<N>(0)) } else { Err(TryFromSliceError) }
     }
 }
 
@@ -327,9 +327,19 @@ impl<I: Iterator> Iterator for &mut I {
     }
 }
 
+impl<I: DoubleEndedIterator> DoubleEndedIterator for &mut I {
+    fn next_back(&mut self) -> Option<I::Item> {
+        I::next_back(*self)
+    }
+}
+
 /// A struct that is an iterator, as an `Iter`.
 fn _iterate<I: Iterator>(iterator: I) -> Iter<I::Item> {
     I::_items(iterator)
+}
+
+fn _iterate_from_both_ends<I: DoubleEndedIterator>(mut iterator: I) -> Iter<I::Item> {
+    from_fn(|| I::next(&mut iterator), || I::next_back(&mut iterator))
 }
 
 /// An `Option` as an `Iter`.

@@ -9,6 +9,10 @@ impl Int {
         Int::MAX
     }
 
+    fn from_str_radix(text: &str, radix: u32) -> Result<Int, ParseIntError> {
+        _parse_integer(text, radix)
+    }
+
     // Every device is little-endian.
     fn to_le(self) -> Int {
         self

@@ -46,9 +46,101 @@ enum ControlFlow<B, C = ()> {
     Break(B),
 }
 
-/// What `try_from` gives when it fails.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
+struct u128 {
+    high: u64,
+    low: u64,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
+struct i128 {
+    high: i64,
+    low: u64,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
+struct Duration {
+    secs: u64,
+    nanos: u32,
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Range<T> {
+    start: T,
+    end: T,
+}
+
+#[derive(Clone, PartialEq)]
+struct RangeInclusive<T> {
+    start: T,
+    end: T,
+    exhausted: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct RangeFrom<T> {
+    start: T,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct RangeTo<T> {
+    end: T,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct RangeToInclusive<T> {
+    end: T,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct RangeFull;
+
+#[derive(Clone, Copy, PartialEq)]
+enum FpCategory {
+    Nan,
+    Infinite,
+    Zero,
+    Subnormal,
+    Normal,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum IntErrorKind {
+    Empty,
+    InvalidDigit,
+    PosOverflow,
+    NegOverflow,
+    Zero,
+}
+
+#[derive(Clone, PartialEq)]
+struct ParseIntError {
+    kind: IntErrorKind,
+}
+
+#[derive(Clone, PartialEq)]
+struct ParseFloatError {
+    is_empty: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct ParseBoolError;
+
+/// Rust's says where the text went wrong, so two cannot be compared here.
 #[derive(Clone, Copy)]
-struct Misfit;
+struct Utf8Error;
+
+#[derive(Clone, Copy, PartialEq)]
+struct TryFromIntError;
+
+#[derive(Clone, Copy)]
+struct TryFromSliceError;
+
+#[derive(Clone, Copy, PartialEq)]
+struct CharTryFromError;
+
+#[derive(Clone, Copy, PartialEq)]
+struct TryFromCharError;
 
 /// What `_step` does with an item.
 enum Step<U> {
@@ -147,6 +239,22 @@ trait AsMut<T> {
     fn as_mut(&mut self) -> &mut T;
 }
 
+trait FromStr {
+    type Err;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err>;
+}
+
+trait Deref {
+    type Target;
+
+    fn deref(&self) -> &Self::Target;
+}
+
+trait DerefMut: Deref {
+    fn deref_mut(&mut self) -> &mut Self::Target;
+}
+
 trait Index<I> {
     type Output;
 
@@ -166,6 +274,30 @@ trait Iterator {
     fn _items(mut self) -> Iter<Self::Item> {
         from_fn(|| self.next())
     }
+}
+
+trait DoubleEndedIterator: Iterator {
+    fn next_back(&mut self) -> Option<Self::Item>;
+}
+
+trait IntoIterator {
+    type Item;
+    type IntoIter;
+
+    fn into_iter(self) -> Self::IntoIter;
+}
+
+/// What a range can go through.
+trait _Successive: PartialOrd {
+    fn _after(self) -> Self;
+
+    fn _before(self) -> Self;
+}
+
+/// A range of indices.
+trait _Indices {
+    /// Where it starts and where it has ended, in so many elements.
+    fn _ends(&self, len: usize) -> (usize, usize);
 }
 
 trait FromIterator<A> {

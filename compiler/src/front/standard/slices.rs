@@ -219,9 +219,9 @@ impl<T> [T] {
         }
     }
 
-    fn copy_within(&mut self, mut source: Iter<usize>, to: usize) {
-        let count = self[source.clone()].len();
-        let from = source.next().unwrap_or(0);
+    fn copy_within<R: _Indices>(&mut self, source: R, to: usize) {
+        let (from, end) = source._ends(self.len());
+        let count = self[from..end].len();
         assert!(to <= self.len() - count, "the destination of `copy_within` is out of bounds");
         for step in 0..count {
             // Where the two overlap, each element is read before it is overwritten.

@@ -8,6 +8,7 @@ use nanoserde::{DeBin, SerBin};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 /// Some files that are read together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +24,14 @@ pub enum Topic {
     Text,
     Slices,
     Iterators,
+    Ranges,
+    Durations,
+    Parsing,
     Number(Scalar),
+    WideArithmetic,
+    /// The methods of `i128` if that is true, and else of `u128`; and their traits.
+    Wide(bool),
+    WideImpls(bool),
     /// The definitions of all glam's types.
     Glam,
     GlamMembers(Glam),
@@ -50,6 +58,9 @@ pub(super) const OPERATORS: [(&str, &str, &str); 10] = [
     ("Shl", "<<", "Integer"),
     ("Shr", ">>", "Integer"),
 ];
+
+const RANGES: [&str; 6] =
+    ["Range", "RangeInclusive", "RangeFrom", "RangeTo", "RangeToInclusive", "RangeFull"];
 
 fn operator_traits() -> String {
     let binary = OPERATORS.map(|(name, ..)| {
@@ -120,6 +131,26 @@ fn operator_impls() -> String {
             impl Not for bool { type Output = bool; fn not(self) -> bool { !self } }"
 }
 
+/// The operators of a 128-bit integer, for generic code to call.
+fn wide_operator_impls() -> String {
+    let binary = OPERATORS.map(|(name, token, _)| {
+        let method = name.to_lowercase();
+        let (generics, right) = if name.starts_with("Sh") { ("U: Integer", "U") } else { ("", "Int") };
+        format!(
+            "impl<{generics}> {name}<{right}> for Int {{
+                 type Output = Int;
+                 fn {method}(self, right: {right}) -> Int {{ self {token} right }}
+             }}
+             impl<{generics}> {name}Assign<{right}> for Int {{
+                 fn {method}_assign(&mut self, right: {right}) {{ *self {token}= right }}
+             }}"
+        )
+    });
+    binary.concat()
+        + "impl Neg for Int { type Output = Int; fn neg(self) -> Int { -self } }
+           impl Not for Int { type Output = Int; fn not(self) -> Int { !self } }"
+}
+
 impl Topic {
     /// The topic that has a type's own methods.
     pub fn of(ty: &Ty) -> Option<Self> {
@@ -132,20 +163,40 @@ impl Topic {
             ("Peekable", Self::Iterators),
             ("NonZero", Self::Impls),
             ("ControlFlow", Self::Impls),
+            ("Duration", Self::Durations),
+            ("ParseIntError", Self::Parsing),
+            ("u128", Self::Wide(false)),
+            ("i128", Self::Wide(true)),
         ];
+        let named = named.into_iter().chain(RANGES.map(|name| (name, Self::Ranges)));
         match *ty {
             Ty::BOOL => Some(Self::Orderings),
             Ty::Scalar(ty) if ty.is_integer() || ty.is_float() => Some(Self::Number(ty)),
             Ty::Slice(_) | Ty::Array(..) => Some(Self::Slices),
             Ty::Iterator(_) => Some(Self::Iterators),
             _ if Glam::of(ty).is_some() => Glam::of(ty).map(Self::GlamMembers),
-            _ => named.into_iter().find(|(name, _)| ty.as_standard(name).is_some()).map(|(_, topic)| topic),
+            _ => { named }.find(|(name, _)| ty.as_standard(name).is_some()).map(|(_, topic)| topic),
         }
     }
 
-    /// The topics that have the `impl`s of those among some types that are glam's.
-    pub fn glam_impls(types: impl IntoIterator<Item = Id>) -> impl Iterator<Item = Self> {
-        types.into_iter().filter_map(Glam::with_id).map(Self::GlamImpls)
+    /// Each type or trait whose `impl`s are not in `Derived` or `Impls`, but for glam's, and the topic that has them.
+    pub fn homes_of_impls() -> impl Iterator<Item = (&'static str, Self)> {
+        let named = [
+            ("Peekable", Self::Iterators),
+            ("str", Self::Text),
+            ("Duration", Self::Durations),
+            ("FromStr", Self::Parsing),
+            ("u128", Self::WideImpls(false)),
+            ("i128", Self::WideImpls(true)),
+        ];
+        named.into_iter().chain(RANGES.map(|name| (name, Self::Ranges)))
+    }
+
+    /// Those topics for some types and traits, with glam's.
+    pub fn impls_of(named: impl IntoIterator<Item = Id>) -> impl Iterator<Item = Self> {
+        static HOMES: LazyLock<HashMap<Id, Topic>> =
+            LazyLock::new(|| Topic::homes_of_impls().map(|(name, topic)| (super::id(name), topic)).collect());
+        named.into_iter().filter_map(|id| Glam::with_id(id).map(Self::GlamImpls).or(HOMES.get(&id).copied()))
     }
 
     fn items(self) -> Vec<syn::Item> {
@@ -161,6 +212,13 @@ impl Topic {
             Self::Text => files!(text),
             Self::Slices => files!(slices sorting arrays),
             Self::Iterators => files!(iterators consumers),
+            Self::Ranges => files!(ranges),
+            Self::Durations => files!(duration),
+            Self::Parsing => files!(parsing),
+            Self::WideArithmetic => files!(wide_arithmetic),
+            Self::Wide(false) => files!(wide wide_unsigned integers unsigned),
+            Self::Wide(true) => files!(wide wide_signed integers signed),
+            Self::WideImpls(_) => files!(wide_impls) + &wide_operator_impls(),
             Self::Number(ty) if ty.is_float() => files!(floats),
             Self::Number(Scalar::U8) => files!(integers unsigned bytes),
             Self::Number(ty) if ty.is_signed() => files!(integers signed),
@@ -238,6 +296,8 @@ mod tests {
         let atomics = [Scalar::U32, Scalar::I32, Scalar::U64, Scalar::I64].map(Atomic);
         others
             .into_iter()
+            .chain([Ranges, Durations, Parsing, WideArithmetic])
+            .chain([false, true].into_iter().flat_map(|is_signed| [Wide(is_signed), WideImpls(is_signed)]))
             .chain(numbers)
             .chain(atomics)
             .chain(glam)

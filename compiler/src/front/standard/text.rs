@@ -66,6 +66,19 @@ impl str {
         (&self[..mid], &self[mid..])
     }
 
+    fn get<R: _Indices>(&self, range: R) -> Option<&str> {
+        let (start, end) = range._ends(self.len());
+        (start <= end && self.is_char_boundary(start) && self.is_char_boundary(end)).then(|| self._between(start, end))
+    }
+
+    fn split_at_checked(&self, mid: usize) -> Option<(&str, &str)> {
+        self.is_char_boundary(mid).then(|| self.split_at(mid))
+    }
+
+    fn parse<F: FromStr>(&self) -> Result<F, F::Err> {
+        F::from_str(self)
+    }
+
     fn starts_with<P: Pattern>(&self, mut pattern: P) -> bool {
         pattern._match(self, 0, false).is_some()
     }
@@ -100,14 +113,52 @@ impl str {
         Some((self._between(0, start), self._between(end, self.len())))
     }
 
-    fn split<P: Pattern>(&self, mut pattern: P) -> Iter<&str> {
+    fn rsplit_once<P: Pattern>(&self, mut pattern: P) -> Option<(&str, &str)> {
+        let mut ends = (0..=self.len()).rev().filter(|at| self.is_char_boundary(*at));
+        let (start, end) = ends.find_map(|at| pattern._match(self, at, true).map(|len| (at - len, at)))?;
+        Some((self._between(0, start), self._between(end, self.len())))
+    }
+
+    fn match_indices<P: Pattern>(&self, mut pattern: P) -> Iter<(usize, &str)> {
+        let mut from = 0;
+        from_fn(|| {
+            let (start, end) = self._search(&mut pattern, from)?;
+            from = end + (start == end) as usize;
+            Some((start, self._between(start, end)))
+        })
+    }
+
+    fn matches<P: Pattern>(&self, pattern: P) -> Iter<&str> {
+        self.match_indices(pattern).map(|(_, found)| found)
+    }
+
+    fn split<P: Pattern>(&self, pattern: P) -> Iter<&str> {
+        self._pieces(pattern, || false).map(|(piece, _)| piece)
+    }
+
+    fn splitn<P: Pattern>(&self, n: usize, pattern: P) -> Iter<&str> {
+        let mut left = n;
+        let is_last = || {
+            left -= 1;
+            left == 0
+        };
+        self._pieces(pattern, is_last).map(|(piece, _)| piece).take(n)
+    }
+
+    fn split_terminator<P: Pattern>(&self, pattern: P) -> Iter<&str> {
+        self._pieces(pattern, || false).filter_map(|(piece, is_last)| (!is_last || !piece.is_empty()).then_some(piece))
+    }
+
+    /// The pieces between matches, each with whether it is the last. It looks for no more once `is_last` says so.
+    fn _pieces<P: Pattern>(&self, mut pattern: P, mut is_last: impl FnMut() -> bool) -> Iter<(&str, bool)> {
         // Where the next piece starts, and where the search for its end does. Only an empty match parts the two.
         let (mut next, mut from) = (Some(0), 0);
         from_fn(|| {
-            let (start, found) = (next?, self._search(&mut pattern, from));
+            let start = next?;
+            let found = if is_last() { None } else { self._search(&mut pattern, from) };
             next = found.map(|(_, end)| end);
             from = found.map_or(0, |(at, end)| end + (at == end) as usize);
-            Some(self._between(start, found.map_or(self.len(), |(at, _)| at)))
+            Some((self._between(start, found.map_or(self.len(), |(at, _)| at)), found.is_none()))
         })
     }
 
@@ -206,16 +257,16 @@ impl str {
     }
 }
 
-fn str_from_utf8(bytes: &[u8]) -> Result<&str, Misfit> {
+fn str_from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
     // How many bytes of a character are still to come, and the least and the greatest that the next may be.
     let (mut owed, mut least, mut greatest) = (0, 0x80, 0xbf);
     for &byte in bytes {
         if if owed > 0 { byte < least || byte > greatest } else { matches!(byte, 0x80..=0xc1 | 0xf5..) } {
-            return Err(Misfit);
+            return Err(Utf8Error);
         }
         owed = if owed > 0 { owed - 1 } else { byte.leading_ones().saturating_sub(1) };
         least = if byte == 0xe0 { 0xa0 } else if byte == 0xf0 { 0x90 } else { 0x80 };
         greatest = if byte == 0xed { 0x9f } else if byte == 0xf4 { 0x8f } else { 0xbf };
     }
-    if owed == 0 { Ok(_text(bytes)) } else { Err(Misfit) }
+    if owed == 0 { Ok(_text(bytes)) } else { Err(Utf8Error) }
 }

@@ -126,6 +126,7 @@ impl Int {
         bits |= bits >> 4;
         bits |= bits.unbounded_shr(8);
         bits |= bits.unbounded_shr(16);
-        bits | bits.unbounded_shr(32)
+        bits |= bits.unbounded_shr(32);
+        bits | bits.unbounded_shr(64)
     }
 }

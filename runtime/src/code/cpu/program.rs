@@ -221,6 +221,10 @@ pub trait Code {
 pub trait Function: 'static {
     /// The values that it copied.
     type Captures: Stored;
+    /// An element of each buffer that it borrowed, as one record.
+    type Elements: Stored;
+    /// Those buffers, as its code reads them.
+    type Slices<'a>: Copy;
     /// Its arguments, as one record.
     type Arguments: Stored;
     /// What it gives.
@@ -230,16 +234,19 @@ pub trait Function: 'static {
     /// What the other devices compile it from.
     const SOURCE: Source;
 
+    /// Takes its buffers from a launch's arguments, given the position of the first.
+    fn slices<'a>(batch: &'a Batch<'_>, first: usize) -> Self::Slices<'a>;
+
     /// Calls it for one item. With `FUSES`, `fast_math` rounds as it does in a gang.
     fn lane<const FUSES: bool>(
-        captures: Value<Self::Captures>,
+        captures: (Value<Self::Captures>, Self::Slices<'_>),
         tile: Tile,
         arguments: One<Self::Arguments>,
     ) -> Called<One<Self::Result>>;
 
     /// Calls it for the active lanes, of which there is at least one.
     fn gang<S: Width, const K: usize>(
-        captures: Value<Self::Captures>,
+        captures: (Value<Self::Captures>, Self::Slices<'_>),
         tile: Tile,
         active: Gang<bool, S, K>,
         arguments: Gang<Self::Arguments, S, K>,

@@ -9,6 +9,7 @@ pub(super) struct MethodCall {
     name: syn::Ident,
     arity: usize,
     receiver: Ty,
+    wrappers: Vec<Ty>,
     member: Option<Member>,
 }
 
@@ -26,14 +27,14 @@ pub(super) struct Member {
 pub(super) enum Home {
     Standard(String),
     Marked(syn::Path),
-    /// A marked one, which bounds a generic type. Rust lets nothing else have the same name there.
+    /// A marked one, which bounds a generic type or is that of a `dyn`. Rust lets nothing else have the same name there.
     Bound,
     /// One of glam's, such as `Vec3Swizzles`.
     Swizzles,
 }
 
 /// Whether a type is any but a struct or an enum of the user's.
-pub(super) fn is_standard(library: &Library, ty: &Ty) -> bool {
+pub(in super::super) fn is_standard(library: &Library, ty: &Ty) -> bool {
     !matches!(ty, Ty::Named(id, _) if library.types.get(id).is_none_or(|def| *id != standard::id(&def.name)))
 }
 
@@ -57,6 +58,8 @@ impl By {
 
 /// The method that a call was taken for.
 pub(super) struct Method {
+    /// For each `Deref` that the call goes through first, the references that its type is behind.
+    pub wrappers: Vec<Vec<By>>,
     /// The references that the receiver is behind, outermost first.
     pub references: Vec<By>,
     /// What is behind them.
@@ -90,10 +93,7 @@ fn trait_of(target: &Ty, name: &str) -> Option<&'static str> {
         (_, "into") => Some("Into"),
         (_, "into_iter") => Some("IntoIterator"),
         (_, "try_into") => Some("TryInto"),
-        (
-            Ty::Iterator(_),
-            "contains" | "is_empty" | "start" | "end" | "remainder" | "into_remainder" | "into_inner",
-        ) => None,
+        (Ty::Iterator(_), "remainder" | "into_remainder") => None,
         (Ty::Iterator(_), _) => Some("Iterator"),
         (Ty::Scalar(ty), _) => trait_of_number(*ty, name),
         _ => None,
@@ -121,12 +121,22 @@ pub(in super::super) fn slice_takes_self(name: &str) -> By {
 }
 
 impl Checker<'_, '_> {
-    /// Notes a method call on a receiver of this type.
-    pub(in super::super) fn took_method(&mut self, written: &syn::ExprMethodCall, receiver: Ty) {
+    /// Notes a method call on a receiver of this type, which the `Deref`s of some others led to.
+    pub(in super::super) fn took_method(
+        &mut self,
+        written: &syn::ExprMethodCall,
+        receiver: Ty,
+        wrappers: Vec<Ty>,
+    ) {
         if self.has_twin() {
             let member = self.twin.members.remove(&std::ptr::from_ref(written));
-            let call =
-                MethodCall { name: written.method.clone(), arity: written.args.len(), receiver, member };
+            let call = MethodCall {
+                name: written.method.clone(),
+                arity: written.args.len(),
+                receiver,
+                wrappers,
+                member,
+            };
             self.twin.unsettled.push((written, call));
         }
     }
@@ -181,6 +191,9 @@ impl Checker<'_, '_> {
             {
                 Some(Home::Bound)
             }
+            _ if self.unit.library.is_virtual(callee.function, &[self.inference.resolve(&owner)]) => {
+                Some(Home::Bound)
+            }
             Some((of, home)) => Some(Home::Marked(self.path_of_trait(of, &home, name)?)),
         };
         Ok(Member { owner, takes_self, home })
@@ -220,12 +233,18 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    fn method_of(&self, call: &MethodCall) -> Method {
-        let (mut references, mut target) = (Vec::new(), self.inference.finish(&call.receiver));
+    /// The references that a type is behind, and what is behind them.
+    fn references_of(&self, ty: &Ty) -> (Vec<By>, Ty) {
+        let (mut references, mut target) = (Vec::new(), self.inference.finish(ty));
         while let Ty::Ref(inner) | Ty::Mut(inner) = &target {
             references.push(By::of(&target));
             target = (**inner).clone();
         }
+        (references, target)
+    }
+
+    fn method_of(&self, call: &MethodCall) -> Method {
+        let (references, target) = self.references_of(&call.receiver);
         let (name, is_on_users_type) =
             (call.name.unraw().to_string(), !is_standard(&self.unit.library, &target));
         let (home, mut takes_self, owner) = match call.member.clone() {
@@ -257,6 +276,7 @@ impl Checker<'_, '_> {
                 None => home.is_none() && !matches!(&*name, "map" | "as_slice" | "as_mut_slice"),
             };
         Method {
+            wrappers: call.wrappers.iter().map(|wrapper| self.references_of(wrapper).0).collect(),
             references,
             target,
             kept,

@@ -14,7 +14,7 @@ mod probes;
 
 use super::*;
 use crate::spelling::rust_type;
-pub(super) use methods::{By, slice_takes_self};
+pub(super) use methods::{By, is_standard, slice_takes_self};
 use methods::{Home, Member, Method, MethodCall};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -94,12 +94,22 @@ pub(super) fn standard_trait(name: &str) -> TokenStream {
         "Copy" => quote!(marker),
         "Debug" => quote!(fmt),
         "From" | "Into" | "TryFrom" | "TryInto" | "AsRef" | "AsMut" => quote!(convert),
-        "Iterator" | "IntoIterator" | "FromIterator" | "Sum" | "Product" => quote!(iter),
+        "FromStr" => quote!(str),
+        "Iterator" | "DoubleEndedIterator" | "IntoIterator" | "FromIterator" | "Sum" | "Product" => {
+            quote!(iter)
+        }
         "PartialEq" | "Eq" | "PartialOrd" | "Ord" => quote!(cmp),
         _ => quote!(ops),
     };
     let name = quote::format_ident!("{name}");
     quote!(::core::#module::#name)
+}
+
+/// The same for a type.
+pub(super) fn standard_type(name: &str) -> Option<TokenStream> {
+    let known = crate::front::standard::TYPES.iter().find(|known| known.name == name)?;
+    let [module, name] = [known.module, name].map(|name| quote::format_ident!("{name}"));
+    Some(quote!(::core::#module::#name))
 }
 
 /// A trait's path, as a `use` can have it.

@@ -7,7 +7,7 @@
 //! the same name, put at one place in that order.
 
 use super::*;
-use crate::front::standard::Glam;
+use crate::front::standard::{Glam, TYPES};
 use crate::ir::Bound;
 use quote::{format_ident, quote_spanned};
 
@@ -53,20 +53,10 @@ fn shared_probe(name: &syn::Ident, item: &TokenStream, owner: &Ty, number: usize
 fn family(ty: &Ty) -> Option<(TokenStream, TokenStream)> {
     Some(match ty {
         Ty::Scalar(ty) => (quote!(), rust_type(*ty)),
-        _ if ty.as_standard("Option").is_some() => (quote!(__T), quote!(::core::option::Option<__T>)),
-        _ if ty.as_standard("Result").is_some() => {
-            (quote!(__T, __E), quote!(::core::result::Result<__T, __E>))
-        }
-        _ if ty.as_standard("Ordering").is_some() => (quote!(), quote!(::core::cmp::Ordering)),
-        _ if ty.as_standard("char").is_some() => (quote!(), quote!(::core::primitive::char)),
         Ty::Named(_, number) if ty.as_standard("NonZero").is_some() => {
             let (_, number) = family(&number[0])?;
             (quote!(), quote!(::core::num::NonZero<#number>))
         }
-        _ if ty.as_standard("ControlFlow").is_some() => {
-            (quote!(__B, __C), quote!(::core::ops::ControlFlow<__B, __C>))
-        }
-        _ if ty.as_standard("str").is_some() => (quote!(), quote!(::core::primitive::str)),
         _ if ty.as_standard("Peekable").is_some() => {
             (quote!(__T: ::core::iter::Iterator), quote!(::core::iter::Peekable<__T>))
         }
@@ -74,7 +64,14 @@ fn family(ty: &Ty) -> Option<(TokenStream, TokenStream)> {
             let marker = glam::marker(Glam::of(ty)?);
             (quote!(__T: __confirm::glam::Is<#marker>), quote!(__T))
         }
-        Ty::Named(Id(id), _) => (quote!(__T: __confirm::Named<#id>), quote!(__T)),
+        Ty::Named(Id(id), _) => match TYPES.iter().find(|known| ty.as_standard(known.name).is_some()) {
+            Some(known) => {
+                let params = Vec::from_iter((0..known.arity).map(|position| format_ident!("__T{position}")));
+                let path = standard_type(known.name)?;
+                (quote!(#(#params),*), quote!(#path<#(#params),*>))
+            }
+            None => (quote!(__T: __confirm::Named<#id>), quote!(__T)),
+        },
         Ty::Slice(_) => (quote!(__T), quote!([__T])),
         Ty::Array(..) => (quote!(__T, const __N: ::core::primitive::usize), quote!([__T; __N])),
         Ty::Thread => (quote!(), quote!(__cpu::Thread)),
@@ -137,7 +134,16 @@ pub(super) fn exists(method: &Method, name: &syn::Ident, arity: usize, number: u
 
 /// Rewrites a call of the twin so that it tests its receiver first.
 pub(super) fn call(method: &Method, mut call: syn::ExprMethodCall) -> syn::Expr {
-    let (span, receiver) = (at(call.method.span()), &call.receiver);
+    let span = at(call.method.span());
+    for references in &method.wrappers {
+        let (name, arity, receiver) = (&call.method, call.args.len(), &call.receiver);
+        let tests = (0..=references.len()).map(|steps| unclaimed(name, arity, references, steps, By::Mut));
+        let stars = (0..references.len() + 2).map(|_| quote_spanned!(span=> *));
+        *call.receiver = syn::Expr::Verbatim(
+            quote_spanned!(span=> (#(#stars)* { let __receiver = &(#receiver); #(#tests)* __receiver })),
+        );
+    }
+    let receiver = &call.receiver;
     let tests: TokenStream = nothing_before(method, &call.method, call.args.len())
         .into_iter()
         .chain(implements(method, span))
@@ -226,40 +232,56 @@ fn is_swizzle(method: &Method, name: &syn::Ident) -> Option<TokenStream> {
 /// For each dereference before the method is found, a call that only a probe may answer. The probe is at the
 /// last type that Rust tries there, short of the method's own `self`.
 fn nothing_before(method: &Method, name: &syn::Ident, arity: usize) -> Vec<TokenStream> {
-    let ((name, _), Method { references, kept, takes_self, .. }) = (names(name), method);
+    let Method { references, kept, takes_self, .. } = method;
     let with = |by: By, rest: &[By]| [by].iter().chain(rest).copied().filter(|by| *by != By::Value).collect();
     let meant: Vec<By> = with(*takes_self, &references[references.len().saturating_sub(*kept)..]);
-    let test = |place: TokenStream, rest: &[By], by: By| {
-        let (units, args) =
-            ((0..arity).map(|_| quote!(_: ())), (0..arity).map(|_| quote!(__confirm::never())));
-        let (sized, receiver) =
-            ((by == By::Value).then(|| quote!(where Self: ::core::marker::Sized)), reference(by));
-        let item = quote_spanned! {name.span()=>
-            fn #name(#receiver self, #(#units),*) -> __confirm::Unclaimed #sized { __confirm::never() }
-        };
-        let probe = probe(&name, &item, &shapes(rest));
-        quote_spanned!(name.span()=> { #probe __confirm::unclaimed(#place.#name(#(#args),*)); })
-    };
-    let (mut tests, span) = (Vec::new(), name.span());
+    let mut tests = Vec::new();
     for steps in 0..=references.len() {
-        let (rest, mut place) = (&references[steps..], place(steps, span));
+        let rest = &references[steps..];
         let is_before = |by: &By| method.unsizes || with(*by, rest) != meant;
         let last = [By::Value, By::Ref, By::Mut].into_iter().take_while(is_before).last();
-        if rest == [By::Mut] {
-            place = quote_spanned!(span=> __confirm::exclusive(&#place));
-        }
         // Nothing takes a slice by value.
         let is_possible = |by: &By| *by != By::Value || !rest.is_empty() || !method.target.is_unsized();
-        tests.extend(last.filter(is_possible).map(|by| test(place, rest, by)));
+        tests.extend(last.filter(is_possible).map(|by| unclaimed(name, arity, references, steps, by)));
         if last != Some(By::Mut) {
             return tests;
         }
     }
     if *takes_self == By::Mut {
+        let span = at(name.span());
         let array = place(references.len(), span);
-        tests.push(test(quote_spanned!(span=> #array[..]), &[], By::Ref));
+        tests.push(probed_call(name, arity, &quote_spanned!(span=> #array[..]), &[], By::Ref));
     }
     tests
+}
+
+/// That call, after so many dereferences of a receiver that is behind some references.
+fn unclaimed(name: &syn::Ident, arity: usize, references: &[By], steps: usize, by: By) -> TokenStream {
+    let (rest, span) = (&references[steps..], at(name.span()));
+    let mut place = place(steps, span);
+    if rest == [By::Mut] {
+        place = quote_spanned!(span=> __confirm::exclusive(&#place));
+    }
+    probed_call(name, arity, &place, rest, by)
+}
+
+fn probed_call(
+    name: &syn::Ident,
+    arity: usize,
+    place: &TokenStream,
+    references: &[By],
+    by: By,
+) -> TokenStream {
+    let (name, _) = names(name);
+    let units = (0..arity).map(|_| quote!(_: ()));
+    let args = (0..arity).map(|_| quote!(__confirm::never()));
+    let sized = (by == By::Value).then(|| quote!(where Self: ::core::marker::Sized));
+    let receiver = reference(by);
+    let item = quote_spanned! {name.span()=>
+        fn #name(#receiver self, #(#units),*) -> __confirm::Unclaimed #sized { __confirm::never() }
+    };
+    let probe = probe(&name, &item, &shapes(references));
+    quote_spanned!(name.span()=> { #probe __confirm::unclaimed(#place.#name(#(#args),*)); })
 }
 
 /// The `impl`s for any type behind these references. To the checker a `Shared` is a reference too.

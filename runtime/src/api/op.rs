@@ -1,7 +1,8 @@
 //! Function values, which a launch passes for an `impl Fn` parameter.
 
+use super::captured::Buffers;
 use crate::code::Source;
-use crate::code::cpu::{Called, Function, Tile, Traits};
+use crate::code::cpu::{Batch, Called, Function, Tile, Traits};
 use crate::code::never;
 use crate::elements::Data;
 use crate::simd::{Gang, One, Stored, Value, Width};
@@ -17,6 +18,9 @@ use std::marker::PhantomData;
 ///
 /// A closure copies the variables that it uses. They travel as a launch's arguments do, so a new value
 /// compiles nothing. Their use must fix their types; `let k: u32 = k;` does.
+///
+/// It borrows those that it uses as slices: a [`Buffer`](crate::Buffer), a view, a slice, a `Vec` or an array. They are passed
+/// as a `&[T]` parameter is, and can only be read. `let table: &[f32] = &table;` fixes the type of the elements.
 ///
 /// ```
 /// use striate::prelude::*;
@@ -34,6 +38,10 @@ use std::marker::PhantomData;
 /// raise(&Device::cpu(), 3, &mut x)?;
 /// map::launch(&Device::cpu(), op!(|a: i32| a + step), &mut x)?;
 /// assert_eq!(x, [13, 15]);
+///
+/// let squares = Device::cpu().upload(&[0, 1, 4, 9, 16, 25])?;
+/// map::launch(&Device::cpu(), op!(|a: i32| a + squares[a as usize % 10]), &mut x)?;
+/// assert_eq!(x, [22, 40]);
 /// # striate::Result::<()>::Ok(())
 /// ```
 #[macro_export]
@@ -57,47 +65,64 @@ pub(crate) mod sealed {
         /// Its code.
         type Code: Function<Arguments = A::Parts, Result = R::Parts>;
 
+        /// What it borrowed.
+        type Buffers: Buffers;
+
+        /// Those buffers.
+        fn buffers(op: &Self) -> Self::Buffers;
+
         /// The values that it copied, and their [`misfit`](Data::misfit).
         fn captures(op: &Self) -> (&<Self::Code as Function>::Captures, usize);
     }
 }
 
 /// The type of an `op!`.
-pub struct Closure<C: Function, A, R> {
+pub struct Closure<C: Function, A, R, B> {
     captures: C::Captures,
     misfit: usize,
+    buffers: B,
     signature: PhantomData<fn(A) -> R>,
 }
 
 /// Makes one. The plain function is given so that rustc checks it, and infers `A` and `R`.
 #[inline]
-pub fn closure<C: Function, X: Data<Parts = C::Captures>, A, R>(
+pub fn closure<C: Function, X: Data<Parts = C::Captures>, A, R, B: Buffers<Elements = C::Elements>>(
     captures: X,
+    buffers: B,
     _: impl FnOnce(A) -> R,
-) -> Closure<C, A, R> {
-    Closure { captures: X::split(&captures), misfit: X::misfit(&captures), signature: PhantomData }
+) -> Closure<C, A, R, B> {
+    Closure { captures: X::split(&captures), misfit: X::misfit(&captures), buffers, signature: PhantomData }
 }
 
-impl<C: Function, A, R> Clone for Closure<C, A, R> {
+impl<C: Function, A, R, B: Buffers> Clone for Closure<C, A, R, B> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<C: Function, A, R> Copy for Closure<C, A, R> {}
+impl<C: Function, A, R, B: Buffers> Copy for Closure<C, A, R, B> {}
 
-impl<C: Function, A, R> std::fmt::Debug for Closure<C, A, R> {
+impl<C: Function, A, R, B> std::fmt::Debug for Closure<C, A, R, B> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("op!(…)")
     }
 }
 
-impl<C: Function<Arguments = A::Parts, Result = R::Parts>, A: Data, R: Data> Op<A, R> for Closure<C, A, R> {}
+impl<C: Function<Arguments = A::Parts, Result = R::Parts>, A: Data, R: Data, B: Buffers> Op<A, R>
+    for Closure<C, A, R, B>
+{
+}
 
-impl<C: Function<Arguments = A::Parts, Result = R::Parts>, A: Data, R: Data> sealed::Op<A, R>
-    for Closure<C, A, R>
+impl<C: Function<Arguments = A::Parts, Result = R::Parts>, A: Data, R: Data, B: Buffers> sealed::Op<A, R>
+    for Closure<C, A, R, B>
 {
     type Code = C;
+    type Buffers = B;
+
+    #[inline(always)]
+    fn buffers(op: &Self) -> B {
+        op.buffers
+    }
 
     #[inline(always)]
     fn captures(op: &Self) -> (&C::Captures, usize) {
@@ -106,8 +131,8 @@ impl<C: Function<Arguments = A::Parts, Result = R::Parts>, A: Data, R: Data> sea
 }
 
 /// Has the type that an `op!` would have had if it had compiled, so that one mistake gives one message.
-pub fn stand_in<A: Data, R: Data>(_: impl FnOnce(A) -> R) -> Closure<Missing<A::Parts, R::Parts>, A, R> {
-    Closure { captures: (), misfit: 0, signature: PhantomData }
+pub fn stand_in<A: Data, R: Data>(_: impl FnOnce(A) -> R) -> Closure<Missing<A::Parts, R::Parts>, A, R, ()> {
+    Closure { captures: (), misfit: 0, buffers: (), signature: PhantomData }
 }
 
 /// The code of an `op!` that did not compile. No program that has one is built.
@@ -115,6 +140,8 @@ pub struct Missing<A, R>(PhantomData<(A, R)>);
 
 impl<A: Stored, R: Stored> Function for Missing<A, R> {
     type Captures = ();
+    type Elements = ();
+    type Slices<'a> = ();
     type Arguments = A;
     type Result = R;
     const TRAITS: Traits = Traits {
@@ -133,15 +160,23 @@ impl<A: Stored, R: Stored> Function for Missing<A, R> {
         mostly_gathers: false,
         by_rows: false,
     };
-    const SOURCE: Source =
-        Source { record: &[], constants: &[], generics: &[], functions: &[], shadowed_callee: None };
+    const SOURCE: Source = Source {
+        record: &[],
+        constants: &[],
+        generics: &[],
+        functions: &[],
+        buffers: &[],
+        shadowed_callee: None,
+    };
 
-    fn lane<const FUSES: bool>(_: Value<()>, _: Tile, _: One<A>) -> Called<One<R>> {
+    fn slices(_: &Batch<'_>, _: usize) {}
+
+    fn lane<const FUSES: bool>(_: (Value<()>, Self::Slices<'_>), _: Tile, _: One<A>) -> Called<One<R>> {
         never()
     }
 
     fn gang<S: Width, const K: usize>(
-        _: Value<()>,
+        _: (Value<()>, Self::Slices<'_>),
         _: Tile,
         _: Gang<bool, S, K>,
         _: Gang<A, S, K>,

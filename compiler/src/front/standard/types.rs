@@ -1,0 +1,33 @@
+//! The structs and enums of `prelude.rs` that a user can name, and where `core` has them.
+
+/// One of those.
+pub struct Type {
+    /// Its name.
+    pub name: &'static str,
+    /// Its module.
+    pub module: &'static str,
+    /// How many generic parameters it has.
+    pub arity: usize,
+    /// Whether the host can make one from any numbers, so that a launch can pass it.
+    pub is_data: bool,
+}
+
+macro_rules! types {
+    ($($is_data:literal: $($module:ident::$name:ident $(<$($param:ident),*>)?),*;)*) => {
+        /// All of them.
+        pub const TYPES: &[Type] = &[$($(Type {
+            name: stringify!($name),
+            module: stringify!($module),
+            arity: <[&str]>::len(&[$($(stringify!($param)),*)?]),
+            is_data: $is_data,
+        }),*),*];
+    };
+}
+types! {
+    true: option::Option<T>, result::Result<T, E>, cmp::Ordering, cmp::Reverse<T>, marker::PhantomData<T>, num::Wrapping<T>;
+    true: primitive::char, primitive::u128, primitive::i128, time::Duration;
+    true: ops::Range<T>, ops::RangeInclusive<T>, ops::RangeFrom<T>, ops::RangeTo<T>, ops::RangeToInclusive<T>, ops::RangeFull;
+    false: primitive::str, num::NonZero<T>, ops::ControlFlow<B, C>, num::FpCategory, num::IntErrorKind;
+    false: num::ParseIntError, num::ParseFloatError, num::TryFromIntError, array::TryFromSliceError;
+    false: char::CharTryFromError, char::TryFromCharError, str::ParseBoolError, str::Utf8Error;
+}
