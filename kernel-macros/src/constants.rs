@@ -108,6 +108,9 @@ fn add_scalars(
             let typed = quote!(::core::convert::identity::<::core::primitive::#name>(#value));
             all.extend([quote!((#typed >> 64) as u64), quote!(#typed as u64)]);
         }
+        Ty::Named(_, number) if ty.as_standard("NonZero").is_some() => {
+            parts(vec![(quote!(::core::num::NonZero::get(#value)), &number[0])])
+        }
         _ if ty.as_standard("Duration").is_some() => {
             let getters = [quote!(as_secs), quote!(subsec_nanos)];
             all.extend(getters.map(|getter| quote!(::core::time::Duration::#getter(&#value) as u64)));

@@ -447,3 +447,17 @@ fn sizes_pass_through_generic_kernels_and_function_values() {
         Ok(())
     });
 }
+
+#[test]
+fn a_non_zero_number_is_an_element_an_argument_and_a_constant() {
+    use std::num::{NonZero, NonZeroU8};
+    const STEP: NonZero<u32> = NonZero::new(3).unwrap();
+    #[kernel]
+    fn share(parts: NonZeroU8, whole: &NonZero<u32>, out: &mut Option<NonZero<u32>>) {
+        *out = (whole.get() / STEP / u32::from(parts.get())).try_into().ok();
+    }
+    as_plain!(
+        share(NonZero::new(5).unwrap()),
+        Vec::from_iter(assorted().into_iter().filter_map(NonZero::new))
+    );
+}

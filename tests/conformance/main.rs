@@ -34,6 +34,7 @@ mod launch;
 mod layouts;
 mod matching;
 mod math;
+mod own_macros;
 mod programs;
 mod racing_stores;
 mod range_values;

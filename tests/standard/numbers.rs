@@ -151,6 +151,7 @@ cases! { methods_of_sizes_are_the_hosts, &[], pairs(edges().into_iter().map(|edg
     a.checked_next_multiple_of(b).map_or(77, |multiple| multiple as u32),
     a.midpoint(b) as u32,
     usize::BITS - a.leading_zeros(),
+    [a, b].into_iter().filter(|n| n % 2 == 1).fold(usize::MAX, usize::min).checked_add(1).map_or(77, |n| n as u32),
     (a.reverse_bits() >> (32 + x[1] % 32)) as u32,
     ((a & !0xff).reverse_bits() >> (24 + x[1] % 8)) as u32,
     (std::mem::size_of_val(&x[a % 2..]) + 10 * size_of_val(&x)) as u32,

@@ -50,6 +50,7 @@ cases! { methods_of_text, &[], texts(),
     all(all(spelled(text.trim_ascii()), text.trim_ascii_start()), text.trim_ascii_end()),
     all(spelled(text.trim_matches('a')), text.trim_end_matches(|c: char| !c.is_ascii())),
     spelled(text.trim_start_matches("")),
+    (text.as_bytes().get(..2) == Some(b"aB")) as u32 + 2 * str::from_utf8(&bytes[1..3]).is_ok() as u32,
     WORDS.iter().filter(|(word, _)| text.starts_with(*word)).map(|(_, value)| value).sum(),
     match text { "a" | "" => 1, _ => (text != "B") as u32 * 2 },
 }

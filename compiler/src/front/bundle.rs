@@ -63,7 +63,9 @@ impl Bundle {
                 return matches!(Self::of(slice, library)?, Self::Slice(..))
                     .then(|| Self::Optional(slice.clone()));
             }
-            (Ty::Named(id, arguments), _) => {
+            (Ty::Named(id, arguments), _)
+                if library.types.get(id).is_some_and(|def| *id != standard::id(&def.name)) =>
+            {
                 library.fields(*id, arguments).filter(|_| !library.types[id].has_own_layout)?
             }
             (Ty::Tuple(fields), _) => {

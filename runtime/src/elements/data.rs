@@ -4,7 +4,7 @@ use crate::simd::{Pair, Stored, zero};
 use half::{bf16, f16};
 use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
-use std::num::Wrapping;
+use std::num::{NonZero, Wrapping};
 use std::time::Duration;
 
 /// A type that is all values. The macro implements it for `#[kernel]` structs and enums.
@@ -165,6 +165,30 @@ wrappers! {
     Reverse 0b11000;
     Wrapping 0;
 }
+
+macro_rules! non_zeros {
+    ($($ty:ty)*) => {$(
+        impl Data for NonZero<$ty> {
+            type Parts = <($ty,) as Data>::Parts;
+
+            #[inline(always)]
+            fn split(value: &Self) -> Self::Parts {
+                Data::split(&(value.get(),))
+            }
+
+            #[inline(always)]
+            fn rejoin(Pair(number, ()): Self::Parts) -> Self {
+                Self::new(Data::rejoin(number)).unwrap_or(const { Self::new(1).unwrap() })
+            }
+
+            #[inline(always)]
+            fn misfit(value: &Self) -> usize {
+                Data::misfit(&value.get())
+            }
+        }
+    )*};
+}
+non_zeros!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 impl<T: ?Sized> Data for PhantomData<T> {
     type Parts = ();

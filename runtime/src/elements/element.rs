@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
 use std::mem::offset_of;
-use std::num::Wrapping;
+use std::num::{NonZero, Wrapping};
 
 /// A type that a buffer can hold: a number, `bool`, `char`, `Duration`, a `#[kernel]` struct or enum, or an array, tuple, range, `Option` or `Result` of those.
 /// Most are `Copy`, and so are [`Element`]s. The trait is sealed.
@@ -68,6 +68,8 @@ macro_rules! elements {
 elements! {
     true: i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64, ();
     false: bool, char, Ordering, usize, isize, u128, i128, std::time::Duration;
+    false: NonZero<i8>, NonZero<i16>, NonZero<i32>, NonZero<i64>, NonZero<isize>;
+    false: NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize>;
 }
 
 impl<T: Storable, const N: usize> Storable for [T; N] {}

@@ -4,6 +4,14 @@ use crate::Shared;
 pub use crate::code::never;
 pub use crate::{Element, Float, Integer, Number};
 
+/// What a macro of the user's was taken to expand to, in the place of its call.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __expanded {
+    ($($tokens:tt)*) => { $($tokens)* };
+}
+pub use __expanded as expanded;
+
 /// Makes the rest of a body unreachable, so that rustc checks only its types.
 pub const fn diverge() -> ! {
     panic!("a twin is never run")

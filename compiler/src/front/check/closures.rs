@@ -47,8 +47,10 @@ impl Checker<'_, '_> {
         };
         // `return` leaves the closure, and no `break` can.
         let (exits, earlier) = (std::mem::take(&mut self.exits), self.closures.len());
+        let outside_move = self.expansions.outside_move;
+        self.expansions.outside_move = if written.capture.is_some() { outer } else { outside_move };
         let body = self.function_body(&result, |checker| checker.expr_like(&written.body, Some(&result)));
-        self.exits = exits;
+        (self.exits, self.expansions.outside_move) = (exits, outside_move);
         let body = body?;
         self.scope.truncate(outer);
         let used: BTreeSet<usize> = self.named[first_use..].iter().map(|local| local.0).collect();

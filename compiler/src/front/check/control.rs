@@ -61,12 +61,20 @@ impl Checker<'_, '_> {
 
     pub(super) fn block(&mut self, block: &syn::Block, expected: Option<&Ty>) -> Result<Expr> {
         let (outer, nested) = (self.scope.len(), self.nested.len());
-        let (tail, rest) = match block.stmts.split_last() {
+        let block = self.statements(&block.stmts, expected, Span::of(&block.brace_token.span.open()))?;
+        self.scope.truncate(outer);
+        self.nested.truncate(nested);
+        Ok(block)
+    }
+
+    /// The same, but what they declare stays in scope.
+    pub(super) fn statements(&mut self, written: &[Stmt], expected: Option<&Ty>, span: Span) -> Result<Expr> {
+        let (tail, rest) = match written.split_last() {
             Some((
                 tail @ (Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. })),
                 rest,
             )) => (Some(tail), rest),
-            _ => (None, &block.stmts[..]),
+            _ => (None, written),
         };
         // This is how syn gives a `;` that stands alone.
         let is_empty =
@@ -74,9 +82,9 @@ impl Checker<'_, '_> {
         let rest = rest.iter().filter(|stmt| !is_empty(stmt));
         // An item is in scope in the whole of its block.
         let items =
-            block.stmts.iter().filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None });
+            written.iter().filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None });
         let mut stmts = self.nested_items(&Vec::from_iter(items))?;
-        for stmt in rest.filter(|stmt| !matches!(stmt, Stmt::Item(_))) {
+        for stmt in rest {
             let before = (self.scope.len(), self.nested.len(), self.exits.len(), self.depth, self.is_written);
             match self.stmt(stmt, None) {
                 Ok(stmt) => stmts.push(stmt),
@@ -92,22 +100,21 @@ impl Checker<'_, '_> {
             }
         }
         let tail = tail.map(|tail| self.stmt(tail, expected)).transpose()?;
-        self.scope.truncate(outer);
-        self.nested.truncate(nested);
         // With no tail the type is `()`, or anything if the block never ends. rustc knows which.
         let ty = tail.as_ref().map_or_else(|| self.inference.fresh(Class::Any), |tail| tail.ty.clone());
-        Ok(Expr {
-            kind: Kind::Block(stmts, tail.map(Box::new)),
-            ty,
-            span: Span::of(&block.brace_token.span.open()),
-        })
+        Ok(Expr::new(Kind::Block(stmts, tail.map(Box::new)), ty, span))
     }
 
     fn stmt(&mut self, stmt: &Stmt, expected: Option<&Ty>) -> Result<Expr> {
         match stmt {
             Stmt::Local(local) => self.declaration(local),
             Stmt::Expr(expr, _) => self.expr_like(expr, expected),
-            Stmt::Macro(call) => refusal::attributes(&call.attrs).and_then(|()| self.macro_call(&call.mac)),
+            Stmt::Macro(call) => {
+                refusal::attributes(&call.attrs).and_then(|()| self.macro_call(&call.mac, true, expected))
+            }
+            Stmt::Item(syn::Item::Macro(item)) => {
+                self.define_macro(item).map(|()| Expr::unit(Span::of(item)))
+            }
             Stmt::Item(item) => Ok(Expr::unit(Span::of(item))),
         }
     }
@@ -235,7 +242,10 @@ impl Checker<'_, '_> {
         let fits = |exit: &Exit| match label {
             Some(label) => {
                 let has_role = exit.role == role || (exit.role, role) == (Role::Block, Role::Loop);
-                has_role && exit.label.as_ref() == Some(&label.ident)
+                let is_it = |own: &syn::Ident| {
+                    *own == label.ident && self.expansions.can_see(&label.ident, own, usize::MAX)
+                };
+                has_role && exit.label.as_ref().is_some_and(is_it)
             }
             None => exit.role == role,
         };

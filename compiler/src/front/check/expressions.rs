@@ -99,7 +99,7 @@ impl Checker<'_, '_> {
             If(e) => self.conditional(e, expected),
             Match(e) => self.choice(e, expected),
             Try(e) => self.question_mark(e),
-            Macro(e) => self.macro_call(&e.mac),
+            Macro(e) => self.macro_call(&e.mac, false, expected),
             Closure(e) => self.closure(e, None),
             Range(e) => self.range(e),
             Loop(e) => self.repetition(e.label.as_ref(), None, &e.body, Span::of(&e.loop_token)),

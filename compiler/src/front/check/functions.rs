@@ -53,7 +53,12 @@ impl Checker<'_, '_> {
         };
         let meant = || {
             let (module, name) = (format_ident!("{module}"), format_ident!("{name}", span = written.span()));
-            quote!(::core::#module::#name)
+            // Unless the module has been imported, `str` is the type.
+            if names[0] == "str" {
+                quote!(<::core::primitive::str>::#name)
+            } else {
+                quote!(::core::#module::#name)
+            }
         };
         let call = match (module, name, args.len()) {
             ("array", "from_fn", 1) => self.array_from_fn(callee, &args[0])?,

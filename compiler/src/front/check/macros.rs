@@ -9,8 +9,25 @@ use syn::Token;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 
+/// Whether a name is that of one of them.
+pub(super) fn is_standard(name: &syn::Ident) -> bool {
+    const NAMES: &str = "matches print println eprint eprintln dbg assert assert_eq assert_ne panic unreachable todo unimplemented";
+    let name = name.to_string();
+    NAMES.split(' ').any(|known| {
+        known == name.strip_prefix("debug_").filter(|rest| rest.starts_with("assert")).unwrap_or(&name)
+    })
+}
+
 impl Checker<'_, '_> {
-    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Result<Expr> {
+    pub(super) fn macro_call(
+        &mut self,
+        call: &syn::Macro,
+        is_statement: bool,
+        expected: Option<&Ty>,
+    ) -> Result<Expr> {
+        if let Some(definition) = self.users_macro(call) {
+            return self.expansion(call, definition, is_statement, expected);
+        }
         let (names, span) = (paths::names(&call.path), Span::of(&call.path));
         let name = match &names[..] {
             [name] => name.as_str(),

@@ -15,6 +15,7 @@ mod cooperation;
 mod declarations;
 mod derives;
 mod enums;
+mod expansions;
 mod expressions;
 mod formatting;
 mod functions;
@@ -22,6 +23,7 @@ mod glam;
 mod iterators;
 mod launchable;
 mod linking;
+mod macro_rules;
 mod macros;
 mod matching;
 mod members;
@@ -99,8 +101,9 @@ struct Checker<'u, 'a> {
     /// The bounds of what it calls, while their types are being inferred; and those that no `impl` meets.
     pending: Vec<(Predicate, Span)>,
     unmet: Vec<(Predicate, Span)>,
-    /// The functions and `use`s of the blocks that it is in, innermost last.
+    /// The functions, macros and `use`s of the blocks that it is in, innermost last.
     nested: Vec<(String, scopes::Nested)>,
+    expansions: expansions::Expansions,
     /// What gives it the constants of the function that it is in.
     prologue: Vec<Expr>,
     /// Where the syntax was found, if it is a neighbour's.
@@ -164,6 +167,7 @@ impl<'u, 'a> Checker<'u, 'a> {
             pending: Vec::new(),
             unmet: Vec::new(),
             nested: Vec::new(),
+            expansions: Default::default(),
             prologue: Vec::new(),
             elsewhere: None,
             problems: Problems::default(),

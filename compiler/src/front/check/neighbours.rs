@@ -15,10 +15,10 @@ const MOST_FILES: usize = 4096;
 /// An item, or one name of a `use`.
 #[derive(Clone, Debug)]
 pub(super) struct Neighbour {
-    /// Empty for a glob.
+    /// Empty for a glob. A macro's ends in `!`.
     pub name: String,
     pub keyword: String,
-    /// A constant's or an alias's text, from its keyword on.
+    /// The text of a constant, an alias or a macro that has no `cfg`, from its keyword on.
     pub text: String,
     /// What a `use` names.
     pub path: Vec<String>,
@@ -63,6 +63,14 @@ impl Site {
     pub fn near(&self, name: &str) -> Option<Neighbour> {
         let mut named = self.around().into_iter().filter(|it| it.name == name && it.keyword != "mod");
         named.next().filter(|first| named.next().is_none_or(|second| second.lines != first.lines))
+    }
+
+    /// The `macro_rules!` that a name means here, if the source leaves no doubt. The last one in the text wins over all else, unless
+    /// it may not be compiled or a `#[macro_use]` follows it.
+    pub fn macro_before(&self, name: &str) -> Option<Neighbour> {
+        let earlier = self.around().into_iter().filter(|it| it.site.1 < self.1);
+        let last = earlier.filter(|it| it.name == format!("{name}!") || it.keyword == "macro_use");
+        last.max_by_key(|it| it.site.1).filter(|it| !it.text.is_empty())
     }
 
     /// A path, with what a `use` here names in place of its first name.

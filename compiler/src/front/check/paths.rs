@@ -17,7 +17,7 @@ pub(super) fn names(path: &syn::Path) -> Vec<String> {
 }
 
 /// What tells the tokens of one expansion from those of another. Only a span's debug form has it, so rustc confirms what is made of it.
-fn hygiene(name: &syn::Ident) -> String {
+pub(super) fn hygiene(name: &syn::Ident) -> String {
     format!("{:?}", name.span()).split("bytes").next().unwrap_or_default().into()
 }
 
@@ -65,9 +65,17 @@ impl Checker<'_, '_> {
     /// The variable that a path names. One that a `macro_rules!` declares does not hide its caller's.
     pub(super) fn local(&self, path: &syn::Path) -> Option<LocalId> {
         let name = path.get_ident()?.unraw();
-        let named = || self.scope.iter().rev().filter(|(known, _)| *known == name);
+        let is_item = constants::is_capitalised(path);
+        let is_it = |(position, (known, _)): &(usize, &(syn::Ident, LocalId))| {
+            *known == name && (is_item || self.expansions.can_see(&name, known, *position))
+        };
+        let named = || self.scope.iter().enumerate().rev().filter(is_it).map(|(_, variable)| variable);
         let (innermost, local) = named().next()?;
-        if hygiene(innermost) == hygiene(&name) || name == "self" || constants::is_capitalised(path) {
+        if hygiene(innermost) == hygiene(&name)
+            || name == "self"
+            || is_item
+            || self.expansions.mark_of(&name).is_some()
+        {
             return Some(*local);
         }
         let (meant, local) = named().find(|(known, _)| hygiene(known) == hygiene(&name)).or(named().next())?;
@@ -102,6 +110,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn path(&mut self, written: &syn::ExprPath) -> Result<Expr> {
         if let Some(local) = self.local(&written.path).filter(|_| written.qself.is_none()) {
+            self.reach_out(written, local)?;
             self.named.push(local);
             return Ok(Expr::new(Kind::Local(local), self.locals[local.0].ty.clone(), Span::of(written)));
         }
@@ -152,8 +161,15 @@ impl Checker<'_, '_> {
             ));
         }
         let found = match owner {
-            Ty::Scalar(ty) if ty.is_size() && name == "BITS" && !self.unit.is_built_in => {
-                let bits = Const::from_int(Scalar::U32, 64);
+            Ty::Scalar(ty)
+                if !self.unit.is_built_in
+                    && ((ty.is_size() && name == "BITS") || (ty == Scalar::Usize && name == "MAX")) =>
+            {
+                let bits = if name == "MAX" {
+                    Const { ty, bits: u64::MAX }
+                } else {
+                    Const::from_int(Scalar::U32, 64)
+                };
                 self.assume_wide_host(span);
                 self.unit.assumptions.same_constant(with_self_as(ty, written), bits);
                 Some(Expr::constant(bits, span))

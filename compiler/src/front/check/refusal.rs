@@ -113,7 +113,11 @@ pub(super) fn macro_call(call: &syn::Macro) -> Stop {
         "write" | "writeln" => {
             refuse(&call.path, "a kernel has nothing to write to", "use `print!` or `println!`")
         }
-        _ => not_yet(&call.path, format_args!("`{name}!`"), "write out what the macro does"),
+        _ => not_yet(
+            &call.path,
+            format_args!("`{name}!`"),
+            "if it is yours, define it in this file or in the function",
+        ),
     }
 }
 

@@ -137,6 +137,26 @@ pub(super) fn scan(file: &Path, text: &str) -> Vec<Neighbour> {
                     _ => found.push(item),
                 }
             }
+            "macro_rules" | "macro_use" => {
+                let mut depth = 0;
+                let closes = |(word, ..): &&(&str, usize, usize)| {
+                    depth += i32::from(*word == "{") - i32::from(*word == "}");
+                    depth == 0
+                };
+                let is_read = word == "macro_rules" && next(3) == "{" && !has("cfg") && !has("cfg_attr");
+                let end = tokens[at..].iter().skip(3).take_while(|_| is_read).find(closes);
+                found.push(Neighbour {
+                    name: format!("{}!", next(2)),
+                    keyword: word.into(),
+                    text: end.map_or(String::new(), |(.., end)| text[offset..=*end].into()),
+                    path: Vec::new(),
+                    is_marked: false,
+                    site: Site(file.to_owned(), line),
+                    lines: (block.first_line, usize::MAX),
+                    module: block.module.clone(),
+                    is_in_module: block.is_module,
+                });
+            }
             _ => {}
         }
         if matches!(word, "{" | "}" | ";") {

@@ -14,6 +14,8 @@ pub(super) enum Nested {
     Function(Id),
     /// A `use` of this path. A glob has no name.
     Use(syn::Path),
+    /// Its name ends in `!`.
+    Macro(expansions::Definition),
 }
 
 fn path_of(names: &[String], at: &syn::Ident) -> syn::Path {
@@ -51,7 +53,7 @@ impl<'a> Checker<'_, 'a> {
                         self.nested.push((name, Nested::Use(self.expanded(&path).unwrap_or(path))));
                     }
                 }
-                syn::Item::Const(_) | syn::Item::Static(_) => {}
+                syn::Item::Const(_) | syn::Item::Static(_) | syn::Item::Macro(_) => {}
                 syn::Item::Fn(function) => functions.push(function),
                 _ => {
                     return Err(not_yet(
@@ -106,6 +108,11 @@ impl<'a> Checker<'_, 'a> {
         let mut inner = Checker::new(self.unit, context, self.span);
         (inner.depth, inner.is_written, inner.is_constant) = (self.depth, self.is_written, self.is_constant);
         (inner.nested, inner.elsewhere) = (self.nested.clone(), self.elsewhere.clone());
+        for (_, meaning) in &mut inner.nested {
+            if let Nested::Macro(definition) = meaning {
+                definition.scope = 0;
+            }
+        }
         for (name, local) in &self.scope {
             if let Some((_, scalars)) = self.local_constants.iter().find(|(known, _)| known == local) {
                 let value =

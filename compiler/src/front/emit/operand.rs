@@ -252,6 +252,12 @@ impl Emitter<'_> {
         match (target, source) {
             (&Operand::Place(place, ty), &Operand::Value(value)) if self.builder.ty(value) == ty => {
                 self.require_writable(place)?;
+                let is_max = self.builder.function().constant(value)
+                    == Some(Const { ty: Scalar::Usize, bits: u64::MAX });
+                if is_max && !matches!(place, Place::Var(_)) {
+                    let problem = "`usize::MAX` does not fit a kernel's arrays and buffers, where a `usize` has 32 bits";
+                    return Err(self.refuse(problem, "use `Option<usize>`, or `u32`"));
+                }
                 let stored = self.convert(value, self.builder.function().place_type(place));
                 self.watch_access(place);
                 self.builder.store(place, stored);

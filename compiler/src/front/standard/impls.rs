@@ -206,6 +206,14 @@ impl<T: Integer> NonZero<T> {
     }
 }
 
+impl<T: Integer> TryFrom<T> for NonZero<T> {
+    type Error = TryFromIntError;
+
+    fn try_from(value: T) -> Result<Self, TryFromIntError> {
+        NonZero::new(value).ok_or(TryFromIntError)
+    }
+}
+
 impl<T: Integer> From<NonZero<T>> for T {
     fn from(value: NonZero<T>) -> T {
         value.0

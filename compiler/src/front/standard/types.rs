@@ -25,9 +25,9 @@ macro_rules! types {
 }
 types! {
     true: option::Option<T>, result::Result<T, E>, cmp::Ordering, cmp::Reverse<T>, marker::PhantomData<T>, num::Wrapping<T>;
-    true: primitive::char, primitive::u128, primitive::i128, time::Duration;
+    true: primitive::char, primitive::u128, primitive::i128, time::Duration, num::NonZero<T>;
     true: ops::Range<T>, ops::RangeInclusive<T>, ops::RangeFrom<T>, ops::RangeTo<T>, ops::RangeToInclusive<T>, ops::RangeFull;
-    false: primitive::str, num::NonZero<T>, ops::ControlFlow<B, C>, num::FpCategory, num::IntErrorKind;
+    false: primitive::str, ops::ControlFlow<B, C>, num::FpCategory, num::IntErrorKind;
     false: num::ParseIntError, num::ParseFloatError, num::TryFromIntError, array::TryFromSliceError;
     false: char::CharTryFromError, char::TryFromCharError, str::ParseBoolError, str::Utf8Error;
 }

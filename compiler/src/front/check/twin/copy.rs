@@ -243,6 +243,10 @@ impl Rewrite for Written {
                 }
                 Self::Field(field)
             }
+            (Self::Path(written), _) if scope.twin.variables.contains_key(&std::ptr::from_ref(written)) => {
+                let variable = &scope.twin.variables[&std::ptr::from_ref(written)];
+                syn::parse_quote!(#variable)
+            }
             (Self::Path(written), path) => match scope.twin.functions.get(&std::ptr::from_ref(written)) {
                 Some(meant) => Self::Verbatim(
                     quote_spanned!(probes::at(written.span())=> (__confirm::same((#path, #meant)).0)),
@@ -293,6 +297,11 @@ impl Rewrite for syn::Macro {
             Some(MacroInput::Matches(value, pattern, guard)) => {
                 let (value, guard) = (scope.copy(value), scope.copy(guard).into_iter());
                 copy.tokens = quote!(#value, #pattern #(if #guard)*);
+            }
+            Some(MacroInput::Expansion(stmts)) => {
+                let stmts = scope.copy(stmts);
+                copy.tokens = quote!(#(#stmts)*);
+                copy.path = syn::parse_quote!(__confirm::expanded);
             }
             // `core` and `std` have different `panic!`s, and any macro that never returns means the same.
             Some(MacroInput::Panic) if !scope.is_const => {

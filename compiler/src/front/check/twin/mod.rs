@@ -33,6 +33,8 @@ pub(super) struct Twin {
     functions: HashMap<*const syn::ExprPath, TokenStream>,
     /// Each path of a trait's constant, and the import of that trait which it must use.
     constants: HashMap<*const syn::ExprPath, TokenStream>,
+    /// Each name in such a macro's rule that means a variable from outside it, and that variable.
+    variables: HashMap<*const syn::ExprPath, syn::Ident>,
     macros: HashMap<*const syn::Macro, MacroInput>,
     /// The fields of structs that the unit has no name for: each one's witness, and whether its struct may be unaligned.
     fields: HashMap<*const syn::ExprField, (syn::Ident, bool)>,
@@ -48,6 +50,8 @@ pub(super) enum MacroInput {
     Arguments(Vec<syn::Expr>),
     Matches(Box<syn::Expr>, Box<syn::Pat>, Option<Box<syn::Expr>>),
     Panic,
+    /// What a macro of the user's was taken to expand to.
+    Expansion(Vec<syn::Stmt>),
 }
 
 impl Twin {
@@ -241,7 +245,14 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Notes a call of one of the standard macros.
+    /// Notes that a name from a macro's rule means this variable.
+    pub(super) fn took_variable(&mut self, written: &syn::ExprPath, variable: syn::Ident) {
+        if self.has_twin() {
+            self.twin.variables.insert(written, variable);
+        }
+    }
+
+    /// Notes a call of a macro.
     pub(super) fn took_macro(&mut self, written: &syn::Macro, input: MacroInput) {
         if self.has_twin() {
             self.twin.macros.insert(written, input);
