@@ -7,7 +7,7 @@ use striate::prelude::*;
 fn main() -> striate::Result<()> {
     let (device, x, table, scale) = (&Device::cpu(), &mut [0.0], [1.0f32], 2.0f32);
     map::launch(device, op!(|a| a), x)?;
-    map::launch(device, op!(|a: f32| a * table[0]), x)?;
+    map::launch(device, op!(|a: f32| a + table[0] as f32), x)?;
     map::launch(device, op!(|a: f32| a * scale.sqrt()), x)?;
     map::launch(device, op!(|a: f32| { println!("{a}"); a }), x)?;
     map::launch(device, op!(same), x)?;

@@ -11,6 +11,6 @@ impl Size for Unseen { fn size(&self) -> u32 { 2 } }
 
 #[kernel] fn unmarked_impl(x: &mut u32) { *x = measure(&Unseen); }
 #[kernel] fn open_type<T: Element + Size>(value: &T, x: &mut u32) { *x = value.size(); }
-#[kernel] fn objects(x: &mut u32) { let any: &dyn Size = &*x; *x = any.size(); }
+#[kernel] fn objects(x: &mut u32) { let _any: &dyn std::fmt::Debug = &*x; }
 
 fn main() {}

@@ -153,8 +153,9 @@ impl Checker<'_, '_> {
         let variable = self.scope[position].0.clone();
         let is_hidden = self.local(&variable.clone().into()) != Some(local);
         if is_hidden || (self.locals[local.0].mutable && position < self.expansions.outside_move) {
-            let problem =
-                format!("this macro uses a `{name}` that has been hidden, or that a `move` closure takes");
+            let problem = format!(
+                "the `{name}` that this macro uses has been hidden since, or is taken by a `move` closure"
+            );
             return Err(refuse(name, problem, "pass it to the macro"));
         }
         self.took_variable(written, variable);

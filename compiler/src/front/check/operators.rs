@@ -72,9 +72,11 @@ impl Checker<'_, '_> {
         let (left, is_shift) = (self.expr(&written.left)?, matches!(operator.prim, Shl | Shr));
         // A count may have any type, so this use does not fix that of a constant.
         let count = if is_shift { self.outside_cast(&written.right, Scalar::U32, false)? } else { None };
-        // An `Option` is compared only with its like, so Rust coerces what is in the other side.
-        let is_like =
-            operator.prim.is_test() && self.inference.shallow(&left.ty).as_standard("Option").is_some();
+        // An `Option` or a `Result` is compared only with its like, so Rust coerces what is in the other side.
+        let is_like = operator.prim.is_test()
+            && ["Option", "Result"]
+                .iter()
+                .any(|name| self.inference.shallow(&left.ty).as_standard(name).is_some());
         let right = count.map_or_else(|| self.expr_like(&written.right, is_like.then_some(&left.ty)), Ok)?;
         if operator.prim.is_test() {
             return self.comparison(operator, left, right, span);
