@@ -55,10 +55,18 @@ macro_rules! kernels {
 macro_rules! functions {
     (
         unary { $($unary:ident: $bound:literal, $reference:path, $mirror:expr;)* }
+        generic { $($generic:ident: $generic_bound:literal, $generic_reference:path, $generic_mirror:expr;)* }
         binary { $($binary:ident)* }
     ) => {
         kernels!(single, f32, [$($unary)*], [$($binary)*]);
         kernels!(double, f64, [$($unary)*], [$($binary)*]);
+
+        $(
+            #[striate::kernel]
+            fn $generic<T: striate::Float>(x: &T, out: &mut T) {
+                *out = x.$generic();
+            }
+        )*
 
         /// Every math function.
         pub const FUNCTIONS: &[Function] = &[
@@ -70,6 +78,15 @@ macro_rules! functions {
                 double: |device, x, _, out| double::$unary::launch(device, x, out),
                 reference: |x, _| $reference(x),
                 mirror: $mirror,
+            },)*
+            $(Function {
+                name: stringify!($generic),
+                binary: false,
+                bound: $generic_bound,
+                single: |device, x, _, out| $generic::launch(device, x, out),
+                double: |device, x, _, out| $generic::launch(device, x, out),
+                reference: |x, _| $generic_reference(x),
+                mirror: $generic_mirror,
             },)*
             $(Function {
                 name: stringify!($binary),
@@ -107,6 +124,10 @@ functions! {
         asinh: 4.0, libm::asinh, ODD;
         acosh: 4.0, acosh, POSITIVE;
         atanh: 4.0, libm::atanh, ODD;
+    }
+    // Only a generic `Float` has these.
+    generic {
+        erf: 2.0, libm::erf, ODD;
     }
     binary { log powf hypot atan2 }
 }

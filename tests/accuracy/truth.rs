@@ -103,6 +103,18 @@ fn in_units(x: &BigFloat, unit: i32) -> f64 {
     if x.is_negative() { -size } else { size }
 }
 
+/// The error function up to 7, by the series whose terms are all positive: 2/√π e^-x² Σ x (2x²)ⁿ / (2n + 1)!!.
+fn erf(x: &BigFloat, c: &mut Consts) -> BigFloat {
+    let (p, r) = (BITS, ROUNDING);
+    let square = x.mul(x, p, r);
+    let (mut term, mut sum) = (x.clone(), x.clone());
+    for n in 1..200 {
+        term = term.mul(&square, p, r).div(&big(f64::from(n) + 0.5), p, r);
+        sum = sum.add(&term, p, r);
+    }
+    sum.mul(&big(2.0), p, r).div(&c.pi(p, r).sqrt(p, r).mul(&square.exp(p, r, c), p, r), p, r)
+}
+
 /// The magnitude of the named function, where neither it nor an argument is special.
 fn magnitude(name: &str, first: f64, second: f64, c: &mut Consts) -> BigFloat {
     let (p, r) = (BITS, ROUNDING);
@@ -130,6 +142,7 @@ fn magnitude(name: &str, first: f64, second: f64, c: &mut Consts) -> BigFloat {
         "asinh" => x.asinh(p, r, c),
         "acosh" => x.acosh(p, r, c),
         "atanh" => x.atanh(p, r, c),
+        "erf" => erf(&big(first.abs().min(7.0)), c),
         "log" => x.ln(p, r, c).div(&y.ln(p, r, c), p, r),
         "powf" => x.abs().ln(p, r, c).mul(&y, p, r).exp(p, r, c),
         "hypot" => x.mul(&x, p, r).add(&y.mul(&y, p, r), p, r).sqrt(p, r),

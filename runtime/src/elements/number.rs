@@ -46,6 +46,8 @@ pub trait Integer: Number + sealed::Integer {}
 /// Besides what a [`Number`] has, it has `-`, `T::from_f32` and `to_f32`; the constants `EPSILON`,
 /// `MIN_POSITIVE`, `INFINITY`, `NEG_INFINITY` and `NAN`; and each method of `f32` that a kernel may use,
 /// but for `to_bits` and `from_bits`. A half computes it in `f32`, and rounds the result.
+///
+/// It also has `erf`, the error function, which stable Rust's own floats lack.
 pub trait Float: Number + sealed::Float {}
 
 /// Declares methods, or with `=>` implements them by a macro that is given each one's name and arguments.
@@ -167,6 +169,7 @@ mod sealed {
         fn from_f32(value: f32) -> Self;
         fn to_f32(self) -> f32;
         fn total_cmp(&self, other: &Self) -> std::cmp::Ordering;
+        fn erf(self) -> Self;
 
         #[inline]
         fn sin_cos(self) -> (Self, Self) {
@@ -248,6 +251,11 @@ macro_rules! integers {
 }
 integers!(i8 i16 i32 i64 u8 u16 u32 u64);
 
+// SAFETY: this is the signature in C's math library, which `std` links for its own floats. Any argument is valid.
+unsafe extern "C" {
+    safe fn erf(x: f64) -> f64;
+}
+
 macro_rules! floats {
     ($($($ty:ident)*: $body:ident;)*) => {$($(
         impl Float for $ty {}
@@ -280,6 +288,11 @@ macro_rules! floats {
             #[inline]
             fn total_cmp(&self, other: &Self) -> std::cmp::Ordering {
                 Self::total_cmp(self, other)
+            }
+
+            #[inline]
+            fn erf(self) -> Self {
+                Convert::convert(erf(Convert::convert(self)))
             }
         }
     )*)*};

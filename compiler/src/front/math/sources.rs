@@ -11,15 +11,17 @@ macro_rules! sources {
 }
 
 const SINGLE: &[&str] = sources!("single":
-    arithmetic exponential fast hyperbolic inverse_trigonometric logarithm power reduction roots trigonometric);
+    arithmetic error_function exponential fast hyperbolic inverse_trigonometric logarithm power reduction roots trigonometric);
 const DOUBLE: &[&str] = sources!("double":
-    arithmetic exponential hyperbolic inverse_trigonometric logarithm power reduction roots trigonometric);
+    arithmetic error_function exponential hyperbolic inverse_trigonometric logarithm power reduction roots trigonometric);
 
 /// How many numbers a method of the floats takes, if the library has it.
 pub fn arity(name: &str) -> Option<usize> {
     match name {
         "exp" | "exp2" | "exp_m1" | "ln" | "ln_1p" | "log2" | "log10" | "cbrt" | "sin" | "cos" | "tan"
-        | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh" => Some(1),
+        | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh" | "erf" => {
+            Some(1)
+        }
         "log" | "powf" | "hypot" | "atan2" => Some(2),
         _ => None,
     }

@@ -92,7 +92,7 @@ macro_rules! binary {
     };
 }
 
-const UNARY: [Function; 20] = [
+const UNARY: [Function; 21] = [
     unary!(exp, 2.0),
     unary!(exp2, 4.0),
     unary!(exp_m1, 4.0),
@@ -113,6 +113,7 @@ const UNARY: [Function; 20] = [
     unary!(asinh, 4.0, asinh),
     unary!(acosh, 4.0, acosh),
     unary!(atanh, 4.0, atanh),
+    unary!(erf, 2.0, libm::erf),
 ];
 
 const BINARY: [Function; 4] = [binary!(log), binary!(powf), binary!(hypot), binary!(atan2)];

@@ -1,6 +1,7 @@
 //! The `f64` math functions, in the kernel language. The tests also build them as plain Rust.
 
 mod arithmetic;
+mod error_function;
 mod exponential;
 mod hyperbolic;
 mod inverse_trigonometric;
@@ -13,6 +14,7 @@ mod trigonometric;
 use super::tests::Device;
 
 pub use arithmetic::*;
+pub use error_function::*;
 pub use exponential::*;
 pub use hyperbolic::*;
 pub use inverse_trigonometric::*;

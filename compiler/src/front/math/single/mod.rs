@@ -1,6 +1,7 @@
 //! The `f32` math functions, in the kernel language. The tests also build them as plain Rust.
 
 mod arithmetic;
+mod error_function;
 mod exponential;
 mod fast;
 mod hyperbolic;
@@ -14,6 +15,7 @@ mod trigonometric;
 use super::tests::Device;
 
 pub use arithmetic::*;
+pub use error_function::*;
 pub use exponential::*;
 pub use fast::*;
 pub use hyperbolic::*;
