@@ -116,7 +116,8 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
     /// Writes each active lane's value to the elements from `first` on.
     #[inline(always)]
     pub fn store<S: Width, const K: usize>(self, first: One<u32>, values: Gang<T, S, K>, active: Mask<S, K>) {
-        let Some(target) = self.vectors::<S, K>(first).filter(|_| active.all()) else {
+        // A closure that tested the mask might not be inlined, and would then lack the level's instructions.
+        let (Some(target), true) = (self.vectors::<S, K>(first), active.all()) else {
             let values = values.to_array();
             return active.each_lane(
                 #[inline(always)]
@@ -159,7 +160,7 @@ impl<'a, E: Stored, T: Stored> SliceMut<'a, E, T> {
         active: Mask<S, K>,
     ) {
         let last = first.sub(One(Lanes::<S, K>::COUNT as u32 - 1));
-        if let Some(target) = self.vectors::<S, K>(last).filter(|_| active.all()) {
+        if let (Some(target), true) = (self.vectors::<S, K>(last), active.all()) {
             // SAFETY: `vectors` gave the address.
             return unsafe { Self::store_all(target, values.reversed()) };
         }
