@@ -4,6 +4,7 @@ use super::workers;
 use crate::code::Launch;
 use crate::code::cpu::{Batch, Outcome, Traits};
 use crate::simd::Cpu;
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -14,6 +15,9 @@ const SMALL_WORK: usize = 1 << 18;
 
 /// Work that would take longer than this on one thread is worth waking others for.
 const WORTH_SHARING: Duration = Duration::from_micros(100);
+
+/// The same, for a launch that follows another as long so closely that they may be awake still, or soon will stay so.
+const WORTH_SHARING_IN_A_RUN: Duration = Duration::from_micros(12);
 
 /// A shorter measurement says more about the clock and the cache than about the kernel.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(3);
@@ -82,39 +86,53 @@ fn share(count: usize, grain: usize, run: &(dyn Fn(Range<usize>) -> Outcome + Sy
     if threads == 1 {
         return in_turn(count, run);
     }
+    thread_local! {
+        /// When this thread's last launch ended that was worth sharing in a run.
+        static LAST_END: Cell<Option<Instant>> = const { Cell::new(None) };
+    }
     let chunk = count.div_ceil(threads * CHUNKS_A_THREAD).next_multiple_of(grain);
     let (start, mut done, mut step) = (Instant::now(), 0, grain);
+    let is_in_a_run = LAST_END.get().is_some_and(|end| start - end < workers::VIGIL);
+    let worth = if is_in_a_run { WORTH_SHARING_IN_A_RUN } else { WORTH_SHARING };
     while done < count {
         let end = count.min(done.saturating_add(step));
         run(done..end)?;
         (done, step) = (end, chunk.min(4 * step));
         let elapsed = start.elapsed();
         let remaining = elapsed.as_secs_f64() * (count - done) as f64 / done as f64;
-        if elapsed > SHORTEST_SAMPLE && remaining > WORTH_SHARING.as_secs_f64() {
-            return spread(done..count, chunk, threads, run);
+        if elapsed > SHORTEST_SAMPLE && remaining > worth.as_secs_f64() {
+            let outcome = spread(done..count, [grain, chunk], threads, run);
+            LAST_END.set(Some(Instant::now()));
+            return outcome;
+        } else if done == count && elapsed > WORTH_SHARING_IN_A_RUN {
+            LAST_END.set(Some(start + elapsed));
         }
     }
     Ok(())
 }
 
-/// Each thread takes the next chunk, until there is none or an item has faulted.
+/// Each thread takes the next chunk, until there is none or an item has faulted. The last chunks are shorter, so that all
+/// threads end together.
 fn spread(
     items: Range<usize>,
-    chunk: usize,
+    [grain, chunk]: [usize; 2],
     threads: usize,
     run: &(dyn Fn(Range<usize>) -> Outcome + Sync),
 ) -> Outcome {
-    let chunks = items.len().div_ceil(chunk);
-    let next = AtomicUsize::new(0);
+    let end_of_chunk = |start: usize| {
+        let left = items.end - start;
+        start + left.div_ceil(2 * threads).next_multiple_of(grain).min(chunk).min(left)
+    };
+    let next = AtomicUsize::new(items.start);
     let fault = OnceLock::new();
     workers::run(threads, &|| {
         while fault.get().is_none() {
-            let number = next.fetch_add(1, Relaxed);
-            if number >= chunks {
+            let Ok(start) =
+                next.fetch_update(Relaxed, Relaxed, |start| (start < items.end).then(|| end_of_chunk(start)))
+            else {
                 break;
-            }
-            let start = items.start + number * chunk;
-            if let Err(trap) = run(start..items.end.min(start.saturating_add(chunk))) {
+            };
+            if let Err(trap) = run(start..end_of_chunk(start)) {
                 fault.get_or_init(|| trap);
             }
         }

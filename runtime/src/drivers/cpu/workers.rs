@@ -11,7 +11,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long a thread looks out for news before it sleeps. Launches often come in runs, and waking takes about as long.
-const VIGIL: Duration = Duration::from_micros(100);
+pub(super) const VIGIL: Duration = Duration::from_micros(100);
 
 static STATE: Mutex<State> = Mutex::new(State { jobs: Vec::new(), workers: 0, busy: 0, started: 0 });
 
