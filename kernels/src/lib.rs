@@ -20,6 +20,8 @@ pub mod linear;
 pub mod nary;
 pub mod random;
 mod summation;
+pub mod tensor;
+pub mod tuning;
 mod unbounded;
 pub mod vecmath;
 mod waiting;

@@ -8,14 +8,18 @@ mod embeddings;
 mod expressions;
 mod futures;
 mod history;
+mod layers;
 mod lineage;
 mod lineage_text;
 mod nary;
 mod numerics;
+mod products;
 mod random;
 mod recycling;
 #[cfg(target_os = "linux")]
 mod simulated;
+mod tensors;
+mod tuning;
 mod vecmath;
 
 use striate::Error;

@@ -86,6 +86,10 @@ struct Nary;
 struct Random;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/library/tensor.md")]
+struct Tensors;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/library/vecmath.md")]
 struct Vecmath;
 

@@ -2,6 +2,7 @@
 
 use super::Entry;
 use crate::lineage::{self, Lineage, Name, Operation, Shape};
+use crate::tensor::Tensor;
 use std::sync::Arc;
 use striate::{Buffer, Device, Error, Result, View, ViewMut};
 
@@ -76,6 +77,11 @@ impl<T: Entry> Grid<T> {
 
     pub fn view(&self) -> View<'_, T> {
         self.buffer.slice(self.start..self.start + self.shape().len()).expect("a grid lies within its buffer")
+    }
+
+    /// The same memory, with a shape that has as many entries.
+    pub fn tensor(&self, shape: &[usize]) -> Result<Tensor<T>> {
+        Tensor::sharing(self.buffer.clone(), self.start, shape)
     }
 
     pub fn named(self, name: Name) -> Result<Self> {

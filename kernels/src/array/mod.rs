@@ -32,10 +32,11 @@ pub use operators::{Operand, Summand};
 pub use slices::SliceMut;
 
 pub(crate) use formula::Formula;
-pub(crate) use grid::Grid;
+pub(crate) use grid::{Grid, require_same_device};
 pub(crate) use scalar::{Scalar, Write};
 
 use crate::lineage::{Lineage, Name, Shape};
+use crate::tensor::Tensor;
 use striate::{Buffer, Device, Pending, Result, View, ViewMut};
 
 /// Numbers on a device, in one dimension or two. Use it as a [`Vector`] or a [`Matrix`].
@@ -182,6 +183,12 @@ impl<T: Entry, const N: usize> Array<T, N> {
     /// The entries, for a launch to write. Nothing can tell what that does, so the array becomes a new unnamed input.
     pub fn view_mut(&mut self) -> Result<ViewMut<'_, T>> {
         self.0.view_mut()
+    }
+
+    /// A tensor of the same shape, which shares its memory as a clone does.
+    pub fn as_tensor(&self) -> Result<Tensor<T>> {
+        let (rows, columns) = self.0.shape().sides();
+        self.0.tensor(&[rows, columns][..N])
     }
 
     /// A copy in memory of its own.

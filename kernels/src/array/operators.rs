@@ -4,6 +4,7 @@ use super::{Array, Entry, Expr, Formula};
 use crate::lineage::{Binary, Unary};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use striate::Result;
+use striate::half::{bf16, f16};
 
 /// What can meet each entry of an array of `N` dimensions: a number, or an array or an [`Expr`] of its shape, by value or by
 /// reference. The trait is sealed.
@@ -106,6 +107,8 @@ macro_rules! operands {
         operands!(@number [$($form)*] $operator $method i32);
         operands!(@number [$($form)*] $operator $method f32);
         operands!(@number [$($form)*] $operator $method f64);
+        operands!(@number [$($form)*] $operator $method f16);
+        operands!(@number [$($form)*] $operator $method bf16);
     };
     (@number [$($form:tt)*] $operator:ident $method:ident $number:ident) => {
         impl<const N: usize> $operator<$($form)*<$number, N>> for $number {

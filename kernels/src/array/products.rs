@@ -3,54 +3,26 @@
 use super::{Entry, Grid};
 use crate::lineage::{Operation, Shape};
 use crate::summation::{lift, sum_in_runs};
+use crate::tensor::{Factor, Tensor};
 use crate::unbounded::Unbounded;
-use striate::{Error, Result, prelude::*};
+use striate::{DeviceKind, Error, Result, prelude::*};
 
-/// The threads that share a row of a matrix.
-#[kernel]
-const THREADS: usize = 32;
-
-/// An item for each entry. Neighbouring items read neighbouring entries of `b`, and the same one of `a`.
-///
-/// Here and below, each term is multiplied by `lift`, and their sum by `unit`, which undoes that.
-#[kernel]
-fn product<T: Number>(t: Thread, inner: usize, lift: T, unit: T, a: &[T], b: &[T], out: &mut T) {
-    let term = |k: usize| a[t.y() * inner + k] * lift * b[k * t.width() + t.x()];
-    *out = sum_in_runs(inner, T::ZERO, |p, q| p + q, term) * unit;
-}
-
-/// A block for each row, so that neighbouring threads read neighbouring entries.
-#[kernel(block = 32)]
-fn row_dots<T: Number>(b: Block, lift: T, unit: T, matrix: &[T], x: &[T], out: &mut [T]) {
-    let first = b.index() * x.len();
-    let term = |k: usize| {
-        let column = k * THREADS + b.thread();
-        if column < x.len() { matrix[first + column] * lift * x[column] } else { T::ZERO }
-    };
-    let own = sum_in_runs(x.len().div_ceil(THREADS), T::ZERO, |p, q| p + q, term);
-    let sum = b.reduce(own, |p, q| p + q);
-    if b.thread() == 0 {
-        out[b.index()] = sum * unit;
-    }
-}
+/// The most terms that one launch adds. It has runs of them and then the runs' totals, and such parts make a third level.
+const LONGEST_PART: usize = 1 << 15;
 
 /// Computes again each entry of a product that may have overflowed on the way.
 #[kernel(items = 1)]
-fn redo_overflows<S: Float>(t: Thread, inner: usize, a: &[S], b: &[S], out: &mut S) {
+fn redo_overflows<T: Float, S: Float>(t: Thread, inner: usize, a: &[T], b: &[T], out: &mut T) {
     if !out.is_finite() {
-        let term = |k: usize| Unbounded::new(a[t.y() * inner + k]) * Unbounded::new(b[k * t.width() + t.x()]);
-        *out = sum_in_runs(inner, Unbounded::new(S::ZERO), |p, q| p + q, term).rounded();
+        let wide = |x: T| Unbounded::new(x.cast::<S>());
+        let term = |k: usize| wide(a[t.y() * inner + k]) * wide(b[k * t.width() + t.x()]);
+        *out = sum_in_runs(inner, Unbounded::new(S::ZERO), |p, q| p + q, term).rounded().cast::<T>();
     }
 }
 
 #[kernel]
 fn pair_products<T: Number>(t: Thread, a: &[T], b: &[T], out: &mut T) {
     *out = a[t.y()] * b[t.x()];
-}
-
-#[kernel]
-fn transposed<T: Number>(t: Thread, x: &[T], out: &mut T) {
-    *out = x[t.x() * t.height() + t.y()];
 }
 
 pub fn outer<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<Grid<T>> {
@@ -60,69 +32,99 @@ pub fn outer<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<Grid<T>> {
 }
 
 pub fn matmul<T: Entry>(a: &Grid<T>, b: &Grid<T>) -> Result<Grid<T>> {
-    let (device, (inner, columns)) = (a.device(), b.shape().sides());
+    let (inner, columns) = b.shape().sides();
     let rows = if let Shape::Matrix(rows, _) = a.shape() { rows } else { 1 };
-    Grid::computed(a.trace(Operation::Matmul, Some(b))?, device, |out| {
-        let factors = Factors { rows, inner, columns, a: a.view(), b: b.view() };
-        if const { !T::IS_FLOAT } {
-            factors.multiply(T::ONE, out)
-        } else if const { size_of::<T>() == 8 } {
-            factors.multiply_floats(out, redo::<f64>)
-        } else {
-            factors.multiply_floats(out, redo_singles)
-        }
+    Grid::computed(a.trace(Operation::Matmul, Some(b))?, a.device(), |out| match out.is_empty() {
+        true => Ok(()),
+        false => T::MULTIPLY(&a.tensor(&[rows, inner])?, &b.tensor(&[inner, columns])?, out),
     })
 }
 
-/// A matrix of `rows` by `inner`, and one of `inner` by `columns`.
-struct Factors<'a, T: Number> {
-    rows: usize,
-    inner: usize,
-    columns: usize,
-    a: View<'a, T>,
-    b: View<'a, T>,
+/// Sets a buffer to the product of two matrices.
+pub type Multiply<T> = fn(&Tensor<T>, &Tensor<T>, &mut Buffer<T>) -> Result<()>;
+
+pub fn of_integers<S: Factor<Sum = S>>(a: &Tensor<S>, b: &Tensor<S>, out: &mut Buffer<S>) -> Result<()> {
+    in_parts(a, b, S::ONE, out)
 }
 
-impl<T: Number> Factors<'_, T> {
-    fn multiply(&self, lift: T, out: &mut Buffer<T>) -> Result<()> {
-        let (Self { rows, inner, columns, a, b }, device) = (self, &out.device().clone());
-        let unit = T::ONE / lift;
-        // Shorter rows would leave threads idle, and might need more of them than a launch can have.
-        match *columns == 1 && *inner >= THREADS {
-            true => row_dots::blocks(*rows).launch(device, lift, unit, a, b, out),
-            false => product::over([*columns, *rows]).launch(device, *inner, lift, unit, a, b, out),
-        }
+/// Multiplies floats that are added up in their own type.
+pub fn of_floats<S: Factor<Sum = S> + Float>(
+    a: &Tensor<S>,
+    b: &Tensor<S>,
+    out: &mut Buffer<S>,
+) -> Result<()> {
+    attempt(a, b, out)?;
+    redo::<S, S>(a, b, out)
+}
+
+/// The second launch is compiled with the library, for the reason given in [`unbounded`](crate::unbounded).
+#[inline]
+pub fn of_singles(a: &Tensor<f32>, b: &Tensor<f32>, out: &mut Buffer<f32>) -> Result<()> {
+    #[inline(never)]
+    fn redo_singles(a: &Tensor<f32>, b: &Tensor<f32>, out: &mut Buffer<f32>) -> Result<()> {
+        redo::<f32, f32>(a, b, out)
     }
+    attempt(a, b, out)?;
+    redo_singles(a, b, out)
+}
 
-    /// `S` is `T`, known to be a float.
-    fn multiply_floats<S: Float>(
-        &self,
-        out: &mut Buffer<T>,
-        redo: impl FnOnce(Factors<'_, S>, ViewMut<'_, S>) -> Result<()>,
-    ) -> Result<()> {
-        match self.multiply(lift::<S>().cast(), out) {
-            // `checked` reports a NaN that an overflow made. Any fault that the factors are to blame for comes again below.
-            Err(Error::Fault { .. }) => out.clear_fault(),
-            outcome => outcome?,
-        }
-        let Self { rows, inner, columns, a, b } = *self;
-        redo(Factors { rows, inner, columns, a: a.cast()?, b: b.cast()? }, out.view_mut().cast()?)
+pub fn of_halves<T: Float>(a: &Tensor<T>, b: &Tensor<T>, out: &mut Buffer<T>) -> Result<()> {
+    attempt::<f32, T>(&a.cast()?, &b.cast()?, out)?;
+    redo::<T, f32>(a, b, out)
+}
+
+/// Multiplies with the smaller factor [lifted](lift). Each entry is then right, or is not finite.
+fn attempt<S: Factor<Sum = S> + Float, T: Float>(
+    a: &Tensor<S>,
+    b: &Tensor<S>,
+    out: &mut Buffer<T>,
+) -> Result<()> {
+    let lift: S = lift();
+    let lifted = |x: &Tensor<S>| x.map(op!(<S: Float> |x: S| x * lift));
+    let factors =
+        if a.len() < b.len() { lifted(a).map(|a| (a, b.clone())) } else { lifted(b).map(|b| (a.clone(), b)) };
+    match factors.and_then(|(a, b)| in_parts(&a, &b, S::ONE / lift, out)) {
+        // `checked` reports a NaN that an overflow made. Any fault that the factors are to blame for comes again.
+        Err(Error::Fault { .. }) if a.device().kind() == DeviceKind::Checked => out.fill(T::INFINITY),
+        outcome => outcome,
     }
 }
 
-fn redo<S: Float>(factors: Factors<'_, S>, mut out: ViewMut<'_, S>) -> Result<()> {
-    let (Factors { rows, inner, columns, a, b }, device) = (factors, &out.device().clone());
-    redo_overflows::over([columns, rows]).launch(device, inner, &a, &b, &mut out)
+/// Sets `out` to a product times `unit`.
+fn in_parts<S: Factor<Sum = S>, T: Number>(
+    a: &Tensor<S>,
+    b: &Tensor<S>,
+    unit: S,
+    out: &mut Buffer<T>,
+) -> Result<()> {
+    let inner = b.shape()[0];
+    let (mut start, mut earlier) = (0, None);
+    loop {
+        let part = start..inner.min(start + LONGEST_PART);
+        let (left, right) = (a.slice(1, part.clone())?, b.slice(0, part.clone())?);
+        let product = left.product(&right);
+        let product = earlier.as_ref().map_or(product, |earlier| product.residual(earlier));
+        if part.end == inner {
+            return product.eval_into(out, scaled(unit));
+        }
+        earlier = Some(product.eval_with(scaled(S::ONE))?);
+        start = part.end;
+    }
 }
 
-/// It is compiled with the library, for the reason given in [`unbounded`](crate::unbounded).
-#[inline(never)]
-fn redo_singles(factors: Factors<'_, f32>, out: ViewMut<'_, f32>) -> Result<()> {
-    redo(factors, out)
+fn scaled<S: Number, T: Number>(unit: S) -> impl Op<(S,), T> {
+    op!(<S: Number, T: Number> |sum: S| (sum * unit).cast::<T>())
+}
+
+fn redo<T: Float, S: Float>(a: &Tensor<T>, b: &Tensor<T>, out: &mut Buffer<T>) -> Result<()> {
+    let (rows, inner, columns) = (a.shape()[0], b.shape()[0], b.shape()[1]);
+    redo_overflows::over([columns, rows]).launch::<T, S>(a.device(), inner, &a.view()?, &b.view()?, out)
 }
 
 pub fn transpose<T: Entry>(x: &Grid<T>) -> Result<Grid<T>> {
-    let (device, (rows, columns)) = (x.device(), x.shape().sides());
-    let write = |out: &mut Buffer<T>| transposed::over([rows, columns]).launch(device, &x.view(), out);
-    Grid::computed(x.trace(Operation::Transpose, None)?, device, write)
+    let (rows, columns) = x.shape().sides();
+    Grid::computed(x.trace(Operation::Transpose, None)?, x.device(), |out| match out.is_empty() {
+        true => Ok(()),
+        false => x.tensor(&[rows, columns])?.transpose()?.copy_to(out),
+    })
 }

@@ -11,14 +11,20 @@ pub enum Kind {
     I32,
     F32,
     F64,
+    F16,
+    Bf16,
 }
 
 impl Kind {
+    pub const ALL: [Self; 5] = [Self::I32, Self::F32, Self::F64, Self::F16, Self::Bf16];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::I32 => "i32",
             Self::F32 => "f32",
             Self::F64 => "f64",
+            Self::F16 => "f16",
+            Self::Bf16 => "bf16",
         }
     }
 }

@@ -8,6 +8,7 @@ use super::{Kind, Lineage, Name, Operation, Shape};
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
+use striate::half::{bf16, f16};
 use striate::{Error, Result};
 
 const HEADER: &str = "striate-lineage";
@@ -28,7 +29,9 @@ impl fmt::Display for Lineage {
                     write!(f, " {name} {}", sides(*shape))?
                 }
                 (Operation::Scalar(bits), Kind::I32) => write!(f, " {}", f64::from_bits(*bits))?,
-                (Operation::Scalar(bits), Kind::F32) => write!(f, " {:?}", f64::from_bits(*bits) as f32)?,
+                (Operation::Scalar(bits), Kind::F32 | Kind::F16 | Kind::Bf16) => {
+                    write!(f, " {:?}", f64::from_bits(*bits) as f32)?
+                }
                 (Operation::Scalar(bits), Kind::F64) => write!(f, " {:?}", f64::from_bits(*bits))?,
                 (Operation::Fill(shape), _) => write!(f, " {}", sides(*shape))?,
                 (Operation::Part(start, shape), _) => write!(f, " {start} {}", sides(*shape))?,
@@ -96,11 +99,8 @@ impl<'a> Parser<'a> {
                 ));
             }
             _ if self.version.is_none() => return expected(&format!("`{HEADER} 1` or `{HEADER} 2`")),
-            (_, None) => match [Kind::I32, Kind::F32, Kind::F64]
-                .into_iter()
-                .find(|kind| words == ["type", kind.name()])
-            {
-                None => return expected("`type i32`, `type f32` or `type f64`"),
+            (_, None) => match Kind::ALL.into_iter().find(|kind| words == ["type", kind.name()]) {
+                None => return expected("`type i32`, `type f32`, `type f64`, `type f16` or `type bf16`"),
                 kind => self.kind = kind,
             },
             (["result", label], _) if *label != self.last => {
@@ -148,6 +148,8 @@ impl<'a> Parser<'a> {
                 Kind::I32 => number::<i32>(text, "an `i32`")?.into(),
                 Kind::F32 => number::<f32>(text, "an `f32`")?.into(),
                 Kind::F64 => number(text, "an `f64`")?,
+                Kind::F16 => number::<f16>(text, "an `f16`")?.into(),
+                Kind::Bf16 => number::<bf16>(text, "a `bf16`")?.into(),
             }),
             ("fill", [sides]) => Operation::Fill(shape(sides)?),
             ("part", [start, sides]) => Operation::Part(number(start, "an index")?, shape(sides)?),
