@@ -1,10 +1,12 @@
-"""The GPU benchmark's cases that are one operation in PyTorch.
+"""The GPU benchmark's cases that PyTorch has.
 
 Usage: pytorch.py DEVICE [CASE LENGTH]. It times the case, or lists the cases, in the records of src/bin/gpu/record.rs. The
 data is that of the Rust side, and so are the results.
 """
 
+import functools
 import importlib
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -13,7 +15,7 @@ from typing import Any
 # By name, so that this file is type-checked where PyTorch is not installed.
 torch = importlib.import_module("torch")
 
-CASES = ["copy", "saxpy", "matmul", "reduce", "scan", "sort", "transform", "lookup"]
+CASES = ["copy", "saxpy", "matmul", "product", "model", "reduce", "scan", "sort", "transform", "lookup"]
 TABLE = 1024
 WORD = 0xFFFF_FFFF
 
@@ -26,9 +28,54 @@ def hashes(length: int) -> Any:
     return mixed ^ mixed >> 16
 
 
+def encoder(length: int) -> Callable[[], Any]:
+    """The model of src/bin/gpu/model.rs, in eager mode, with PyTorch's own fused attention."""
+    heads, layers, sentences, tokens = (12, 6, 32, 128) if length >= 1 << 24 else (1, 1, 2, 8)
+    hidden, functional = 32 * heads, torch.nn.functional
+    torch.set_float32_matmul_precision("highest")
+
+    @functools.cache
+    def weights(name: str, *shape: int) -> Any:
+        whole = hashes(len(name) + math.prod(shape))[len(name) :] % 255
+        return (name.endswith("LayerNorm.weight") + (whole - 127) / 2048).view(shape)
+
+    def linear(x: Any, name: str, outputs: int) -> Any:
+        return functional.linear(x, weights(f"{name}.weight", outputs, x.shape[-1]), weights(f"{name}.bias", outputs))
+
+    def norm(x: Any, name: str) -> Any:
+        weight, bias = (weights(f"{name}.LayerNorm.{part}", hidden) for part in ("weight", "bias"))
+        return functional.layer_norm(x, [hidden], weight, bias, 1e-12)
+
+    def table(name: str, rows: int) -> Any:
+        return weights(f"embeddings.{name}_embeddings.weight", rows, hidden)
+
+    ids = (hashes(sentences * tokens) % TABLE).view(sentences, tokens)
+    positions = table("position", tokens) + table("token_type", 2)[0]
+
+    def embed() -> Any:
+        x = norm(table("word", TABLE)[ids] + positions, "embeddings")
+        for layer in (f"encoder.layer.{number}" for number in range(layers)):
+            parts = (linear(x, f"{layer}.attention.self.{part}", hidden) for part in ("query", "key", "value"))
+            in_heads = (part.view(sentences, tokens, heads, 32).transpose(1, 2) for part in parts)
+            context = functional.scaled_dot_product_attention(*in_heads).transpose(1, 2).flatten(2)
+            x = norm(linear(context, f"{layer}.attention.output.dense", hidden) + x, f"{layer}.attention.output")
+            expanded = functional.gelu(linear(x, f"{layer}.intermediate.dense", 4 * hidden))
+            x = norm(linear(expanded, f"{layer}.output.dense", hidden) + x, f"{layer}.output")
+        return functional.normalize(x.mean(1))
+
+    return embed
+
+
+def coarse_checksum(embeddings: Any) -> int:
+    """A weighted sum of the last embedding, in hundredths."""
+    return round(100 * (sum((place + 1) * float(embeddings[-1, place::3].sum()) for place in range(3)) + 100))
+
+
 def prepare(case: str, length: int) -> Callable[[], Any]:
     """The case's launch, which returns its output. Signed words wrap to the same bits as Rust's unsigned ones."""
-    if case == "matmul":
+    if case == "model":
+        return encoder(length)
+    if case in ("matmul", "product"):
         side = 1 << ((length.bit_length() - 1) // 2 - 1)
         a, b = (hashes(2 * side * side) % 8).float().view(2, side, side)
         product = torch.zeros_like(a)
@@ -84,7 +131,7 @@ def main(device: str, *task: str) -> None:
         return
     case, length = task
     launch = prepare(case, int(length))
-    total = checksum(launch(), 2**31 if case == "sort" else 0)
+    total = coarse_checksum(launch()) if case == "model" else checksum(launch(), 2**31 if case == "sort" else 0)
     seconds = least_seconds(launch, getattr(torch, device).synchronize)
     print(f"@peer\tPyTorch\t{seconds}\t{total}", flush=True)
 

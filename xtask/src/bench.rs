@@ -5,7 +5,7 @@ use anyhow::Result;
 use std::process::Command;
 
 /// The CPU's benchmarks that are programs of their own, and not cases of `cpu`.
-const SEPARATE: [&str; 2] = ["algorithms", "library"];
+const SEPARATE: [&str; 3] = ["algorithms", "library", "tensors"];
 
 /// The command that runs a program, ready for its arguments.
 pub fn program(name: &str) -> Command {

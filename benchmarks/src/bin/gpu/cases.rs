@@ -1,20 +1,24 @@
 //! Each kernel's launch on a GPU: checked against the CPU, and then timed.
 
 use crate::matmul::{Factors, TILE, multiply};
+use crate::model::Encoder;
 use crate::record::{self, Timing, Work, checksum};
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use striate::prelude::*;
 use striate_benchmarks::kernels::*;
 use striate_benchmarks::naive::five_point;
 use striate_kernels::algorithms::{inclusive_scan, reduce_into, sort, transform};
+use striate_kernels::tensor::Tensor;
 
 /// The copy is first, since the others are measured against it.
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 13] = [
     "copy",
     "saxpy",
     "matmul",
+    "product",
+    "model",
     "reduce",
     "scan",
     "sort",
@@ -75,6 +79,8 @@ pub fn run(device: &Device, name: &str, len: usize, purpose: Purpose) -> Result<
         "copy" => case.beside_cpu::<f32, f32, 1>(moving(8), [values()], |_, [x], out| out.copy_from(x)),
         "saxpy" => case.beside_cpu(moving(12), [values()], |on, [x], y| saxpy::launch(on, 0.5, x, y)),
         "matmul" => case.matmul(),
+        "product" => case.product(),
+        "model" => case.model(),
         "reduce" => case.beside_cpu(moving(4), [indices()], |on, [x], out: &mut Buffer<u32>| {
             reduce_into(on, x, &mut out.slice_mut(..1)?, 0, add)
         }),
@@ -139,6 +145,37 @@ impl Case<'_> {
             |out: &mut Buffer<f32>| multiply::blocks([side / TILE; 2]).launch(self.device, side, &a, &b, out),
             || Ok(checksum(factors.product().into_iter().map(f32::to_bits))),
         )
+    }
+
+    /// The same product, by the library.
+    fn product(&self) -> Result<()> {
+        let factors = Factors::new(self.len);
+        let matrix = |entries| Tensor::from_slice(self.device, &[factors.side; 2], entries);
+        let (side, a, b) = (factors.side, matrix(&factors.a)?, matrix(&factors.b)?);
+        self.measure(
+            Work::Operations(2 * side.pow(3)),
+            side * side,
+            |out: &mut Buffer<f32>| a.product(&b).eval_into(out, op!(|sum: f32| sum)),
+            || Ok(checksum(factors.product().into_iter().map(f32::to_bits))),
+        )
+    }
+
+    fn model(&self) -> Result<()> {
+        let encoder = Encoder::new(self.device, self.len)?;
+        let checksum = encoder.checksum()?;
+        if self.purpose == Purpose::Profile {
+            return Ok(());
+        }
+        let expected = Encoder::new(&Device::cpu(), self.len)?.checksum()?;
+        ensure!(checksum == expected, "the sum of an embedding is {checksum}, and {expected} on the CPU");
+        let seconds = least_seconds(|batches| {
+            let start = Instant::now();
+            (0..batches).try_for_each(|_| encoder.model.embed(&encoder.sentences).map(drop))?;
+            self.device.sync()?;
+            Ok(start.elapsed())
+        })?;
+        record::row(Timing { seconds, checksum }, self.len, Work::Operations(encoder.operations()));
+        Ok(())
     }
 
     fn measure<T: Element>(

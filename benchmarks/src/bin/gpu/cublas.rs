@@ -9,7 +9,7 @@ use libloading::{Library, Symbol};
 use std::ffi::{c_int, c_void};
 use std::time::Instant;
 
-const NAMES: [&str; 2] = ["saxpy", "matmul"];
+const NAMES: [&str; 3] = ["saxpy", "matmul", "product"];
 const LIBRARIES: [&str; 4] = ["libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11"];
 
 /// `CUBLAS_OP_N`.
@@ -128,7 +128,7 @@ pub fn describe() -> Result<()> {
 pub fn time(case: &str, len: usize) -> Result<()> {
     let timing = match case {
         "saxpy" => Cublas::open()?.saxpy(len)?,
-        "matmul" => Cublas::open()?.matmul(&Factors::new(len))?,
+        "matmul" | "product" => Cublas::open()?.matmul(&Factors::new(len))?,
         _ => bail!("cuBLAS has no case `{case}`; the choices are {}", NAMES.join(", ")),
     };
     record::peer("cuBLAS", timing);

@@ -6,6 +6,7 @@ mod by_hand;
 mod cases;
 mod cublas;
 mod matmul;
+mod model;
 mod record;
 
 use anyhow::{Context, Result, bail, ensure};
