@@ -59,15 +59,25 @@ impl Kernel {
         self.precondition.as_ref().map(|precondition| &precondition.test)
     }
 
-    /// The kernel for launches that meet the precondition.
+    /// The kernel for launches that meet the precondition, and in which the last stride of each view is one.
     #[cfg(feature = "generate")]
     pub fn assuming_precondition(&self) -> Self {
-        match &self.precondition {
-            Some(met) => {
-                Self { function: passes::close_assuming(met, &self.function), precondition: None, ..*self }
-            }
-            None => self.clone(),
-        }
+        let function = match &self.precondition {
+            Some(met) => passes::close_assuming(met, &self.function),
+            None => self.function.clone(),
+        };
+        let strides = function.params_with(Purpose::LastStride);
+        let function =
+            if strides.is_empty() { function } else { passes::with_unit_strides(&function, &strides) };
+        Self { function, precondition: None, ..*self }
+    }
+
+    /// The kernel with its dot products of bytes written out, if it has any.
+    #[cfg(feature = "generate")]
+    pub(crate) fn without_byte_dots(&self) -> Option<Self> {
+        let function = passes::byte_dots::expand(&self.function)?;
+        let tuning = Tuning { items: Some(Count::Fixed(self.items_per_thread().into())), ..self.tuning };
+        Some(Self { function, precondition: None, tuning, ..*self })
     }
 
     /// The same kernel for a GPU, with a last parameter, `guard: &[u32]`, whose first element says which items run.

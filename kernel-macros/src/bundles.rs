@@ -1,5 +1,6 @@
 //! Takes apart an argument that holds slices. Each slice, and each value beside them, is an argument of its own.
 
+use crate::launcher::{own_kernel, own_names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use striate_compiler::front::check::{Bundle, is_data};
@@ -21,14 +22,28 @@ impl Spread<'_> {
         format_ident!("part_{}_{position}", self.statements.len(), span = Span::mixed_site())
     }
 
+    /// Adds a by-value argument, given a reference to it.
+    fn value(&mut self, value: TokenStream) {
+        let private = self.private;
+        self.arguments.push(quote!(#private::Argument::value((&#private::Data::split(#value), #private::Data::misfit(#value)))));
+    }
+
+    /// Adds the slice that a variable has a view of.
+    fn elements(&mut self, view: &Ident, is_mutable: bool, is_generic: bool) {
+        let private = self.private;
+        self.arguments.push(match is_mutable {
+            true => quote!(#private::Argument::output(&mut #view, true, #is_generic)),
+            false => quote!(#private::Argument::input(&#view, true, #is_generic)),
+        });
+    }
+
     /// Adds the parts of a variable, which has a value of this type or, if it `is_borrowed`, a reference to one.
     pub fn add(&mut self, value: &Ident, ty: &Ty, is_borrowed: bool) {
         let private = self.private;
         let is_generic = self.compiled.get(self.arguments.len()).is_some_and(|own| own.form.is_generic());
         match Bundle::of(ty, self.library) {
             _ if is_data(ty, self.library) => {
-                let value = if is_borrowed { quote!(#value) } else { quote!(&#value) };
-                self.arguments.push(quote!(#private::Argument::value((&#private::Data::split(#value), #private::Data::misfit(#value)))));
+                self.value(if is_borrowed { quote!(#value) } else { quote!(&#value) })
             }
             Some(Bundle::Slice(_, true)) if !is_borrowed => {
                 self.arguments.push(quote!(#private::Argument::output(#value, true, #is_generic)))
@@ -57,6 +72,36 @@ impl Spread<'_> {
                 self.statements.push(quote!(let (#(#names,)*) = #value #accessor;));
                 names.iter().zip(&fields).for_each(|(name, (_, field))| self.add(name, field, is_borrowed));
             }
+            Some(Bundle::Lent(target)) => self.add(value, &target, false),
+            Some(Bundle::View(_, is_mutable)) => {
+                let [view, elements, layout, stride] = [0, 1, 2, 3].map(|position| self.name(position));
+                let is_mutable = is_mutable && !is_borrowed;
+                let borrowed = if is_mutable { quote!(.view_mut()) } else { quote!(.view()) };
+                self.statements.push(quote! {
+                    let mut #value = #value;
+                    let mut #view = #value #borrowed;
+                    let (mut #elements, (#layout, #stride)) = #view.__parts();
+                });
+                self.elements(&elements, is_mutable, is_generic);
+                [layout, stride].iter().for_each(|value| self.value(quote!(&#value)));
+            }
+            Some(Bundle::Row(_, is_mutable)) => {
+                let [view, elements, rows] = [0, 1, 2].map(|position| self.name(position));
+                let ((_, extent), kernel, name) = (own_names(), own_kernel(), value.to_string());
+                self.statements.push(quote! {
+                    let (mut #view, mut #extent) = (#value, #extent);
+                    let (mut #elements, #rows) = #view.__rows(&mut #extent, #kernel, #name)?;
+                });
+                self.elements(&elements, is_mutable, is_generic);
+                self.value(quote!(&#rows));
+            }
+            Some(Bundle::List(_)) => {
+                let [elements, count] = [0, 1].map(|position| self.name(position));
+                self.statements.push(quote!(let (#elements, #count) = #value.__parts();));
+                self.arguments.push(quote!(#private::Argument::output(#elements, true, #is_generic)));
+                self.arguments.push(quote!(#private::Argument::output(#count, true, false)));
+            }
+            Some(Bundle::Shared(_)) => self.value(quote!(&#value)),
             None => {}
         }
     }

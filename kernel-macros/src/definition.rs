@@ -8,7 +8,7 @@ use quote::quote;
 use striate_compiler::Kernel;
 use striate_compiler::back::rust;
 use striate_compiler::front::{Instance, Template, Ty};
-use striate_compiler::ir::{ParamKind, Print};
+use striate_compiler::ir::{ParamKind, Print, Purpose};
 use striate_compiler::record::Record;
 use syn::ItemFn;
 
@@ -19,7 +19,7 @@ pub fn kernel(
     template: Template,
 ) -> Result<TokenStream, Failure> {
     require_whole(&template)?;
-    let (at, is_closed) = (function.sig.ident.span(), !template.is_generic() && template.host_scalars() == 0);
+    let (at, is_closed) = (function.sig.ident.span(), template.is_closed());
     let (record, instance) =
         (encode(std::env::var("CARGO_PKG_NAME").unwrap_or_default(), at, &template), template.open());
     let (kernel, template) = (instance.kernel(false)?, &instance.template);
@@ -32,7 +32,8 @@ pub fn kernel(
     let arguments = kernel.function().params.len() - usize::from(has_log);
     let parameters = kernel.function().params().take(arguments).map(|(id, param)| {
         let (name, is_read) = (&param.name, kernel.reads(id));
-        quote!(#runtime::__private::Parameter { name: #name, is_read: #is_read })
+        let is_shared_length = kernel.function().params_with(Purpose::SharedLength).contains(&id);
+        quote!(#runtime::__private::Parameter { name: #name, is_read: #is_read, is_shared_length: #is_shared_length })
     });
     let functions = kernel.function().params().filter(|(_, param)| param.kind == ParamKind::Function);
     let (functions, bounds): (Vec<_>, Vec<_>) =
@@ -48,7 +49,7 @@ pub fn kernel(
         (rust::sites(&kernel), rust::code(&kernel, !scalar), constants::gathered(template, runtime));
     let (len, scalars, record) = (record.len(), template.host_scalars(), Literal::byte_string(&record));
     let (takes_thread, source_generics) = (
-        has_log || signature.params.iter().any(|ty| matches!(ty, Ty::Thread | Ty::Block)),
+        has_log || signature.params.iter().any(|ty| matches!(ty, Ty::Thread | Ty::Block) || ty.is_row()),
         generics::for_source(&signature.generics, runtime),
     );
     let (limits, shadowed_callee) =

@@ -38,7 +38,8 @@ pub fn expand(
     let (interface, (device, extent)) =
         (Interface::of(function, signature, library, &kernel.function().params, runtime), own_names());
     let asks_shape = kernel.asks(&[Query::Y, Query::Z, Query::Width, Query::Height, Query::Depth]);
-    let knows_length = !asks_shape && kernel.function().params.iter().any(|param| param.kind.is_item());
+    let has_items = kernel.function().params.iter().any(|param| param.kind.is_item());
+    let knows_length = !asks_shape && (has_items || signature.params.iter().any(Ty::is_row));
 
     let (written, mut own) = (generics::written_names(&function.sig.generics), interface.generics.clone());
     let (names, types): (Vec<_>, Vec<_>) =
@@ -64,7 +65,8 @@ pub fn expand(
         quote!(()),
         |rest, (name, of)| quote!((#runtime::__private::Op::<#of>::buffers(&#name), #rest)),
     );
-    let launch = quote!(#(#statements)* #runtime::__private::launch(#device, #kernel, #extent, [#(#arguments),*], #borrowed));
+    let own = own_kernel();
+    let launch = quote!(let #own = #kernel; #(#statements)* #runtime::__private::launch(#device, #own, #extent, [#(#arguments),*], #borrowed));
     let launchers = interface.launchers(function, runtime, knows_length, &launch, &kernel);
     quote! {
         #[inline(always)]
@@ -133,7 +135,8 @@ impl Interface {
                     let Self { statements, arguments, params, .. } = &mut interface;
                     Spread { library, private: &private, statements, arguments, compiled }
                         .add(&name, ty, false);
-                    params.push(quote!(#name: #written));
+                    let passed = passed_for(written, ty, runtime);
+                    params.push(quote!(#name: #passed));
                     continue;
                 }
                 Ty::Ref(target) if matches!(target.parts()[..], [Ty::Atomic(_)]) => {
@@ -246,7 +249,7 @@ impl Interface {
         };
         quote! {
             impl #name {
-                /// Runs one item for each element of the `&T` and `&mut T` arguments, which must be equally long.
+                /// Runs one item for each element of the `&T` and `&mut T` arguments, and for each row. There must be equally many.
                 #hidden
                 #[inline]
                 #vis fn launch #generics (#device: &#runtime::Device, #(#params),*) -> #runtime::Result<()> #launched #refusal {
@@ -297,8 +300,38 @@ impl Interface {
 }
 
 /// The launchers' own variables, which cannot clash with a parameter of the same name.
-fn own_names() -> (Ident, Ident) {
+pub fn own_names() -> (Ident, Ident) {
     (Ident::new("device", Span::mixed_site()), Ident::new("extent", Span::mixed_site()))
+}
+
+/// Their variable for the kernel.
+pub fn own_kernel() -> Ident {
+    Ident::new("kernel", Span::mixed_site())
+}
+
+/// What a launch is given for a parameter that holds slices.
+fn passed_for(written: &Type, ty: &Ty, runtime: &syn::Path) -> TokenStream {
+    let element = quote!(<<#written as ::core::ops::Deref>::Target as ::core::ops::Index<::core::primitive::usize>>::Output);
+    let element = match written {
+        Type::Path(ty) => {
+            ty.path.segments.last().and_then(last_type).map_or(element, ToTokens::to_token_stream)
+        }
+        _ => element,
+    };
+    if ty.as_standard("SharedSlice").is_some() {
+        quote!(::core::primitive::usize)
+    } else if ty.as_standard("Row").is_some() {
+        quote!(#runtime::NdView<'_, #element, 2>)
+    } else if ty.is_row() {
+        quote!(#runtime::NdViewMut<'_, #element, 2>)
+    } else {
+        quote!(#written)
+    }
+}
+
+fn last_type(segment: &syn::PathSegment) -> Option<&Type> {
+    let syn::PathArguments::AngleBracketed(written) = &segment.arguments else { return None };
+    if let syn::GenericArgument::Type(ty) = written.args.last()? { Some(ty) } else { None }
 }
 
 fn bare(ty: &Type) -> &Type {

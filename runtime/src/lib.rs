@@ -32,6 +32,8 @@
 //! build. Without them the crate is a small CPU-only build. Each turns on `compiler`, which a CPU-only build
 //! needs only for the `checked` device, [`Kernel::ptx`] and `STRIATE_DUMP`.
 //!
+//! `glam` lets kernels use that crate's types, and `ndarray` makes an [`NdView`] of that one's arrays.
+//!
 //! In a browser, `wgpu` is WebGPU and `cuda` has no effect. `cuda-any-version` stands in for `cuda` in a program that
 //! uses cudarc itself and picks its version of CUDA.
 
@@ -55,6 +57,8 @@ mod api;
 
 pub use api::buffer::Buffer;
 pub use api::device::{Device, Timestamp};
+pub use api::list::List;
+pub use api::nd::{NdView, NdViewMut, OutOfView};
 pub use api::op::Op;
 pub use api::view::{Input, Output, Uninit, View, ViewMut};
 pub use base::{Error, Result};
@@ -66,7 +70,7 @@ pub use elements::{Element, Float, Integer, Number, Storable};
 pub use execution::{DeviceKind, Limits, Pending};
 /// The crate of `f16` and `bf16`, at the version that kernels take them from.
 pub use half;
-pub use language::{AtomicF32, Block, Extent, Shared, Thread};
+pub use language::{AtomicF32, Block, Extent, Row, RowMut, Shared, SharedSlice, Thread, dot4_i8, dot4_u8};
 #[doc = include_str!("api/kernel.md")]
 pub use striate_macros::kernel;
 /// The crate that the `wgpu` and `vulkan` devices run on, at the version whose devices, buffers and textures they can share.
@@ -76,8 +80,8 @@ pub use wgpu;
 /// The macros, and the types and traits that a program with kernels uses.
 pub mod prelude {
     pub use crate::{
-        AtomicF32, Block, Buffer, Device, Element, Extent, Float, Input, Integer, Kernel, Number, Op, Output,
-        Shared, Thread, View, ViewMut, kernel, op,
+        AtomicF32, Block, Buffer, Device, Element, Extent, Float, Input, Integer, Kernel, NdView, NdViewMut,
+        Number, Op, Output, Shared, Thread, View, ViewMut, kernel, op,
     };
 }
 
@@ -116,7 +120,10 @@ pub mod __private {
             Bits8, Bits16, Bits32, GANGS_FUSE, Gang, Integer, Lanes, Level, Number, One, Pair, Run, Stored,
             Value, Width, wrap_around, zero,
         };
-        pub use crate::{AtomicF32, Block, Shared, Thread};
+        pub use crate::{
+            AtomicF32, Block, Element, List, NdView, NdViewMut, OutOfView, Row, RowMut, Shared, SharedSlice,
+            Storable, Thread, dot4_i8, dot4_u8,
+        };
         pub use half::{bf16, f16};
         pub use striate_compiler::ir::{Atomic, Scalar};
     }

@@ -27,5 +27,7 @@ mod exact_floats;
 mod mistakes;
 #[cfg(target_os = "linux")]
 mod simulated;
+mod sized_at_launch;
+mod subgroups;
 mod waiting;
 mod wide_atomics;

@@ -164,7 +164,7 @@ impl Layout {
 
     fn parameters(kernel: &Kernel, with_pointers: bool) -> Self {
         let mut layout = Self { tile: Tile::of(kernel), slots: Vec::new() };
-        for (id, Param { name, kind, form }) in kernel.function().params() {
+        for (id, Param { name, kind, form, .. }) in kernel.function().params() {
             if *kind == ParamKind::Value {
                 for Leaf { path, offset, ty } in form.leaves() {
                     layout.push(

@@ -1,5 +1,6 @@
 //! The types that are all values, and those that a launch takes apart because they hold slices.
 
+use super::standard::RuntimeType;
 use super::{Library, Ty, standard};
 
 /// Whether a type is all values, down to its fields: what a buffer may hold, and a launch may pass by value.
@@ -28,8 +29,9 @@ pub fn is_data(ty: &Ty, library: &Library) -> bool {
         Some([end]) => !end.is_wide() && end.as_standard("char").or(end.as_standard("Duration")).is_none(),
         _ => false,
     };
-    !library
-        .holds(&library.normalize(ty), &|part| is_handle(part) || is_opaque(part) || has_private_state(part))
+    !library.holds(&library.normalize(ty), &|part| {
+        is_handle(part) || is_opaque(part) || RuntimeType::of(part).is_some() || has_private_state(part)
+    })
 }
 
 /// A type that holds slices, and nothing else but values.
@@ -42,22 +44,45 @@ pub enum Bundle {
     Fields(Vec<(String, Ty)>),
     /// A shared reference to one.
     Borrowed(Ty),
+    /// A mutable reference to a list or a view.
+    Lent(Ty),
+    /// An `NdView` of these elements, or if that is true an `NdViewMut`.
+    View(Ty, bool),
+    /// A `Row`, or a `RowMut`.
+    Row(Ty, bool),
+    /// A `List`.
+    List(Ty),
+    /// A `SharedSlice`.
+    Shared(Ty),
 }
 
 impl Bundle {
     /// What a type is made of, if it is one.
     pub fn of(ty: &Ty, library: &Library) -> Option<Self> {
+        let can_be_held =
+            |element: &Ty| is_data(element, library) && library.form(element, &[]).scalars() != Some(0);
         let fields = match (ty, ty.as_standard("Option")) {
             (Ty::Ref(target) | Ty::Mut(target), _) => {
                 return match &**target {
-                    Ty::Slice(element) => {
-                        let can_be_held =
-                            is_data(element, library) && library.form(element, &[]).scalars() != Some(0);
-                        can_be_held.then(|| Self::Slice((**element).clone(), matches!(ty, Ty::Mut(_))))
-                    }
-                    _ => (matches!(ty, Ty::Ref(_)) && matches!(Self::of(target, library)?, Self::Fields(_)))
-                        .then(|| Self::Borrowed((**target).clone())),
+                    Ty::Slice(element) => can_be_held(element)
+                        .then(|| Self::Slice((**element).clone(), matches!(ty, Ty::Mut(_)))),
+                    _ => match (ty, Self::of(target, library)?) {
+                        (Ty::Ref(_), Self::Fields(_) | Self::View(..)) => {
+                            Some(Self::Borrowed((**target).clone()))
+                        }
+                        (Ty::Mut(_), Self::List(_) | Self::View(..)) => Some(Self::Lent((**target).clone())),
+                        _ => None,
+                    },
                 };
+            }
+            (Ty::Named(_, arguments), _) if RuntimeType::of(ty).is_some() => {
+                let element = arguments.first().filter(|element| can_be_held(element))?.clone();
+                return Some(match RuntimeType::of(ty)?.name {
+                    name @ ("NdView" | "NdViewMut") => Self::View(element, name == "NdViewMut"),
+                    name @ ("Row" | "RowMut") => Self::Row(element, name == "RowMut"),
+                    "List" => Self::List(element),
+                    _ => Self::Shared(element),
+                });
             }
             (_, Some([slice])) => {
                 return matches!(Self::of(slice, library)?, Self::Slice(..))
@@ -73,8 +98,20 @@ impl Bundle {
             }
             _ => return None,
         };
-        let are_parts =
-            fields.iter().all(|(_, field)| is_data(field, library) || Self::of(field, library).is_some());
+        // A launch is given something else for a row or a shared slice, so no field can be one.
+        let is_whole = |field: &Ty| {
+            matches!(
+                Self::of(field, library),
+                Some(
+                    Self::Slice(..)
+                        | Self::Optional(_)
+                        | Self::Fields(_)
+                        | Self::Borrowed(_)
+                        | Self::View(..)
+                )
+            )
+        };
+        let are_parts = fields.iter().all(|(_, field)| is_data(field, library) || is_whole(field));
         (are_parts && !is_data(ty, library)).then_some(Self::Fields(fields))
     }
 

@@ -12,6 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Id(pub u64);
 
 impl Id {
+    /// What the id of each method of `Block` is a child of.
+    pub(super) fn block_methods() -> Self {
+        Self::default().child("Block")
+    }
+
     /// The id of something that is called `name` within this.
     pub fn child(self, name: &str) -> Self {
         Self(crate::checksum::checksum(&[&self.0.to_le_bytes(), name.as_bytes()].concat()))

@@ -36,6 +36,8 @@ pub struct Instance {
     pub constants: Option<Vec<u64>>,
     /// The value of each function parameter, unless they are left to rustc. One that is missing gives zeros.
     pub functions: Option<Vec<Instance>>,
+    /// How many elements each shared slice has room for, if a launch has said.
+    pub shared_capacities: Vec<u64>,
 }
 
 /// Why a tree gave no code.
@@ -75,6 +77,13 @@ impl Template {
         !generics.is_empty() || params.iter().any(|param| matches!(param, Ty::Function(..)))
     }
 
+    /// Whether its code for a GPU depends on nothing that only rustc or a launch knows.
+    pub fn is_closed(&self) -> bool {
+        let is_sized_at_launch =
+            self.signature().params.iter().any(|ty| ty.as_standard("SharedSlice").is_some());
+        !self.is_generic() && self.host_scalars() == 0 && !is_sized_at_launch
+    }
+
     /// For a function value: a tuple of the values that it copies, and the name and the element of each buffer that it borrows.
     pub fn captures(&self) -> (Ty, Vec<(&str, &Ty)>) {
         let all = self.signature().params[0].parts();
@@ -95,7 +104,13 @@ impl Template {
             GenericKind::Type(bound) => Argument::Type(Form::Scalar(Scalar::Generic(position, bound))),
             _ => Argument::Const(Count::Generic(position)),
         });
-        Instance { generics: generics.collect(), template: self, constants: None, functions: None }
+        Instance {
+            generics: generics.collect(),
+            template: self,
+            constants: None,
+            functions: None,
+            shared_capacities: Vec::new(),
+        }
     }
 
     /// Some instance that leaves nothing open.
@@ -105,7 +120,13 @@ impl Template {
             _ => Argument::Const(Count::Fixed(1)),
         });
         let (generics, constants) = (generics.collect(), Some(vec![1; self.host_scalars()]));
-        Instance { generics, template: self, constants, functions: Some(Vec::new()) }
+        Instance {
+            generics,
+            template: self,
+            constants,
+            functions: Some(Vec::new()),
+            shared_capacities: Vec::new(),
+        }
     }
 }
 

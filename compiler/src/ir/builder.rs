@@ -110,6 +110,11 @@ impl Builder {
         self.function.threads = threads;
     }
 
+    /// Says what a parameter is for.
+    pub fn set_purpose(&mut self, param: ParamId, purpose: Purpose) {
+        self.function.params[param.index()].purpose = purpose;
+    }
+
     /// Takes over another function's sites and prints, so that they keep their numbers.
     pub fn adopt_sites(&mut self, from: &Function) {
         self.function.sites.clone_from(&from.sites);

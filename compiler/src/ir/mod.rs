@@ -29,7 +29,7 @@ pub use builder::Builder;
 pub use fault::{Fault, Site};
 pub use halves::HalfFormat;
 pub use message::{Amount, Message, Piece, Print, Shown, Specifier, Word, log};
-pub use param::{Count, Form, Leaf, Param, ParamKind};
+pub use param::{Count, Form, Leaf, Param, ParamKind, Purpose};
 pub use precondition::Precondition;
 pub use prim::Prim;
 #[cfg(feature = "generate")]

@@ -12,6 +12,33 @@ pub struct Param {
     pub kind: ParamKind,
     /// Its form, or the [spaced](Form::spaced) form of its elements.
     pub form: Form,
+    /// What else is known of it.
+    pub purpose: Purpose,
+}
+
+impl Param {
+    /// An ordinary one.
+    pub fn new(name: &str, kind: ParamKind, form: Form) -> Self {
+        Self { name: name.into(), kind, form, purpose: Purpose::Ordinary }
+    }
+}
+
+/// What a parameter is for, where the code for a launch depends on its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Purpose {
+    /// Anything else.
+    Ordinary,
+    /// A `u32`, the stride of a view's last axis. The CPU's gangs take it to be one.
+    LastStride,
+    /// The length of a shared slice, for which a GPU's code must have room.
+    SharedLength,
+}
+
+impl super::Function {
+    /// Its parameters that have a purpose.
+    pub fn params_with(&self, purpose: Purpose) -> Vec<super::ParamId> {
+        self.params().filter(|(_, param)| param.purpose == purpose).map(|(id, _)| id).collect()
+    }
 }
 
 /// How a parameter is passed.

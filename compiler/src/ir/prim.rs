@@ -75,6 +75,8 @@ prims! {
     Mul: "mul", 2, Number;
     /// The upper half of the product of two `u32`s or, on the CPU, `u16`s.
     MulHigh: "mul_high", 2, Integer;
+    /// The sum of the products of the four bytes in two `u32`s; or of the signed bytes in two `i32`s.
+    DotBytes: "dot_bytes", 2, Integer;
     /// `a / b`. An earlier check rules out an integer zero divisor and `MIN / -1`.
     Div: "div", 2, Number;
     /// `a % b`, checked as `Div` is.
@@ -126,7 +128,7 @@ impl Prim {
 
     /// Whether the operands can change places.
     pub fn commutes(self) -> bool {
-        matches!(self, Add | Mul | MulHigh | And | Or | Xor | Min | Max | Eq | Ne)
+        matches!(self, Add | Mul | MulHigh | DotBytes | And | Or | Xor | Min | Max | Eq | Ne)
     }
 
     /// Whether the primitive takes operands of these types and gives `result`.
@@ -172,6 +174,13 @@ impl Prim {
                 result,
                 (a.float() as f32).mul_add(b.float() as f32, c.float() as f32).into(),
             ),
+            DotBytes => {
+                let byte = |word: Const, at: u32| match (word.bits >> at) as u8 {
+                    byte if result.is_signed() => i128::from(byte.cast_signed()),
+                    byte => byte.into(),
+                };
+                Const::from_int(result, [0, 8, 16, 24].map(|at| byte(a, at) * byte(b, at)).iter().sum())
+            }
             // The other operations on an `f32` round correctly by way of `f64`.
             _ if a.ty.is_float() => {
                 Const::from_float(result, self.on_floats(a.float(), b.float(), c.float()))

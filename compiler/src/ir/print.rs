@@ -17,7 +17,7 @@ impl Display for Function {
 
 impl Display for Param {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { name, kind, form: ty } = self;
+        let Self { name, kind, form: ty, .. } = self;
         match kind {
             ParamKind::Value => write!(f, "{name}: {ty}"),
             ParamKind::Function | ParamKind::Caller => write!(f, "{name}: fn{ty}"),

@@ -19,8 +19,7 @@ struct Guarding {
 impl Rewrite for Guarding {
     fn function(&mut self, rebuild: &mut Rebuild<'_>) {
         let (old, new) = (rebuild.old, &mut *rebuild.new);
-        let slice =
-            new.param(Param { name: "guard".into(), kind: ParamKind::Slice, form: Form::Scalar(U32) });
+        let slice = new.param(Param::new("guard", ParamKind::Slice, Form::Scalar(U32)));
         let zero = new.int(U32, 0);
         let word = new.load(Place::Element(slice, zero, Part { offset: zero, ty: U32 }));
         let below = match self.guard {

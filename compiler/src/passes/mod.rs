@@ -3,6 +3,7 @@
 pub mod access;
 pub mod affine;
 mod arrays;
+pub(crate) mod byte_dots;
 pub mod constant_division;
 pub mod convergence;
 pub mod cost;
@@ -42,12 +43,13 @@ pub mod sweeps;
 mod tail_breaks;
 pub mod trips;
 pub mod uniformity;
+mod unit_strides;
 mod unroll;
 pub mod vector_loops;
 pub mod waiting;
 mod words;
 
-use crate::ir::{Fault, Function, Precondition, Rewrite};
+use crate::ir::{Fault, Function, ParamId, Precondition, Rewrite};
 
 /// Runs the clean-up passes, and writes out the loops that gain from it, until there is nothing more to do.
 pub fn optimize(function: Function) -> Function {
@@ -98,6 +100,11 @@ pub fn close(function: Function) -> (Function, Option<Precondition>) {
 /// The closed function for the launches that meet a precondition. It has the sites of the `general` one.
 pub fn close_assuming(precondition: &Precondition, general: &Function) -> Function {
     dead_code::adopt_sites(finish(precondition.assuming.clone()), general)
+}
+
+/// A closed function for the launches in which some strides are one. It keeps its sites.
+pub fn with_unit_strides(closed: &Function, strides: &[ParamId]) -> Function {
+    dead_code::adopt_sites(finish(unit_strides::assume(closed, strides)), closed)
 }
 
 fn finish(narrowed: Function) -> Function {

@@ -47,6 +47,11 @@ impl<'a> Size<'a> {
         Self { extent: Some(crate::language::dimensions(extent)), indirect: None }
     }
 
+    /// Its extent, which becomes this one if it has none yet.
+    pub(crate) fn extent_or(&mut self, extent: [usize; 3]) -> [usize; 3] {
+        *self.extent.get_or_insert(extent)
+    }
+
     /// As many as a buffer says, of at most so many.
     #[inline]
     #[track_caller]

@@ -8,6 +8,8 @@ mod cuda;
 pub(crate) mod device;
 mod host_memory;
 pub(crate) mod launch;
+pub(crate) mod list;
+pub(crate) mod nd;
 pub(crate) mod op;
 mod routes;
 mod staging;

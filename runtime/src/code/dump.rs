@@ -37,7 +37,7 @@ pub(crate) fn write_for_cpu(kernel: &'static Kernel, cpu: Cpu) -> Result<()> {
     static WRITTEN: Mutex<Vec<usize>> = Mutex::new(Vec::new());
     if is_on() && !lock(&WRITTEN).contains(&kernel.key()) {
         if FOLDER.is_some() {
-            write(kernel, "cpu.ir", kernel.compiled(false)?.function().to_string().as_bytes())?;
+            write(kernel, "cpu.ir", kernel.compiled(false, &[])?.function().to_string().as_bytes())?;
         }
         if *EXPLAINS {
             // A launch does not fail for want of a stderr.

@@ -55,6 +55,8 @@ pub struct Parameter {
     pub name: &'static str,
     /// Whether the kernel can depend on what it holds.
     pub is_read: bool,
+    /// Whether it is the length of a `SharedSlice`.
+    pub is_shared_length: bool,
 }
 
 /// Makes a kernel.
@@ -89,7 +91,20 @@ impl Kernel {
     /// One for each argument of a launch: its own, and then the buffers that its function values borrow.
     pub(crate) fn parameters(&self) -> impl Iterator<Item = Parameter> {
         let borrowed = self.0.source.functions.iter().flat_map(|function| function.buffers);
-        self.0.parameters.iter().copied().chain(borrowed.map(|name| Parameter { name, is_read: true }))
+        self.0.parameters.iter().copied().chain(borrowed.map(|name| Parameter {
+            name,
+            is_read: true,
+            is_shared_length: false,
+        }))
+    }
+
+    /// The length of each shared slice, given the bytes of the by-value argument at a position.
+    pub(crate) fn shared_lengths<'a>(&self, value: impl Fn(usize) -> &'a [u8]) -> Vec<u64> {
+        let lengths =
+            self.0.parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_shared_length);
+        lengths
+            .map(|(at, _)| value(at).first_chunk().map_or(0, |&word| u32::from_le_bytes(word).into()))
+            .collect()
     }
 
     /// The name of one of those.
@@ -174,7 +189,7 @@ impl Kernel {
     }
 
     #[cfg(not(feature = "compiler"))]
-    pub(crate) fn compiled(&self, _: bool) -> Result<striate_compiler::Kernel> {
+    pub(crate) fn compiled(&self, _: bool, _: &[u64]) -> Result<striate_compiler::Kernel> {
         Err(self.needs_compiler())
     }
 
@@ -186,24 +201,26 @@ impl Kernel {
     /// Its IR for another program to launch.
     #[cfg(feature = "compiler")]
     fn exported(&self) -> Result<striate_compiler::Kernel> {
-        self.compiled_by(Instance::exported)
+        self.compiled_by(&[], Instance::exported)
     }
 
-    /// Its IR; if that is `watched`, for the `checked` device.
+    /// Its IR; if that is `watched`, for the `checked` device. Its shared slices have these capacities.
     #[cfg(feature = "compiler")]
-    pub(crate) fn compiled(&self, watched: bool) -> Result<striate_compiler::Kernel> {
-        self.compiled_by(|instance| instance.kernel(watched))
+    pub(crate) fn compiled(&self, watched: bool, shared: &[u64]) -> Result<striate_compiler::Kernel> {
+        self.compiled_by(shared, |instance| instance.kernel(watched))
     }
 
     #[cfg(feature = "compiler")]
     fn compiled_by(
         &self,
+        shared: &[u64],
         build: impl Fn(&Instance) -> Result<striate_compiler::Kernel, Refusal> + Sync,
     ) -> Result<striate_compiler::Kernel> {
         self.require_callees()?;
         let name = self.name();
         let compile = || match self.0.source.instance() {
             Some(instance) => {
+                let instance = Instance { shared_capacities: shared.to_vec(), ..instance };
                 build(&instance).map_err(|refusal| error!(Unsupported, "kernel `{name}`: {refusal}"))
             }
             None => Err(error!(Unsupported, "kernel `{name}` is from another version of Striate")),
@@ -212,8 +229,12 @@ impl Kernel {
     }
 
     /// Its IR for a GPU, with a guard as a last parameter if one is asked for.
-    pub(crate) fn guarded(&self, guard: Option<striate_compiler::Guard>) -> Result<striate_compiler::Kernel> {
-        let compiled = self.compiled(false)?;
+    pub(crate) fn guarded(
+        &self,
+        guard: Option<striate_compiler::Guard>,
+        shared: &[u64],
+    ) -> Result<striate_compiler::Kernel> {
+        let compiled = self.compiled(false, shared)?;
         match guard {
             #[cfg(feature = "compiler")]
             Some(guard) => self.with_room(|| compiled.guarded(guard)),

@@ -45,6 +45,14 @@ impl HostArgument<'_> {
         self.element.bytes() * if self.kind.is_buffer() { self.len } else { 1 }
     }
 
+    /// The bytes of a by-value argument. A buffer has none.
+    #[cfg(feature = "compiler")]
+    pub fn value(&self) -> &[u8] {
+        let host = self.host.filter(|_| !self.kind.is_buffer());
+        // SAFETY: by the invariant of `host`. Nothing writes a by-value argument.
+        host.map_or(&[], |host| unsafe { std::slice::from_raw_parts(host.as_ptr(), self.bytes()) })
+    }
+
     /// The elements, or none if the host cannot reach them.
     ///
     /// # Safety

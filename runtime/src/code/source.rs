@@ -46,6 +46,7 @@ impl Source {
         Some(Instance {
             template: Record::decode(self.record).ok()?.template,
             generics: generics.collect(),
+            shared_capacities: Vec::new(),
             constants: Some(self.constants.to_vec()),
             functions: Some(self.functions.iter().map(Self::instance).collect::<Option<_>>()?),
         })

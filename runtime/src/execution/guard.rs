@@ -51,7 +51,7 @@ impl Queue {
         if job.operands.iter().any(|operand| matches!(operand.data, Data::Output(_))) {
             wait::require_possible("give the launch a `Buffer` to write, and read that with `to_vec_async`")?;
         }
-        let program = self.program(job.kernel, None)?;
+        let program = self.program_for(&job, None)?;
         if job.operands.len() < program.shapes.len() {
             return self.launch_with_log(program, job, count, outlook);
         }
@@ -69,7 +69,7 @@ impl Queue {
         };
 
         let program =
-            self.program(job.kernel, Some(if count.is_some() { Guard::Count } else { Guard::Gate }))?;
+            self.program_for(&job, Some(if count.is_some() { Guard::Count } else { Guard::Gate }))?;
         let memory = self.allocate(2 * RECORD_BYTES, Contents::Any)?;
         let guard = memory.whole().part(0..4);
         match count {

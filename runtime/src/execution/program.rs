@@ -2,7 +2,7 @@
 
 use super::compiling::untimed;
 use super::pace::Cost;
-use super::{Opaque, Queue};
+use super::{Data, Job, Opaque, Queue};
 use crate::base::error;
 use crate::base::lock;
 use crate::{Kernel, Result};
@@ -77,15 +77,36 @@ pub(crate) struct Code {
 }
 
 impl Queue {
-    /// Compiles a kernel as far as its IR, once for each guard.
-    pub(super) fn program(&self, kernel: &'static Kernel, guard: Option<Guard>) -> Result<Arc<Program>> {
-        let key = (kernel.key(), guard);
+    /// The program for a launch. Its shared slices get spare room where the GPU has it, so that few lengths need code of their own.
+    pub(super) fn program_for(&self, job: &Job<'_, '_>, guard: Option<Guard>) -> Result<Arc<Program>> {
+        let lengths = job.kernel.shared_lengths(|position| match job.operands[position].data {
+            Data::Input(bytes) => bytes,
+            _ => &[],
+        });
+        if lengths.is_empty() {
+            return self.program(job.kernel, guard, &[]);
+        }
+        let exact = lock(&self.gpu.programs).get(&(job.kernel.key(), guard, lengths.clone())).cloned();
+        let roomy = lengths.iter().map(|len| len.next_multiple_of((len.next_power_of_two() / 8).max(64)));
+        exact
+            .or_else(|| self.program(job.kernel, guard, &Vec::from_iter(roomy)).ok())
+            .map_or_else(|| self.program(job.kernel, guard, &lengths), Ok)
+    }
+
+    /// Compiles a kernel as far as its IR, once for each guard and each set of capacities of its shared slices.
+    pub(super) fn program(
+        &self,
+        kernel: &'static Kernel,
+        guard: Option<Guard>,
+        shared: &[u64],
+    ) -> Result<Arc<Program>> {
+        let key = (kernel.key(), guard, shared.to_vec());
         if let Some(program) = lock(&self.gpu.programs).get(&key) {
             return Ok(program.clone());
         }
         // Other threads go on launching meanwhile. If two compile the same kernel, one result is kept.
         let program = untimed(self.timeline(), || {
-            let compiled = kernel.guarded(guard)?;
+            let compiled = kernel.guarded(guard, shared)?;
             self.require_support(&compiled)?;
             let mut workarounds =
                 if may_loop(&compiled) { self.rules().workarounds } else { Workarounds::default() };

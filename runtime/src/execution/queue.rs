@@ -13,7 +13,7 @@ use std::time::Duration;
 use striate_compiler::Guard;
 
 /// A kernel's key, and its guard.
-type ProgramKey = (usize, Option<Guard>);
+type ProgramKey = (usize, Option<Guard>, Vec<u64>);
 
 /// Its locks are taken in this order: a buffer's taint, a program's variants, the ring, the timeline, the driver's own.
 pub(super) struct Gpu {

@@ -136,7 +136,7 @@ impl Queue {
     ) -> Result<()> {
         let operands = &mut arguments.map(|(len, data)| Operand { len, data, taint: None });
         self.run(
-            &self.program(kernel, None)?,
+            &self.program(kernel, None, &[])?,
             Job { kernel, dimensions: [items, 1, 1], operands },
             &mut None,
         )?
@@ -151,7 +151,7 @@ impl Queue {
             return Ok(true);
         }
         let (kernel, mut found, mut expected) = (spin::kernel(), TURNS.to_le_bytes(), TURNS);
-        let compiled = kernel.compiled(false)?;
+        let compiled = kernel.compiled(false, &[])?;
         let plain = Bindings::plain(&compiled);
         let unguarded = Arc::new(Program::new(kernel, None, compiled, plain));
         let operands = &mut [Operand { len: 1, data: Data::Output(&mut found), taint: None }];

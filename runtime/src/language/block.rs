@@ -24,7 +24,7 @@ use std::ops::{Deref, DerefMut};
 /// # striate::Result::<()>::Ok(())
 /// ```
 ///
-/// Every thread of a block must reach each [`sync`](Self::sync), [`shared`](Self::shared), [`reduce`](Self::reduce) and scan; a kernel
+/// Every thread of a block must reach each [`sync`](Self::sync), [`shared`](Self::shared), [`reduce`](Self::reduce), scan and subgroup operation; a kernel
 /// in which some might not is a compile error. Blocks run in no order, and one cannot wait for another. The host cannot make a
 /// `Block`, so such a kernel can only be launched.
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +97,58 @@ impl Block {
         match self.0 {}
     }
 
+    /// This thread's number in its subgroup, 0 to 31.
+    ///
+    /// A subgroup is 32 threads in a row on every device. Only a block's last can have fewer.
+    pub fn lane(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The number of this thread's subgroup in the block.
+    pub fn subgroup(self) -> usize {
+        match self.0 {}
+    }
+
+    /// The value of the thread in lane `lane % 32` of this subgroup, or this thread's own if there is none. Each may name another.
+    pub fn subgroup_shuffle<T: Copy>(self, value: T, lane: usize) -> T {
+        match self.0 {}
+    }
+
+    /// The same, where all name one lane.
+    pub fn subgroup_broadcast<T: Copy>(self, value: T, lane: usize) -> T {
+        match self.0 {}
+    }
+
+    /// The subgroup's votes: bit `n` is that of lane `n`.
+    pub fn subgroup_ballot(self, vote: bool) -> u32 {
+        match self.0 {}
+    }
+
+    /// Whether any of the subgroup's votes is true.
+    pub fn subgroup_any(self, vote: bool) -> bool {
+        match self.0 {}
+    }
+
+    /// Whether all are.
+    pub fn subgroup_all(self, vote: bool) -> bool {
+        match self.0 {}
+    }
+
+    /// Combines the subgroup's values, in order, and gives each thread the result. `f` must be associative.
+    pub fn subgroup_reduce<T: Copy>(self, value: T, f: impl Fn(T, T) -> T) -> T {
+        match self.0 {}
+    }
+
+    /// [`inclusive_scan`](Self::inclusive_scan) within the subgroup.
+    pub fn subgroup_inclusive_scan<T: Copy>(self, value: T, f: impl Fn(T, T) -> T) -> T {
+        match self.0 {}
+    }
+
+    /// [`exclusive_scan`](Self::exclusive_scan) within the subgroup.
+    pub fn subgroup_exclusive_scan<T: Copy>(self, value: T, init: T, f: impl Fn(T, T) -> T) -> T {
+        match self.0 {}
+    }
+
     /// This thread's share of the block's tile of a slice: item `i` is element `(index() * ITEMS + i) * size() + thread()`,
     /// or `fill` if the slice ends before that.
     pub fn load_striped<T: Copy, const ITEMS: usize>(self, input: &[T], fill: T) -> [T; ITEMS] {
@@ -126,5 +178,44 @@ impl<T, const LEN: usize> Deref for Shared<T, LEN> {
 impl<T, const LEN: usize> DerefMut for Shared<T, LEN> {
     fn deref_mut(&mut self) -> &mut [T; LEN] {
         &mut self.0
+    }
+}
+
+/// A block kernel's parameter for shared memory whose length the launch gives. It starts as zeros, and is used as a slice.
+///
+/// ```
+/// use striate::SharedSlice;
+/// use striate::prelude::*;
+///
+/// #[kernel(block = 32)]
+/// fn rotate(b: Block, mut copy: SharedSlice<u32>, x: &mut [u32]) {
+///     for i in (b.thread()..x.len()).step_by(32) {
+///         copy[(i + 1) % x.len()] = x[i];
+///     }
+///     b.sync();
+///     for i in (b.thread()..x.len()).step_by(32) {
+///         x[i] = copy[i];
+///     }
+/// }
+///
+/// let mut x = [1, 2, 3];
+/// rotate::blocks(1).launch(&Device::best()?, x.len(), &mut x)?;
+/// assert_eq!(x, [3, 1, 2]);
+/// # striate::Result::<()>::Ok(())
+/// ```
+#[derive(Debug)]
+pub struct SharedSlice<'a, T>(&'a mut [T]);
+
+impl<T> Deref for SharedSlice<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        self.0
+    }
+}
+
+impl<T> DerefMut for SharedSlice<'_, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.0
     }
 }

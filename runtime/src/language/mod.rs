@@ -3,8 +3,12 @@
 mod atomic;
 mod block;
 pub(crate) mod confirm;
+mod dot;
+mod row;
 mod thread;
 
 pub use atomic::AtomicF32;
-pub use block::{Block, Shared};
+pub use block::{Block, Shared, SharedSlice};
+pub use dot::{dot4_i8, dot4_u8};
+pub use row::{Row, RowMut};
 pub use thread::{Extent, Thread, dimensions};

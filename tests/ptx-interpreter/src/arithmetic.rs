@@ -111,6 +111,11 @@ fn integer(name: &str, ty: Type) -> Option<Function> {
         ("mul.hi", U32) => lift!(u32, |a, b| (u64::from(a) * u64::from(b)) >> 32),
         ("mul.hi", S64) => lift!(i64, |a, b| ((i128::from(a) * i128::from(b)) >> 64) as i64),
         ("mul.hi", U64) => lift!(u64, |a, b| ((u128::from(a) * u128::from(b)) >> 64) as u64),
+        ("dp4a.s32", S32) => lift!(i32, |a, b, c| (0..4).fold(c, |sum, byte| {
+            sum.wrapping_add(i32::from((a >> (8 * byte)) as i8) * i32::from((b >> (8 * byte)) as i8))
+        })),
+        ("dp4a.u32", U32) => lift!(u32, |a, b, c| (0..4)
+            .fold(c, |sum, byte| { sum.wrapping_add((a >> (8 * byte) & 255) * (b >> (8 * byte) & 255)) })),
         ("mul.wide", S32) => lift!(i32, |a, b| i64::from(a) * i64::from(b)),
         ("mul.wide", U32) => lift!(u64, |a, b| a * b),
         ("mad.wide", S32) => lift!(i64, |a, b, c| c.wrapping_add(i64::from(a as i32) * i64::from(b as i32))),

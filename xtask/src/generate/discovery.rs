@@ -135,8 +135,14 @@ fn scan(file: &Path, package: &str, generic: &mut BTreeSet<String>) -> Result<Ve
             Ok(record) => {
                 let constants = Some(record.constants(&bytes[start..]).context("a record is cut short")?);
                 let Record { package, file, line, template } = record;
-                let kernel =
-                    Instance { template, generics: Vec::new(), constants, functions: None }.exported();
+                let kernel = Instance {
+                    template,
+                    generics: Vec::new(),
+                    constants,
+                    functions: None,
+                    shared_capacities: Vec::new(),
+                }
+                .exported();
                 let kernel = kernel.map_err(|refusal| anyhow!("the kernel at {file}:{line}: {refusal}"))?;
                 records.push(Found { package, file, line, kernel });
             }

@@ -32,6 +32,12 @@ pub struct Arch {
     pub(super) version: &'static str,
 }
 
+impl Arch {
+    pub(super) fn has_dp4a(self) -> bool {
+        self.capability >= 61
+    }
+}
+
 impl std::str::FromStr for Arch {
     type Err = String;
 

@@ -15,6 +15,9 @@ pub(super) fn apply(out: &mut Assembly, prim: Prim, operands: &[&str], from: Sca
         Shuffle => return super::cooperation::shuffle(out, operands[0], operands[1], ty),
         Mul => format!("mul.lo.{number}"),
         MulHigh => format!("mul.hi.{number}"),
+        DotBytes => {
+            return out.compute(ty, &format!("dp4a.{number}.{number}"), &[operands[0], operands[1], "0"]);
+        }
         Add | Sub | Div | Rem | Sqrt | Neg | Abs | Min | Max => format!("{name}.{number}"),
         And | Or | Xor | Not => format!("{name}.{bits}"),
         Floor => format!("cvt.rmi.{number}.{number}"),

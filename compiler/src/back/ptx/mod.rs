@@ -32,6 +32,8 @@ pub fn entry_name(kernel: &Kernel) -> String {
 
 /// The PTX module of a kernel. [`Layout::ptx`] says how to launch it.
 pub fn module(kernel: &Kernel, arch: Arch) -> String {
+    let expanded = kernel.without_byte_dots().filter(|_| !arch.has_dp4a());
+    let kernel = expanded.as_ref().unwrap_or(kernel);
     let (layout, name) = (Layout::ptx(kernel), entry_name(kernel));
     // A shuffle needs all 32 threads of its warp.
     let function =

@@ -110,7 +110,21 @@ pub fn explain(kernel: &Kernel) -> String {
 
 /// The constant `PRECONDITION`, unless every launch meets it.
 fn precondition(kernel: &Kernel) -> Option<TokenStream> {
-    let function = kernel.precondition()?;
+    let strides = kernel.function().params_with(Purpose::LastStride).into_iter().map(|ParamId(position)| {
+        let position = Literal::u32_unsuffixed(position);
+        quote!(__batch.value::<::core::primitive::u32>(#position).get().0 == 1)
+    });
+    let tests = Vec::from_iter(strides.chain(kernel.precondition().map(indices_fit)));
+    (!tests.is_empty()).then(|| {
+        quote! {
+            const PRECONDITION: ::core::option::Option<fn(&__cpu::Batch<'_>) -> ::core::primitive::bool> =
+                ::core::option::Option::Some(|__batch| #(#tests)&&*);
+        }
+    })
+}
+
+/// A block that gives the result of the kernel's own precondition.
+fn indices_fit(function: &Function) -> TokenStream {
     let body =
         Emitter::scalar(function, &Uniformity::one_lane(function), &Hoisted::default()).entered(quote!());
     let params = function.params().filter(|&(id, _)| {
@@ -118,14 +132,11 @@ fn precondition(kernel: &Kernel) -> Option<TokenStream> {
             .computes(|op| matches!(*op, Op::Len(param) | Op::Load(Place::Argument(param, _)) if param == id))
     });
     let (params, result) = (params.map(|(id, _)| bind(function, id)), values::var_name(function.results[0]));
-    Some(quote! {
-        const PRECONDITION: ::core::option::Option<fn(&__cpu::Batch<'_>) -> ::core::primitive::bool> =
-            ::core::option::Option::Some(|__batch| {
-                #(#params)*
-                let __cursor = __batch.cursor(0, ::core::option::Option::None, false);
-                #body
-                #result.0
-            });
+    quote!({
+        #(#params)*
+        let __cursor = __batch.cursor(0, ::core::option::Option::None, false);
+        #body
+        #result.0
     })
 }
 

@@ -312,6 +312,11 @@ impl Item<'_> {
                 };
                 Expression::Binary { op, left: args[0], right }
             }
+            Prim::DotBytes if ty == Scalar::U32 => math(Math::Dot4U8Packed),
+            Prim::DotBytes => {
+                let [arg, other] = [args[0], args[1]].map(|word| self.bitcast(word, Scalar::U32));
+                Expression::Math { fun: Math::Dot4I8Packed, arg, arg1: Some(other), arg2: None, arg3: None }
+            }
             Prim::Agreed => return self.agreed(operands[0]),
             Prim::Shuffle => return self.shuffle(args[0], args[1], ty),
             Prim::Bitcast => return self.bitcast(args[0], ty),

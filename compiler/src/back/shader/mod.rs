@@ -37,9 +37,12 @@ pub fn compile_with(kernel: &Kernel, bindings: &Bindings) -> Result<Shaders, Str
     validate(&naga::front::wgsl::parse_str(&wgsl).map_err(|error| explain(&error))?)?;
 
     // SPIR-V cannot index a constant. naga would copy a table at each use, so there it is a variable with an initialiser.
-    let (module, info) = if module.constants.is_empty() {
+    // Nor has Vulkan 1.1 a dot product of bytes.
+    let expanded = kernel.without_byte_dots();
+    let (module, info) = if module.constants.is_empty() && expanded.is_none() {
         (module, info)
     } else {
+        let kernel = expanded.as_ref().unwrap_or(kernel);
         let module = module::build(kernel, &Bindings { private_tables: true, ..bindings.clone() });
         let info = validate(&module)?;
         (module, info)

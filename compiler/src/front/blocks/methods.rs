@@ -127,3 +127,83 @@ fn store_striped<T, const ITEMS: usize>(b: Block, output: &mut [T], items: [T; I
         }
     }
 }
+
+/// What a `SharedSlice` parameter starts with.
+fn clear<T>(b: Block, cells: &mut [T]) {
+    let mut first = 0;
+    while first < cells.len() as u32 {
+        let own = first + b.thread() as u32;
+        if own < cells.len() as u32 {
+            cells[own as usize] = b.zero();
+        }
+        first += b.size() as u32;
+    }
+    b.sync();
+}
+
+fn lane(b: Block) -> usize {
+    b.thread() % 32
+}
+
+fn subgroup(b: Block) -> usize {
+    b.thread() / 32
+}
+
+/// The value of another thread of the subgroup. Where fewer than 32 threads can shuffle, it goes through shared memory.
+fn exchange<T>(b: Block, value: T, other: u32) -> T {
+    if b.lanes() >= 32 {
+        return b.shuffle(other & (b.lanes() as u32 - 1), value);
+    }
+    let cells = b.scratch::<T>();
+    cells[b.thread()] = value;
+    b.sync();
+    let found = cells[other as usize];
+    b.sync();
+    found
+}
+
+fn subgroup_shuffle<T>(b: Block, value: T, lane: usize) -> T {
+    let t = b.thread() as u32;
+    let other = t & !31 | lane as u32 & 31;
+    exchange(b, value, if other < b.size() as u32 { other } else { t })
+}
+
+fn subgroup_broadcast<T>(b: Block, value: T, lane: usize) -> T {
+    subgroup_shuffle(b, value, lane)
+}
+
+/// The same tree as the first five steps of `scan`.
+fn subgroup_inclusive_scan<T>(b: Block, mut own: T, f: impl Fn(T, T) -> T) -> T {
+    let (t, mut half) = (b.thread() as u32, 1);
+    while half < 32 {
+        let before = exchange(b, own, if t & half != 0 { (t & !(half - 1)) - 1 } else { t });
+        if t & half != 0 {
+            own = f(before, own);
+        }
+        half <<= 1;
+    }
+    own
+}
+
+fn subgroup_exclusive_scan<T>(b: Block, value: T, init: T, f: impl Fn(T, T) -> T) -> T {
+    let t = b.thread() as u32;
+    let before = exchange(b, subgroup_inclusive_scan(b, value, &f), if t & 31 == 0 { t } else { t - 1 });
+    if t & 31 == 0 { init } else { f(init, before) }
+}
+
+fn subgroup_reduce<T>(b: Block, value: T, f: impl Fn(T, T) -> T) -> T {
+    let last = (b.thread() as u32 | 31).min(b.size() as u32 - 1);
+    exchange(b, subgroup_inclusive_scan(b, value, f), last)
+}
+
+fn subgroup_ballot(b: Block, vote: bool) -> u32 {
+    subgroup_reduce(b, (vote as u32) << (b.thread() as u32 & 31), |p, q| p | q)
+}
+
+fn subgroup_any(b: Block, vote: bool) -> bool {
+    subgroup_ballot(b, vote) != 0
+}
+
+fn subgroup_all(b: Block, vote: bool) -> bool {
+    subgroup_ballot(b, !vote) == 0
+}

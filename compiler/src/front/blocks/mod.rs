@@ -6,20 +6,34 @@ use nanoserde::{DeBin, SerBin};
 use std::sync::OnceLock;
 
 /// Those that users can call.
-pub const METHODS: [&str; 9] =
-    ["x", "y", "z", "shared", "reduce", "inclusive_scan", "exclusive_scan", "load_striped", "store_striped"];
-
-/// What the id of each is a child of.
-pub fn namespace() -> Id {
-    Id::default().child("Block")
-}
+pub const METHODS: &[&str] = &[
+    "x",
+    "y",
+    "z",
+    "shared",
+    "reduce",
+    "inclusive_scan",
+    "exclusive_scan",
+    "load_striped",
+    "store_striped",
+    "lane",
+    "subgroup",
+    "subgroup_shuffle",
+    "subgroup_broadcast",
+    "subgroup_ballot",
+    "subgroup_any",
+    "subgroup_all",
+    "subgroup_reduce",
+    "subgroup_inclusive_scan",
+    "subgroup_exclusive_scan",
+];
 
 /// They are checked once, and kept as bytes, which hold no token.
 pub fn library() -> Library {
     static CHECKED: OnceLock<Vec<u8>> = OnceLock::new();
     let bytes = CHECKED.get_or_init(|| {
         let items = syn::parse_file(include_str!("methods.rs")).expect("the methods of `Block` parse").items;
-        Unit::built_in(namespace(), &items).serialize_bin()
+        Unit::built_in(Id::block_methods(), &items).serialize_bin()
     });
     Library::deserialize_bin(bytes).expect("these bytes were just written")
 }

@@ -71,6 +71,8 @@ impl Checker<'_, '_> {
                     return self.arguments(args, &fields, span).map(|fields| case.value(fields, span));
                 } else if let Some((owner, name)) = self.owner(callee)? {
                     return self.associated_function(callee, owner, name, args);
+                } else if let Some(call) = self.runtime_function(callee, args)? {
+                    return Ok(call);
                 } else if let Some(call) = self.glam_function(path, args)? {
                     return Ok(call);
                 }

@@ -73,11 +73,14 @@ impl Checker<'_, '_> {
             || self.inference.clone().unify(a, b)
     }
 
-    /// Whether a type of the user's has an `impl Deref`, or a generic one that bound.
+    /// Whether a type of the user's or the runtime's has an `impl Deref`, or a generic one that bound.
     pub(super) fn has_deref(&mut self, ty: &Ty) -> bool {
         let ty = self.inference.resolve(ty);
         let could = match ty {
-            Ty::Named(..) => !twin::is_standard(&self.unit.library, &ty),
+            Ty::Named(..) => {
+                !twin::is_standard(&self.unit.library, &ty)
+                    || standard::SLICES.iter().any(|name| ty.as_standard(name).is_some())
+            }
             Ty::Scalar(ty) => ty.is_generic() && !ty.is_number(),
             _ => false,
         };

@@ -7,16 +7,23 @@ use crate::ir::Query;
 impl Checker<'_, '_> {
     /// Whether this is the source of `Block`'s own methods.
     pub(super) fn is_in_block_library(&self) -> bool {
-        self.unit.id == blocks::namespace()
+        self.unit.id == Id::block_methods()
+    }
+
+    /// Takes a function of that source into the library.
+    pub(super) fn use_block_method(&mut self, name: &str) -> Id {
+        let function = Id::block_methods().child(name);
+        if !self.unit.library.functions.contains_key(&function) {
+            self.unit.library.take_from(&[&blocks::library()], vec![function]);
+        }
+        self.uses.push(function);
+        function
     }
 
     pub(super) fn block_method(&mut self, block: Expr, written: &syn::ExprMethodCall) -> Result<Expr> {
         let (name, span) = (written.method.to_string(), Span::of(&written.method));
         if blocks::METHODS.contains(&name.as_str()) {
-            let function = blocks::namespace().child(&name);
-            if !self.unit.library.functions.contains_key(&function) {
-                self.unit.library.take_from(&[&blocks::library()], vec![function]);
-            }
+            let function = self.use_block_method(&name);
             let callee = self.instantiate(function, &[], written.turbofish.as_ref(), span)?;
             let args = self.arguments(&written.args, &callee.params[1..], span)?;
             return self.apply(callee, [block].into_iter().chain(args).collect());

@@ -1,7 +1,7 @@
 //! What a launch can pass.
 
 use super::*;
-use crate::front::Library;
+use crate::front::{Library, standard};
 use crate::ir::Bound;
 
 /// Checks that a launch could pass every parameter.
@@ -60,7 +60,18 @@ fn problem<T>(problem: impl Into<String>, fix: impl Into<String>) -> std::result
 
 /// A kernel that `cooperates` takes a `Block`.
 fn parameter(ty: &Ty, cooperates: bool, library: &Library) -> std::result::Result<(), Problem> {
+    let is_a = |ty: &Ty, name| ty.as_standard(name).is_some();
     match ty {
+        _ if is_a(ty, "SharedSlice") && !cooperates => problem(
+            "only the threads of a block share memory",
+            "take a `Block`, and write `#[kernel(block = N)]`",
+        ),
+        Ty::Ref(target) | Ty::Mut(target) if standard::SLICES.iter().any(|name| is_a(target, name)) => {
+            problem("a launch passes a row or a shared slice by value", "remove the `&`")
+        }
+        _ if is_a(if let Ty::Ref(target) = ty { target } else { ty }, "List") => {
+            problem("a launch lends a list mutably", "write `&mut List<T>`")
+        }
         _ if Bundle::is_parameter(ty, library) => Ok(()),
         Ty::Thread if cooperates => problem(
             "a kernel takes a `Thread` or a `Block`, not both",

@@ -37,6 +37,7 @@ mod patterns;
 mod placeholders;
 mod ranges;
 mod refusal;
+mod runtime_items;
 mod scanner;
 mod scopes;
 mod shapes;

@@ -149,7 +149,7 @@ impl Checker<'_, '_> {
             _ if paths::is_standard(&self.full_names(path)) => {
                 return self.standard_iterator(path, last)?.ok_or_else(|| unknown_type(path)).map(Some);
             }
-            _ => return self.glam_type(path),
+            _ => return self.runtime_type(path)?.map_or_else(|| self.glam_type(path), |ty| Ok(Some(ty))),
         };
         if self.elsewhere.is_none() {
             self.unit.assumptions.same_type(path, meant);

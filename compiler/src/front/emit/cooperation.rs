@@ -122,7 +122,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn shared_array(&mut self, element: &Form, len: Count) -> Flow<Run> {
+    pub(super) fn shared_array(&mut self, element: &Form, len: Count) -> Flow<Run> {
         let run = self.new_array_with(element, len, |array| Array { shared: true, ..array })?;
         Ok(Run { owner: Owner::Variable, ..run })
     }

@@ -32,6 +32,7 @@ fn build<'a>(
         changed: HashSet::new(),
         holders: Vec::new(),
         borrowed: Vec::new(),
+        shared_slices: 0,
         derives: Derives::new(),
         cooperation: Default::default(),
         log: Log::Unused,
@@ -186,19 +187,17 @@ impl Emitter<'_> {
             return Err(self.refuse(problem, "take a slice"));
         }
         let stored = if kind.is_buffer() { form.spaced() } else { form.clone() };
-        let (param, start) = (
-            self.builder.param(Param { name: name.into(), kind, form: stored }),
-            self.builder.int(Scalar::U32, 0),
-        );
+        let (param, start) =
+            (self.builder.param(Param::new(name, kind, stored)), self.builder.int(Scalar::U32, 0));
         Ok(self.in_memory(param, None, start, &form))
     }
 
-    fn by_value(&mut self, name: &str, form: Form) -> Flow<Operand> {
+    pub(super) fn by_value(&mut self, name: &str, form: Form) -> Flow<Operand> {
         let places = self.own_places(name, ParamKind::Value, form)?;
         Ok(self.read(places)?.owned_as(Owner::Frozen))
     }
 
-    fn slice(&mut self, name: &str, element: &Ty, mutable: bool) -> Flow<Operand> {
+    pub(super) fn slice(&mut self, name: &str, element: &Ty, mutable: bool) -> Flow<Operand> {
         self.slice_of(name, element, self.form(element), mutable)
     }
 
@@ -224,7 +223,7 @@ impl Emitter<'_> {
         } else {
             (kind, form.spaced())
         };
-        let param = self.builder.param(Param { name: name.into(), kind, form: stored });
+        let param = self.builder.param(Param::new(name, kind, stored));
         let (start, len) = (
             self.builder.int(Scalar::Usize, 0),
             Len::Value(self.builder.value(Op::Len(param), Scalar::Usize)),
@@ -237,24 +236,6 @@ impl Emitter<'_> {
             owner: Owner::Variable,
         })
         .reference())
-    }
-
-    /// An argument that holds slices, with a parameter for each part. Behind a shared reference none can be written.
-    fn bundle(&mut self, name: &str, ty: &Ty, can_write: bool) -> Flow<Operand> {
-        match Bundle::of(ty, &self.frame().instance.template.library) {
-            None => self.by_value(name, self.form(ty)),
-            Some(Bundle::Slice(element, mutable)) => self.slice(name, &element, mutable && can_write),
-            Some(Bundle::Borrowed(target)) => Ok(self.bundle(name, &target, false)?.reference()),
-            Some(Bundle::Optional(slice)) => {
-                let is_some = self.by_value(&format!("{name}_is_some"), Form::Scalar(Scalar::Bool))?;
-                Ok(Operand::Tuple(vec![is_some, self.bundle(name, &slice, can_write)?]))
-            }
-            Some(Bundle::Fields(fields)) => {
-                let each =
-                    fields.iter().map(|(field, ty)| self.bundle(&format!("{name}_{field}"), ty, can_write));
-                each.collect::<Flow<_>>().map(Operand::Tuple)
-            }
-        }
     }
 
     fn buffer(
@@ -298,7 +279,7 @@ impl Emitter<'_> {
                 "call it for each element",
             ));
         }
-        Ok((self.builder.param(Param { name: name.into(), kind, form: Form::tuple(forms.clone()) }), forms))
+        Ok((self.builder.param(Param::new(name, kind, Form::tuple(forms.clone()))), forms))
     }
 
     fn function_parameter(

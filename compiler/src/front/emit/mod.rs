@@ -15,6 +15,7 @@ mod loops;
 mod numbers;
 mod objects;
 mod operand;
+mod parameters;
 mod patterns;
 mod printing;
 mod quoting;
@@ -86,6 +87,8 @@ struct Emitter<'a> {
     changed: HashSet<Place>,
     /// The buffers that function values borrow. Their code for the CPU does not know where those are among a launch's arguments.
     borrowed: Vec<crate::ir::ParamId>,
+    /// How many of the parameters so far are shared slices.
+    shared_slices: usize,
     /// The variables that hold references.
     holders: Vec<held::Holder>,
     /// What the instance's own generic types must derive.

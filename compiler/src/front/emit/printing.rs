@@ -100,7 +100,7 @@ impl Emitter<'_> {
             return log;
         }
         let form = Form::Scalar(Scalar::U32);
-        let log = self.builder.param(Param { name: "print_log".into(), kind: ParamKind::SliceMut, form });
+        let log = self.builder.param(Param::new("print_log", ParamKind::SliceMut, form));
         if self.log == Log::Unused {
             self.log = Log::At(log);
         }

@@ -113,6 +113,7 @@ table! { |b, x, ty|
 
     opaque(Same) -> Same, FLOAT, b.apply(Opaque, [x[0]]);
     mul_high(Same, Same) -> Same, UNSIGNED, b.apply(MulHigh, [x[0], x[1]]);
+    dot_bytes(Same, Same) -> Same, INTEGER, b.apply(DotBytes, [x[0], x[1]]);
     hardware_exp2(Same) -> Same, FLOAT, b.apply(Exp2, [x[0]]);
     hardware_log2(Same) -> Same, FLOAT, b.apply(Log2, [x[0]]);
     hardware_sin(Same) -> Same, FLOAT, b.apply(Sin, [x[0]]);
@@ -173,7 +174,7 @@ impl Intrinsic {
     /// Whether only the math library may use it.
     #[cfg(feature = "syntax")]
     pub fn is_internal(&self) -> bool {
-        matches!(self.name, "opaque" | "mul_high") || self.name.starts_with("hardware_")
+        matches!(self.name, "opaque" | "mul_high" | "dot_bytes") || self.name.starts_with("hardware_")
     }
 
     /// Whether it is one primitive that a generic number has too.

@@ -25,7 +25,7 @@ mod types;
 pub use glam::Glam;
 #[cfg(feature = "syntax")]
 pub(super) use sources::{Topic, declarations, function};
-pub use types::{TYPES, Type};
+pub use types::{RUNTIME_TYPES, RuntimeType, SLICES, TYPES, Type};
 
 use super::{Id, Ty};
 
@@ -62,6 +62,11 @@ impl Ty {
     /// Whether it is one of those.
     pub fn is_wide(&self) -> bool {
         self.wide_sign().is_some()
+    }
+
+    /// Whether it is the runtime's `Row` or `RowMut`.
+    pub fn is_row(&self) -> bool {
+        self.as_standard("Row").or(self.as_standard("RowMut")).is_some()
     }
 
     /// Whether it is a slice, `str` or a `dyn`.

@@ -142,6 +142,37 @@ struct CharTryFromError;
 #[derive(Clone, Copy, PartialEq)]
 struct TryFromCharError;
 
+#[derive(Clone, Copy)]
+struct NdView<T, const D: usize> {
+    elements: &[T],
+    offset: u32,
+    shape: [usize; D],
+    strides: [u32; D],
+}
+
+struct NdViewMut<T, const D: usize> {
+    elements: &mut [T],
+    offset: u32,
+    shape: [usize; D],
+    strides: [u32; D],
+}
+
+/// The host's says what is wrong, so two cannot be compared here.
+#[derive(Clone, Copy)]
+struct OutOfView;
+
+#[derive(Clone, Copy)]
+struct Row<T>(&[T]);
+
+struct RowMut<T>(&mut [T]);
+
+struct SharedSlice<T>(&mut [T]);
+
+struct List<T> {
+    elements: &mut [T],
+    count: &[AtomicU32],
+}
+
 /// What `_step` does with an item.
 enum Step<U> {
     Yield(U),

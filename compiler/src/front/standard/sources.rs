@@ -1,5 +1,6 @@
 //! Reads the standard library, one topic at a time, and checks a function only once something calls it.
 
+use super::RUNTIME_TYPES;
 use super::glam::{Glam, Swizzle};
 use crate::front::check::Unit;
 use crate::front::{Id, Library, Ty};
@@ -27,6 +28,8 @@ pub enum Topic {
     Ranges,
     Durations,
     Parsing,
+    /// The runtime's views, rows, lists and functions.
+    Parameters,
     Number(Scalar),
     WideArithmetic,
     /// The methods of `i128` if that is true, and else of `u128`; and their traits.
@@ -168,7 +171,7 @@ impl Topic {
             ("u128", Self::Wide(false)),
             ("i128", Self::Wide(true)),
         ];
-        let named = named.into_iter().chain(RANGES.map(|name| (name, Self::Ranges)));
+        let named = named.into_iter().chain(Self::families());
         match *ty {
             Ty::BOOL => Some(Self::Orderings),
             Ty::Scalar(ty) if ty.is_integer() || ty.is_float() => Some(Self::Number(ty)),
@@ -189,7 +192,13 @@ impl Topic {
             ("u128", Self::WideImpls(false)),
             ("i128", Self::WideImpls(true)),
         ];
-        named.into_iter().chain(RANGES.map(|name| (name, Self::Ranges)))
+        named.into_iter().chain(Self::families())
+    }
+
+    /// The types that share a topic, which has both their methods and their traits.
+    fn families() -> impl Iterator<Item = (&'static str, Self)> {
+        let parameters = RUNTIME_TYPES.iter().map(|known| (known.name, Self::Parameters));
+        RANGES.into_iter().map(|name| (name, Self::Ranges)).chain(parameters)
     }
 
     /// Those topics for some types and traits, with glam's.
@@ -215,6 +224,10 @@ impl Topic {
             Self::Ranges => files!(ranges),
             Self::Durations => files!(duration),
             Self::Parsing => files!(parsing),
+            Self::Parameters => {
+                ["NdView", "NdViewMut"].map(|name| files!(views).replace("AnyView", name)).concat()
+                    + &files!(parameters)
+            }
             Self::WideArithmetic => files!(wide_arithmetic),
             Self::Wide(false) => files!(wide wide_unsigned integers unsigned),
             Self::Wide(true) => files!(wide wide_signed integers signed),
@@ -296,7 +309,7 @@ mod tests {
         let atomics = [Scalar::U32, Scalar::I32, Scalar::U64, Scalar::I64].map(Atomic);
         others
             .into_iter()
-            .chain([Ranges, Durations, Parsing, WideArithmetic])
+            .chain([Ranges, Durations, Parsing, Parameters, WideArithmetic])
             .chain([false, true].into_iter().flat_map(|is_signed| [Wide(is_signed), WideImpls(is_signed)]))
             .chain(numbers)
             .chain(atomics)

@@ -31,3 +31,32 @@ types! {
     false: num::ParseIntError, num::ParseFloatError, num::TryFromIntError, array::TryFromSliceError;
     false: char::CharTryFromError, char::TryFromCharError, str::ParseBoolError, str::Utf8Error;
 }
+
+/// One of the structs of `prelude.rs` that are the runtime's, and not `core`'s.
+pub struct RuntimeType {
+    /// Its name.
+    pub name: &'static str,
+    /// How many generic parameters it has: an element, and then a number of dimensions.
+    pub generics: usize,
+}
+
+/// All of those.
+pub const RUNTIME_TYPES: [RuntimeType; 7] = [
+    RuntimeType { name: "NdView", generics: 2 },
+    RuntimeType { name: "NdViewMut", generics: 2 },
+    RuntimeType { name: "OutOfView", generics: 0 },
+    RuntimeType { name: "Row", generics: 1 },
+    RuntimeType { name: "RowMut", generics: 1 },
+    RuntimeType { name: "List", generics: 1 },
+    RuntimeType { name: "SharedSlice", generics: 1 },
+];
+
+/// Those that dereference to a slice.
+pub const SLICES: [&str; 3] = ["Row", "RowMut", "SharedSlice"];
+
+impl RuntimeType {
+    /// The one that a type is.
+    pub fn of(ty: &super::Ty) -> Option<&'static Self> {
+        RUNTIME_TYPES.iter().find(|known| ty.as_standard(known.name).is_some())
+    }
+}

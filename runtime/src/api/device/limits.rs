@@ -20,8 +20,10 @@ impl Device {
     pub(super) fn require_support(&self, kernel: &Kernel) -> Result<()> {
         match &self.0 {
             Backend::Cpu(_) => kernel.require_callees(),
-            Backend::Checked => kernel.compiled(true).map(drop),
-            Backend::Gpu(queue) => queue.require_support(&kernel.compiled(false)?),
+            Backend::Checked => kernel.compiled(true, &[]).map(drop),
+            Backend::Gpu(queue) => {
+                queue.require_support(&kernel.compiled(false, &kernel.shared_lengths(|_| &[]))?)
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ pub use uninit::Uninit;
 use crate::api::buffer::Storage;
 use crate::base::error;
 use crate::elements::element;
-use crate::execution::fault::Outlook;
+use crate::execution::fault::{Outlook, report};
 use crate::execution::{Queue, Region};
 use crate::simd::Spaced;
 use crate::{Device, Element, Result, Storable};
@@ -94,6 +94,20 @@ impl<'a> Place<'a> {
     #[inline]
     pub fn has_values<T: Storable>(self) -> bool {
         !T::IS_PLAIN && self.storage.is_none()
+    }
+
+    /// Panics, as indexing does, unless these bytes can be seen as the elements and no fault has left them.
+    #[inline]
+    #[track_caller]
+    fn require_on_host<T: Storable>(self, bytes: &[u8]) {
+        assert!(
+            T::IS_PLAIN && !self.is_on_gpu() && bytes.as_ptr().cast::<T>().is_aligned(),
+            "the host cannot index this buffer on `{}`: copy it with `to_vec`, and make a view of that",
+            self.device().spec()
+        );
+        if let Err(fault) = report(&self.outlook()) {
+            panic!("{fault}");
+        }
     }
 
     /// The queue and the part of its memory, if that is where the elements, of this size, are.
@@ -179,12 +193,24 @@ impl<'a, T: Storable> View<'a, T> {
     }
 
     #[inline]
-    fn of_host(elements: &'a [T]) -> Self {
+    pub(crate) fn of_host(elements: &'a [T]) -> Self {
         let place = Place { storage: None, offset: 0, len: elements.len() };
         match element::bytes(elements) {
             Some(bytes) => Self::new(bytes, place),
             None => Self { host: &[], values: elements, place },
         }
+    }
+
+    /// The elements, for the host to index.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn on_host(self) -> &'a [T] {
+        if self.place.has_values::<T>() {
+            return self.values;
+        }
+        self.place.require_on_host::<T>(self.host);
+        // SAFETY: the bytes are those of this many plain elements, and are aligned for them.
+        unsafe { std::slice::from_raw_parts(self.host.as_ptr().cast(), self.place.len) }
     }
 
     /// The same view.
@@ -226,12 +252,24 @@ impl<'a, T: Storable> ViewMut<'a, T> {
     }
 
     #[inline]
-    fn of_host(elements: &'a mut [T]) -> Self {
+    pub(crate) fn of_host(elements: &'a mut [T]) -> Self {
         let place = Place { storage: None, offset: 0, len: elements.len() };
         match element::bytes_mut(elements) {
             Ok(bytes) => Self::new(bytes, place),
             Err(values) => Self { host: &mut [], values, place },
         }
+    }
+
+    /// The elements, for the host to index.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn on_host(&mut self) -> &mut [T] {
+        if self.place.has_values::<T>() {
+            return self.values;
+        }
+        self.place.require_on_host::<T>(self.host);
+        // SAFETY: the bytes are those of this many plain elements, and are aligned for them.
+        unsafe { std::slice::from_raw_parts_mut(self.host.as_mut_ptr().cast(), self.place.len) }
     }
 
     /// A shared view of the same elements.

@@ -16,12 +16,16 @@ use std::sync::{Arc, Mutex};
 use striate_compiler::passes::{lower, phases};
 
 pub(crate) fn run(launch: &Launch<'_>) -> Result<()> {
-    static COMPILED: Mutex<BTreeMap<usize, Arc<phases::Phased>>> = Mutex::new(BTreeMap::new());
-    let known = lock(&COMPILED).get(&launch.kernel.key()).cloned();
+    /// A kernel, and the capacities of its shared slices.
+    type Key = (usize, Vec<u64>);
+    static COMPILED: Mutex<BTreeMap<Key, Arc<phases::Phased>>> = Mutex::new(BTreeMap::new());
+    let lengths = launch.kernel.shared_lengths(|position| launch.arguments[position].value());
+    let key = (launch.kernel.key(), Vec::from_iter(lengths.into_iter().map(u64::next_power_of_two)));
+    let known = lock(&COMPILED).get(&key).cloned();
     let compiled = match known {
         Some(compiled) => compiled,
         None => {
-            let compiled = launch.kernel.compiled(true)?;
+            let compiled = launch.kernel.compiled(true, &key.1)?;
             dump::write(launch.kernel, "checked.ir", compiled.function().to_string().as_bytes())?;
             let function = compiled.function();
             let split = launch.kernel.with_room(|| {
@@ -31,7 +35,7 @@ pub(crate) fn run(launch: &Launch<'_>) -> Result<()> {
                     function.clone()
                 })
             })?;
-            lock(&COMPILED).entry(launch.kernel.key()).or_insert(Arc::new(split)).clone()
+            lock(&COMPILED).entry(key).or_insert(Arc::new(split)).clone()
         }
     };
     match &compiled.function.prints[..] {

@@ -289,6 +289,24 @@ impl<S: Width, const K: usize> Gang<u32, S, K> {
     }
 }
 
+macro_rules! dots {
+    ($($word:ty: $shorts:ident),*) => {$(
+        impl<S: Width, const K: usize> Gang<$word, S, K> {
+            /// The primitive `dot_bytes` in each lane: that of the even bytes and that of the odd ones, each widened in place.
+            #[inline(always)]
+            pub fn dot_bytes(self, b: Self) -> Self {
+                Gang(self.0, each!(k => {
+                    let a: <S::Level as Simd>::$shorts = self.1[k][0].bitcast();
+                    let b: <S::Level as Simd>::$shorts = b.1[k][0].bitcast();
+                    let even = S::Level::dot_pairs(((a << 8u32) >> 8u32).bitcast(), ((b << 8u32) >> 8u32).bitcast());
+                    [(even + S::Level::dot_pairs((a >> 8u32).bitcast(), (b >> 8u32).bitcast())).bitcast()]
+                }))
+            }
+        }
+    )*};
+}
+dots!(u32: U16s, i32: I16s);
+
 impl<S: Width, const K: usize> Mask<S, K> {
     /// `a` in the lanes that are set, and `b` in the others.
     #[inline(always)]

@@ -190,6 +190,20 @@ impl One<u32> {
     }
 }
 
+macro_rules! dots {
+    ($($word:ty),*) => {$(
+        impl One<$word> {
+            /// The primitive `dot_bytes`.
+            #[inline(always)]
+            pub fn dot_bytes(self, b: Self) -> Self {
+                let product = |above: u32| (self.0 << above >> 24) * (b.0 << above >> 24);
+                One(product(0) + product(8) + product(16) + product(24))
+            }
+        }
+    )*};
+}
+dots!(u32, i32);
+
 impl One<u16> {
     /// The primitive `mul_high`.
     #[inline(always)]

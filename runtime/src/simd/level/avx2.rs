@@ -92,6 +92,12 @@ impl Level for Avx2 {
     }
 
     #[inline(always)]
+    fn dot_pairs(a: Self::I16s, b: Self::I16s) -> Self::I32s {
+        // SAFETY: the vectors prove AVX2.
+        unsafe { _mm256_madd_epi16(a.into(), b.into()) }.simd_into(a.token())
+    }
+
+    #[inline(always)]
     unsafe fn gather(words: *const u32, indices: Self::U32s) -> Self::U32s {
         let base = words.wrapping_add(BIAS as usize).cast();
         // SAFETY: the vector proves AVX2, and the caller vouches for the addresses.

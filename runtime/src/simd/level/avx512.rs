@@ -114,6 +114,12 @@ impl Level for Avx512 {
     }
 
     #[inline(always)]
+    fn dot_pairs(a: Self::I16s, b: Self::I16s) -> Self::I32s {
+        // SAFETY: the vectors prove AVX-512.
+        U32x16(unsafe { _mm512_madd_epi16(a.0, b.0) }).bitcast()
+    }
+
+    #[inline(always)]
     unsafe fn gather(words: *const u32, indices: Self::U32s) -> Self::U32s {
         let base = words.wrapping_add(BIAS as usize).cast();
         // SAFETY: the vector proves AVX-512, and the caller vouches for the addresses.

@@ -122,6 +122,13 @@ pub trait Level: Simd {
     /// The same for `u16`s.
     fn mul_high_u16(a: Self::U16s, b: Self::U16s) -> Self::U16s;
 
+    /// In each word, the sum of the products of its two `i16`s.
+    #[inline(always)]
+    fn dot_pairs(a: Self::I16s, b: Self::I16s) -> Self::I32s {
+        let (a, b) = (a.bitcast::<Self::I32s>(), b.bitcast::<Self::I32s>());
+        ((a << 16u32) >> 16u32) * ((b << 16u32) >> 16u32) + (a >> 16u32) * (b >> 16u32)
+    }
+
     /// The word at each index.
     ///
     /// # Safety

@@ -7,7 +7,7 @@
 //! the same name, put at one place in that order.
 
 use super::*;
-use crate::front::standard::{Glam, TYPES};
+use crate::front::standard::{Glam, RuntimeType, TYPES};
 use crate::ir::Bound;
 use quote::{format_ident, quote_spanned};
 
@@ -63,6 +63,17 @@ fn family(ty: &Ty) -> Option<(TokenStream, TokenStream)> {
         _ if Glam::of(ty).is_some() => {
             let marker = glam::marker(Glam::of(ty)?);
             (quote!(__T: __confirm::glam::Is<#marker>), quote!(__T))
+        }
+        _ if RuntimeType::of(ty).is_some() => {
+            let RuntimeType { name, generics } = RuntimeType::of(ty)?;
+            let name = format_ident!("{name}");
+            let params = [quote!(__T: __cpu::Storable), quote!(const __D: ::core::primitive::usize)];
+            let (params, arguments) = (&params[..*generics], &[quote!(__T), quote!(__D)][..*generics]);
+            match &*name.to_string() {
+                "List" => (quote!(__T: __cpu::Element), quote!(__cpu::List<__T>)),
+                "OutOfView" => (quote!(), quote!(__cpu::OutOfView)),
+                _ => (quote!(#(#params),*), quote!(__cpu::#name<'_, #(#arguments),*>)),
+            }
         }
         Ty::Named(Id(id), _) => match TYPES.iter().find(|known| ty.as_standard(known.name).is_some()) {
             Some(known) => {
