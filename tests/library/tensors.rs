@@ -163,3 +163,20 @@ fn bad_shapes_and_axes_are_refused() {
         Ok(())
     });
 }
+
+#[test]
+fn a_kernel_takes_a_tensor_where_it_lies() {
+    #[kernel(scalar)]
+    fn corners(x: NdView<i32, 2>, out: &mut [i32; 2]) {
+        *out = [x[[0, 1]], x[[2, 0]]];
+    }
+    on_every_device(|device| {
+        let x =
+            Tensor::from_slice(device, &[3, 3], &[1, 2, 3, 4, 5, 6, 7, 8, 9])?.slice(0, 1..)?.transpose()?;
+        let mut found = [[0; 2]];
+        corners::launch(device, x.nd_view()?, &mut found)?;
+        assert_eq!(found, [[7, 6]]);
+        assert!(matches!(x.nd_view::<3>(), Err(Error::LengthMismatch { .. })));
+        Ok(())
+    });
+}

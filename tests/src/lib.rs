@@ -58,6 +58,10 @@ struct Wgpu;
 struct Blocks;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/views.md")]
+struct Views;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/cuda.md")]
 struct Cuda;
 

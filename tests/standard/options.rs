@@ -98,6 +98,11 @@ cases! { methods_of_result, &[], rows(),
         };
     }
     a.is_ok() as u32 + 2 * a.is_err() as u32,
+    outcome([a, b, Ok(n)].into_iter().inspect(|x| _ = note(outcome(*x))).sum()),
+    outcome([a, b].into_iter().product()),
+    code([a.ok(), b.ok()].into_iter().sum()),
+    code([a.ok(), b.ok()].iter().map(Option::as_ref).product()),
+    [n, !n, 7].map(std::num::Wrapping).iter().product::<std::num::Wrapping<u32>>().0,
     a.is_ok_and(|x| note(x) == 12) as u32,
     a.is_err_and(|x| note(x) == 11) as u32,
     mix(code(a.ok()), code(a.err())),

@@ -2,11 +2,20 @@
 
 use super::{Layout, Tensor};
 use std::ops::{Bound, RangeBounds};
-use striate::{Error, Number, Result};
+use striate::{Error, NdView, Number, Result};
 
 impl<T: Number> Tensor<T> {
     pub(super) fn laid_out(&self, layout: Layout) -> Self {
         Self { buffer: self.buffer.clone(), layout }
+    }
+
+    /// The entries where they lie, for a kernel that takes an [`NdView`] or a [`Row`](striate::Row). `D` is the number of axes.
+    pub fn nd_view<const D: usize>(&self) -> Result<NdView<'_, T, D>> {
+        let shape = self.shape().try_into().map_err(|_| {
+            Error::length_mismatch(format!("a tensor of {:?} is no view of {D} dimensions", self.shape()))
+        })?;
+        let strides = std::array::from_fn(|axis| self.strides()[axis].cast_signed());
+        NdView::with_strides(&*self.buffer, self.layout.span().start, shape, strides)
     }
 
     /// The entries whose index along an axis is in a range.

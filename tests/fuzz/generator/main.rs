@@ -5,6 +5,7 @@
 mod blocks;
 mod cursors;
 mod expressions;
+mod handles;
 mod items;
 mod large;
 mod numbers;

@@ -48,7 +48,7 @@ const LEADING: [&[Feature]; 12] = [
     &[Feature::Barriers],
     &[Feature::Large],
     &[Feature::Floats],
-    &[],
+    &[Feature::Handles],
     &[Feature::Collectives],
     &[Feature::MixedCells, Feature::Variants],
     &[Feature::LostValues],
@@ -109,7 +109,13 @@ impl Generator {
         if self.has(Feature::Iterators) {
             text += crate::cursors::ITERATORS;
         }
-        if self.has(Feature::Slices) || self.has(Feature::Iterators) {
+        if self.has(Feature::Handles) {
+            text += crate::handles::ITEMS;
+        }
+        if [Feature::Slices, Feature::Iterators, Feature::Handles]
+            .into_iter()
+            .any(|feature| self.has(feature))
+        {
             text += "#[kernel]\nconst WORDS: [u32; 4] = [3, 1, 4, 1];\n";
         }
         text += &self.types();

@@ -20,6 +20,8 @@ pub enum Feature {
     GenericHelpers,
     GenericKernel,
     Halves,
+    /// References that are pointed elsewhere, `dyn`s, ranges as values and the like.
+    Handles,
     Helpers,
     /// Iterators and closures that keep a state.
     Iterators,
@@ -53,15 +55,16 @@ impl Feature {
         [Self::Barriers, Self::Collectives, Self::LostValues, Self::SharedMemory];
 
     /// Those that make the most code.
-    pub const LENGTHY: [Self; 4] = [Self::Iterators, Self::MixedCells, Self::Traits, Self::Variants];
+    pub const LENGTHY: [Self; 5] =
+        [Self::Handles, Self::Iterators, Self::MixedCells, Self::Traits, Self::Variants];
 
     /// Those that any kernel may draw.
     #[rustfmt::skip]
-    pub const GENERAL: [Self; 28] = {
+    pub const GENERAL: [Self; 29] = {
         use Feature::*;
         [
             Arrays, Cells, Closures, Constants, Enums, Faults, Floats, GenericHelpers, GenericKernel, Halves,
-            Helpers, Iterators, Large, Methods, MixedCells, Narrow, Ops, Options, References, SharedStores,
+            Handles, Helpers, Iterators, Large, Methods, MixedCells, Narrow, Ops, Options, References, SharedStores,
             Sizes, Slices, Structs, Traits, Tuples, Values, Variants, Wide,
         ]
     };

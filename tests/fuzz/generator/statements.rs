@@ -142,6 +142,7 @@ impl Generator {
                     None => self.local(&Type::Slice, &part),
                 })
             }
+            Feature::Handles => Some(self.statement_with_handles()),
             Feature::Iterators => Some(self.iteration()),
             Feature::Variants => self.question().or_else(|| self.variant_edit()),
             Feature::Large if self.scope.in_kernel => Some(self.statement_with_large()),

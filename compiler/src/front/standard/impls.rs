@@ -261,6 +261,62 @@ impl<T: Number> Product<&T> for T {
     }
 }
 
+impl<U, T: Sum<U>> Sum<Option<U>> for Option<T> {
+    fn sum(items: Iter<Option<U>>) -> Self {
+        let mut is_whole = true;
+        let total = T::sum(items.inspect(|item| is_whole = item.is_some()).map_while(|item| item));
+        is_whole.then_some(total)
+    }
+}
+
+impl<U, E, T: Sum<U>> Sum<Result<U, E>> for Result<T, E> {
+    fn sum(items: Iter<Result<U, E>>) -> Self {
+        let mut failure = None;
+        let total = T::sum(items.map_while(|item| item.map_err(|error| failure = Some(error)).ok()));
+        failure.map_or(Ok(total), Err)
+    }
+}
+
+impl<T: Integer> Sum for Wrapping<T> {
+    fn sum(items: Iter<Self>) -> Self {
+        items.fold(Wrapping(_sum_start::<T>()), |total, item| total + item)
+    }
+}
+
+impl<T: Integer> Sum<&Wrapping<T>> for Wrapping<T> {
+    fn sum(items: Iter<&Self>) -> Self {
+        items.copied().sum()
+    }
+}
+
+impl<U, T: Product<U>> Product<Option<U>> for Option<T> {
+    fn product(items: Iter<Option<U>>) -> Self {
+        let mut is_whole = true;
+        let total = T::product(items.inspect(|item| is_whole = item.is_some()).map_while(|item| item));
+        is_whole.then_some(total)
+    }
+}
+
+impl<U, E, T: Product<U>> Product<Result<U, E>> for Result<T, E> {
+    fn product(items: Iter<Result<U, E>>) -> Self {
+        let mut failure = None;
+        let total = T::product(items.map_while(|item| item.map_err(|error| failure = Some(error)).ok()));
+        failure.map_or(Ok(total), Err)
+    }
+}
+
+impl<T: Integer> Product for Wrapping<T> {
+    fn product(items: Iter<Self>) -> Self {
+        items.fold(Wrapping(_product_start::<T>()), |total, item| total * item)
+    }
+}
+
+impl<T: Integer> Product<&Wrapping<T>> for Wrapping<T> {
+    fn product(items: Iter<&Self>) -> Self {
+        items.copied().product()
+    }
+}
+
 impl<T> Try for Option<T> {
     type Output = T;
 
