@@ -5,6 +5,7 @@ pub mod kernels;
 pub mod naive;
 pub mod ray_tracer;
 pub mod scaling;
+pub mod tiled;
 pub mod timing;
 
 use anyhow::{Result, ensure};

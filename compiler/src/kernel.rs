@@ -32,6 +32,8 @@ pub struct Kernel {
     precondition: Option<Precondition>,
     tuning: Tuning,
     fast_math: bool,
+    /// Whether it has been changed to suit some launches.
+    is_specialised: bool,
 }
 
 impl Kernel {
@@ -46,7 +48,7 @@ impl Kernel {
         {
             return Err(format!("a barrier has moved under a condition in\n{function}"));
         }
-        Ok(Self { function, precondition, tuning, fast_math })
+        Ok(Self { function, precondition, tuning, fast_math, is_specialised: false })
     }
 
     /// The closed function.
@@ -59,17 +61,38 @@ impl Kernel {
         self.precondition.as_ref().map(|precondition| &precondition.test)
     }
 
-    /// The kernel for launches that meet the precondition, and in which the last stride of each view is one.
+    /// Whether it has a precondition, and a launch on a GPU meets it. `input` gives the bits of a length, an extent, or the part
+    /// of an argument at an offset.
+    pub fn meets_precondition(&self, input: impl Fn(&Op, u32) -> u64) -> bool {
+        self.precondition.as_ref().is_some_and(|precondition| precondition.is_met(input))
+    }
+
+    /// The kernel for launches that meet the precondition. It has the same fault sites.
     #[cfg(feature = "generate")]
     pub fn assuming_precondition(&self) -> Self {
-        let function = match &self.precondition {
-            Some(met) => passes::close_assuming(met, &self.function),
-            None => self.function.clone(),
-        };
-        let strides = function.params_with(Purpose::LastStride);
-        let function =
-            if strides.is_empty() { function } else { passes::with_unit_strides(&function, &strides) };
-        Self { function, precondition: None, ..*self }
+        match &self.precondition {
+            Some(met) => self.specialised(passes::close_assuming(met, &self.function)),
+            None => self.clone(),
+        }
+    }
+
+    /// The kernel for launches in which the last stride of each view is one.
+    #[cfg(feature = "syntax")]
+    pub(crate) fn with_unit_strides(self) -> Self {
+        match &self.function.params_with(Purpose::LastStride)[..] {
+            [] => self,
+            strides => self.specialised(passes::with_unit_strides(&self.function, strides)),
+        }
+    }
+
+    #[cfg(feature = "generate")]
+    fn specialised(&self, function: Function) -> Self {
+        Self { function, precondition: None, is_specialised: true, ..*self }
+    }
+
+    /// Whether it has been changed to suit some launches, so that code which was written for all does not stand for it.
+    pub fn is_specialised(&self) -> bool {
+        self.is_specialised
     }
 
     /// The kernel with its dot products of bytes written out, if it has any.
@@ -77,7 +100,7 @@ impl Kernel {
     pub(crate) fn without_byte_dots(&self) -> Option<Self> {
         let function = passes::byte_dots::expand(&self.function)?;
         let tuning = Tuning { items: Some(Count::Fixed(self.items_per_thread().into())), ..self.tuning };
-        Some(Self { function, precondition: None, tuning, ..*self })
+        Some(Self { tuning, ..self.specialised(function) })
     }
 
     /// The same kernel for a GPU, with a last parameter, `guard: &[u32]`, whose first element says which items run.
@@ -87,7 +110,7 @@ impl Kernel {
     #[cfg(feature = "generate")]
     pub fn guarded(&self, guard: Guard) -> Self {
         let tuning = Tuning { items: Some(Count::Fixed(self.items_per_thread().into())), ..self.tuning };
-        Self { function: passes::guarding::guard(&self.function, guard), precondition: None, tuning, ..*self }
+        Self { tuning, ..self.specialised(passes::guarding::guard(&self.function, guard)) }
     }
 
     /// How many items each thread of a GPU runs.
@@ -156,6 +179,11 @@ impl Kernel {
     /// Whether it asks `Thread` one of these.
     pub fn asks(&self, queries: &[Query]) -> bool {
         self.function.computes(|op| matches!(op, Op::Thread(query) if queries.contains(query)))
+    }
+
+    /// Whether its items ask for their `x`, `y` or `z`.
+    pub fn has_coordinates(&self) -> bool {
+        self.asks(&[Query::X, Query::Y, Query::Z])
     }
 
     /// Whether its results can depend on what this buffer held before the launch.

@@ -1,5 +1,6 @@
 //! Views of one to four dimensions.
 
+use ndarray::{Array2, Axis, Slice};
 use striate::prelude::*;
 use striate::{Error, OutOfView};
 use striate_tests::*;
@@ -136,12 +137,12 @@ fn a_fault_names_the_axis() {
 
 #[test]
 fn an_ndarray_is_viewed_where_it_lies() {
-    let matrix = ndarray::Array2::from_shape_fn((3, 40), |(i, j)| (100 * i + j) as u32);
-    let turned = matrix.slice(ndarray::s![..;-1, ..]).reversed_axes();
-    assert!(NdView::<u32, 2>::try_from(matrix.slice(ndarray::s![.., 1..])).is_err());
+    let matrix = Array2::from_shape_fn((3, 40), |(i, j)| (100 * i + j) as u32);
+    let turned = matrix.slice_axis(Axis(0), Slice::new(0, None, -1)).reversed_axes();
+    assert!(NdView::<u32, 2>::try_from(matrix.slice_axis(Axis(1), (1..).into())).is_err());
     assert!(NdView::<u32, 3>::try_from(matrix.view()).is_err());
     on_devices_and_checked(&[], |device| {
-        let mut found = ndarray::Array2::<u32>::zeros((40, 3));
+        let mut found = Array2::<u32>::zeros((40, 3));
         copy::over([3, 40]).launch(device, turned.try_into()?, found.view_mut().try_into()?)?;
         assert_eq!(found, turned);
         Ok(())

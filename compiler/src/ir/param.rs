@@ -32,6 +32,8 @@ pub enum Purpose {
     LastStride,
     /// The length of a shared slice, for which a GPU's code must have room.
     SharedLength,
+    /// The slice whose first word says which items run.
+    Guard,
 }
 
 impl super::Function {

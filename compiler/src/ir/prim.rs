@@ -63,6 +63,10 @@ prims! {
     Sin: "sin", 1, Float;
     /// A GPU's own approximation of the cosine.
     Cos: "cos", 1, Float;
+    /// PTX only: the `f32` that the bits of an `f16`, in a `u32`, stand for.
+    WidenHalf: "widen_half", 1, Integer;
+    /// The reverse, rounded to nearest.
+    NarrowHalf: "narrow_half", 1, Float;
     /// `a as` the value's type.
     Cast: "cast", 1, Any;
     /// The bits of a float as an unsigned integer, or the reverse.
@@ -148,6 +152,8 @@ impl Prim {
             && match self {
                 Cast => ty.is_number() && result.is_number(),
                 Bitcast => ty.bits() == result.bits() && ty.is_integer() != result.is_integer(),
+                WidenHalf => (ty, result) == (Scalar::U32, Scalar::F32),
+                NarrowHalf => (ty, result) == (Scalar::F32, Scalar::U32),
                 Select => operands == [Scalar::Bool, result, result],
                 Shuffle => operands == [Scalar::U32, result],
                 _ => {
@@ -166,6 +172,8 @@ impl Prim {
             Select => operand(if a.bits != 0 { 1 } else { 2 }),
             Shuffle => b,
             Bitcast | Agreed => Const { ty: result, bits: a.bits },
+            WidenHalf => Const::from_float(result, Const { ty: Scalar::F16, bits: a.bits }.float()),
+            NarrowHalf => Const { ty: result, bits: Const::from_float(Scalar::F16, a.float()).bits },
             Cast if !a.ty.is_integer() => Const::from_float(result, a.float()),
             Cast => Const::from_int(result, a.int()),
             Neg => Const { ty: result, bits: a.bits ^ 1 << (result.bits() - 1) },

@@ -10,7 +10,7 @@ const LEAST_UNFLUSHED: f32 = 1e-30;
 pub(super) fn add(new: &mut Builder, target: Target, place: Place, addend: Value) -> Value {
     let (found, done, float) = (Place::Var(new.var(U32)), new.label(), new.bitcast(addend, F32));
     new.open();
-    if target == Target::Ptx {
+    if target.is_ptx() {
         // PTX has the instruction, but it flushes subnormal numbers.
         let (least, size) =
             (new.constant(Const::from_float(F32, LEAST_UNFLUSHED.into())), new.apply(Abs, [float]));

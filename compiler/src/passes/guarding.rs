@@ -20,6 +20,7 @@ impl Rewrite for Guarding {
     fn function(&mut self, rebuild: &mut Rebuild<'_>) {
         let (old, new) = (rebuild.old, &mut *rebuild.new);
         let slice = new.param(Param::new("guard", ParamKind::Slice, Form::Scalar(U32)));
+        new.set_purpose(slice, Purpose::Guard);
         let zero = new.int(U32, 0);
         let word = new.load(Place::Element(slice, zero, Part { offset: zero, ty: U32 }));
         let below = match self.guard {

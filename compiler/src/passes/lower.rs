@@ -15,7 +15,10 @@ use crate::ir::{Prim::*, Scalar::*, *};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
     /// NVIDIA's PTX.
-    Ptx,
+    Ptx {
+        /// Whether the entry point tells an item its `x`, `y` and `z`.
+        has_coordinates: bool,
+    },
     /// WGSL and SPIR-V.
     Shader {
         /// Whether the kernel leaves its arithmetic to the driver.
@@ -31,15 +34,19 @@ pub enum Target {
 pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Function {
     let keeps_opaque = matches!(target, Target::Shader { fast_math: true, .. });
     let settled = Settle { on_gpu: true, keeps_opaque, lanes }.run(function);
-    let mut function = super::quotes::split(write_out_loops(settled, Limits::GPU));
-    if target != Target::Ptx && deferred_faults::suits(&function) {
+    let mut function = super::quotes::split(write_out_loops(
+        settled,
+        if target.is_ptx() { Limits::PTX } else { Limits::GPU },
+    ));
+    if !target.is_ptx() && deferred_faults::suits(&function) {
         function = deferred_faults::defer(&function);
     } else if !function.sites.is_empty() {
-        function =
-            polling::poll(if function.threads.is_some() { survival::survive(&function) } else { function });
+        // In PTX a thread may exit while others wait at a barrier.
+        let survives = function.threads.is_some() && !target.is_ptx();
+        function = polling::poll(if survives { survival::survive(&function) } else { function }, survives);
     }
     let function = optimize(target.rewrite(&function));
-    if target == Target::Ptx { function } else { parting::part(function) }
+    if target.is_ptx() { function } else { parting::part(function) }
 }
 
 /// Settles what the IR leaves to the kind of device, for the CPU.
@@ -85,7 +92,10 @@ impl Rewrite for Target {
         let Definition { op, ty, .. } = &rebuild.old[value];
         let new = match op {
             Op::Thread(query @ (Query::X | Query::Y | Query::Z))
-                if !matches!(self, Self::Shader { has_coordinates: true, .. }) =>
+                if !matches!(
+                    self,
+                    Self::Shader { has_coordinates: true, .. } | Self::Ptx { has_coordinates: true }
+                ) =>
             {
                 coordinate(rebuild.new, *query)
             }
@@ -99,6 +109,12 @@ impl Rewrite for Target {
             {
                 let (from, operand) = (rebuild.old[operands[0]].ty, rebuild.value(operands[0]));
                 match prim {
+                    Cast if from == F16 && self.is_ptx() => {
+                        rebuild.new.value(Op::Apply(WidenHalf, vec![operand]), F32)
+                    }
+                    Cast if *ty == F16 && self.is_ptx() => {
+                        rebuild.new.value(Op::Apply(NarrowHalf, vec![operand]), U32)
+                    }
                     Cast if from.is_half() => halves::widen(rebuild.new, from, operand),
                     Cast => halves::narrow(rebuild.new, *ty, operand),
                     _ => operand,
@@ -115,8 +131,12 @@ impl Rewrite for Target {
 }
 
 impl Target {
+    pub(super) fn is_ptx(self) -> bool {
+        matches!(self, Self::Ptx { .. })
+    }
+
     fn apply(self, new: &mut Builder, prim: Prim, operands: Vec<Value>, ty: Scalar) -> Value {
-        let (from, shader) = (new.ty(operands[0]), self != Self::Ptx);
+        let (from, shader) = (new.ty(operands[0]), !self.is_ptx());
         match (prim, &operands[..]) {
             (Cast, &[a]) if from.is_float() && ty.is_integer() => self.saturate(new, a, ty),
             (Rem, &[a, b]) if from.is_float() => float_remainder::expand(new, a, b),
@@ -162,7 +182,7 @@ impl Target {
     fn saturate(self, new: &mut Builder, a: Value, ty: Scalar) -> Value {
         let (from, register) = (new.ty(a), ty.promoted());
         let mut result = new.cast(a, register);
-        if self != Self::Ptx {
+        if !self.is_ptx() {
             let (floor, ceiling) = (new.int(from, ty.min()), new.int(from, ty.max() + 1));
             let (below, above) = (new.apply(Le, [a, floor]), new.apply(Le, [ceiling, a]));
             let (least, greatest) = (new.int(register, ty.min()), new.int(register, ty.max()));
@@ -172,7 +192,7 @@ impl Target {
             result = new.apply_int(Min, result, ty.max());
             result = new.apply_int(Max, result, ty.min());
         }
-        if self != Self::Ptx || from == F64 || ty.bits() == 64 {
+        if !self.is_ptx() || from == F64 || ty.bits() == 64 {
             let (is_nan, zero) = (new.apply(IsNan, [a]), new.int(register, 0));
             result = new.apply(Select, [is_nan, zero, result]);
         }

@@ -5,26 +5,44 @@
 //! claim and the reads are atomics on one word, so they do not race, and no thread waits for another to make a move.
 
 use super::convergence::Convergence;
-use super::trips::{Counter, steering};
+use super::dependence::{Dependence, Holder, exits};
+use super::trips::Counter;
 use crate::ir::{Prim::*, Scalar::*, *};
 
 /// How many trips, of all loops together, go by between two reads. A power of two.
 const PATIENCE: i128 = 1024;
 
-/// Rewrites a kernel that can fault. A block kernel must have no checks left.
-pub(super) fn poll(function: Function) -> Function {
-    // An item on its own is reached by another's fault only through a slice that both can write.
-    let is_exposed = function.threads.is_some()
-        || steering(&function).into_iter().any(|buffer| function[buffer].kind == ParamKind::SliceMut);
+/// Rewrites a kernel that can fault. If its threads `survive` a fault it has no checks left, and they must go on to every barrier.
+pub(super) fn poll(function: Function, survive: bool) -> Function {
+    let mut is_exposed = survive;
+    walk(&function.body, &mut |stmt| is_exposed = is_exposed || depends_on_others(&function, stmt));
     if !is_exposed {
         return function;
     }
-    let convergence = function.threads.map(|_| Convergence::of(&function));
+    let convergence = survive.then(|| Convergence::of(&function));
     Polling { convergence, state: None }.rewrite(&function)
 }
 
+/// Whether a statement is a loop that another thread's fault could keep from ending.
+fn depends_on_others(function: &Function, stmt: &Stmt) -> bool {
+    let Stmt::Loop(_, body) = stmt else { return false };
+    // A panic in one thread may be the only way out for its whole block.
+    if function.threads.is_some() && Counter::of(function, body).is_none() {
+        return true;
+    }
+    let Dependence { holders, values, .. } =
+        Dependence::of(function, &function.body, &exits(function, body), &[]);
+    let is_common = |holder: &Holder| match *holder {
+        Holder::Array(array) => function[array].shared,
+        Holder::Param(buffer) => function[buffer].kind == ParamKind::SliceMut,
+        Holder::Var(_) => false,
+    };
+    holders.iter().any(is_common)
+        || values.iter().any(|&value| matches!(function.applied(value), Some((Shuffle, _))))
+}
+
 struct Polling {
-    /// That of a block kernel.
+    /// That of a block kernel whose threads survive.
     convergence: Option<Convergence>,
     state: Option<State>,
 }
@@ -55,10 +73,9 @@ impl Rewrite for Polling {
     fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
         let (old, state) = (rebuild.old, self.state.expect("the function has begun"));
         let Stmt::Loop(label, body) = stmt else { return rebuild.copy(self, stmt) };
-        if Counter::of(old, body)
-            .and_then(|counter| counter.most_trips(old))
-            .is_some_and(|most| most <= PATIENCE)
-        {
+        let most_trips = Counter::of(old, body).and_then(|counter| counter.most_trips(old));
+        let is_short = most_trips.is_some_and(|most| most <= PATIENCE);
+        if is_short || (self.convergence.is_none() && !depends_on_others(old, stmt)) {
             return rebuild.copy(self, stmt);
         }
         let (label, [own, common]) = (rebuild.label(*label), state.countdowns);

@@ -28,3 +28,8 @@ pub fn open_cramped(spec: &str, binding_bytes: u32, bindings: u32, workgroups: u
 pub fn submissions(device: &Device) -> u64 {
     device.queue().map_or(0, |queue| queue.timeline().submissions(queue.number))
 }
+
+/// The PTX that a launch over an extent would have the driver compile, if its indices are sure to fit 32 bits.
+pub fn launched_ptx(kernel: &crate::Kernel, arch: &str, dimensions: [usize; 3]) -> crate::Result<String> {
+    kernel.launched_ptx(arch, dimensions)
+}

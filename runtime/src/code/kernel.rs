@@ -7,6 +7,7 @@ use crate::code::cpu;
 use crate::simd::Cpu;
 use std::any::TypeId;
 use std::fmt;
+use striate_compiler::back::layout::{Patch, Tile};
 #[cfg(feature = "compiler")]
 use striate_compiler::back::ptx;
 #[cfg(feature = "wgpu")]
@@ -57,6 +58,17 @@ pub struct Parameter {
     pub is_read: bool,
     /// Whether it is the length of a `SharedSlice`.
     pub is_shared_length: bool,
+}
+
+/// What a GPU's code is written for, besides the kernel.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Specialisation {
+    /// What a last parameter guards, if there is one.
+    pub guard: Option<striate_compiler::Guard>,
+    /// The capacity of each shared slice.
+    pub shared: Vec<u64>,
+    /// Whether the launch meets the kernel's precondition, so that its indices need no high words.
+    pub meets_precondition: bool,
 }
 
 /// Makes a kernel.
@@ -128,18 +140,31 @@ impl Kernel {
 
     /// The PTX for an architecture such as `"sm_80"`. It also runs on every later one. It needs the `compiler` feature.
     pub fn ptx(&self, arch: &str) -> Result<String> {
-        self.ptx_of(&self.exported()?, arch)
+        self.ptx_of(&self.exported()?, arch, None)
+    }
+
+    /// The PTX that a launch over an extent would have the driver compile, if its indices are sure to fit 32 bits.
+    pub(crate) fn launched_ptx(&self, arch: &str, dimensions: [usize; 3]) -> Result<String> {
+        let compiled =
+            self.specialised(&Specialisation { meets_precondition: true, ..Default::default() })?;
+        let patch = Patch::fitting(Tile::of(&compiled), dimensions).filter(|_| compiled.has_coordinates());
+        self.ptx_of(&compiled, arch, patch)
     }
 
     #[cfg(not(feature = "compiler"))]
-    fn ptx_of(&self, _: &striate_compiler::Kernel, _: &str) -> Result<String> {
+    fn ptx_of(&self, _: &striate_compiler::Kernel, _: &str, _: Option<Patch>) -> Result<String> {
         Err(self.needs_compiler())
     }
 
     #[cfg(feature = "compiler")]
-    pub(crate) fn ptx_of(&self, compiled: &striate_compiler::Kernel, arch: &str) -> Result<String> {
+    pub(crate) fn ptx_of(
+        &self,
+        compiled: &striate_compiler::Kernel,
+        arch: &str,
+        patch: Option<Patch>,
+    ) -> Result<String> {
         let arch = arch.parse().map_err(|reason| error!(Unsupported, "{reason}"))?;
-        self.with_room(|| ptx::module(compiled, arch))
+        self.with_room(|| ptx::module_with(compiled, arch, patch))
     }
 
     /// Its shaders, for the plain bindings unless others are given with its IR. They are the embedded ones if they can be.
@@ -150,10 +175,7 @@ impl Kernel {
     ) -> Result<(String, Vec<u32>)> {
         self.require_callees()?;
         let is_plain = variant.map_or(!self.0.quotes, |(compiled, bindings)| {
-            let has_log = !compiled.function().prints.is_empty();
-            let is_guarded =
-                compiled.function().params.len() > self.parameters().count() + usize::from(has_log);
-            !is_guarded && *bindings == Bindings::plain(compiled)
+            !compiled.is_specialised() && *bindings == Bindings::plain(compiled)
         });
         let shaders = match (self.0.shaders.filter(|_| is_plain), variant) {
             (Some((wgsl, spirv)), _) => {
@@ -228,18 +250,18 @@ impl Kernel {
         self.with_room(compile)?
     }
 
-    /// Its IR for a GPU, with a guard as a last parameter if one is asked for.
-    pub(crate) fn guarded(
-        &self,
-        guard: Option<striate_compiler::Guard>,
-        shared: &[u64],
-    ) -> Result<striate_compiler::Kernel> {
-        let compiled = self.compiled(false, shared)?;
-        match guard {
-            #[cfg(feature = "compiler")]
-            Some(guard) => self.with_room(|| compiled.guarded(guard)),
-            _ => Ok(compiled),
+    /// Its IR for some launches on a GPU.
+    pub(crate) fn specialised(&self, to: &Specialisation) -> Result<striate_compiler::Kernel> {
+        let general = self.compiled(false, &to.shared)?;
+        #[cfg(feature = "compiler")]
+        if to.meets_precondition || to.guard.is_some() {
+            return self.with_room(|| {
+                let compiled =
+                    if to.meets_precondition { general.assuming_precondition() } else { general.clone() };
+                to.guard.map(|guard| compiled.guarded(guard)).unwrap_or(compiled)
+            });
         }
+        Ok(general)
     }
 
     /// Runs part of the compiler. It recurses as deeply as the kernel nests, for which the caller's stack may be too small.

@@ -9,6 +9,7 @@ mod source;
 mod text;
 mod trap;
 
+pub(crate) use kernel::Specialisation;
 pub use kernel::{Definition, Kernel, Parameter, define, identity, never};
 pub(crate) use launch::{HostArgument, Launch, Size};
 pub use source::{Constant, Embedded, Generic, Importer, Key, Source, concatenate, narrow, same};

@@ -2,9 +2,10 @@
 
 use super::compiling::untimed;
 use super::pace::Cost;
-use super::{Data, Job, Opaque, Queue};
+use super::{Job, Opaque, Queue};
 use crate::base::error;
 use crate::base::lock;
+use crate::code::Specialisation;
 use crate::{Kernel, Result};
 use std::sync::{Arc, Mutex, OnceLock};
 use striate_compiler::Guard;
@@ -77,36 +78,42 @@ pub(crate) struct Code {
 }
 
 impl Queue {
-    /// The program for a launch. Its shared slices get spare room where the GPU has it, so that few lengths need code of their own.
+    /// The program for a launch.
     pub(super) fn program_for(&self, job: &Job<'_, '_>, guard: Option<Guard>) -> Result<Arc<Program>> {
-        let lengths = job.kernel.shared_lengths(|position| match job.operands[position].data {
-            Data::Input(bytes) => bytes,
-            _ => &[],
-        });
-        if lengths.is_empty() {
-            return self.program(job.kernel, guard, &[]);
+        let shared = self.shared_capacities(job);
+        let general = Specialisation { shared, ..Default::default() };
+        let program = self.program(job.kernel, &general)?;
+        // The precondition is of the true count, which the host does not know if a buffer has it.
+        let meets_precondition = guard != Some(Guard::Count)
+            && program.compiled.meets_precondition(|op, offset| job.input(op, offset));
+        if meets_precondition || guard.is_some() {
+            return self.program(job.kernel, &Specialisation { guard, meets_precondition, ..general });
         }
-        let exact = lock(&self.gpu.programs).get(&(job.kernel.key(), guard, lengths.clone())).cloned();
-        let roomy = lengths.iter().map(|len| len.next_multiple_of((len.next_power_of_two() / 8).max(64)));
-        exact
-            .or_else(|| self.program(job.kernel, guard, &Vec::from_iter(roomy)).ok())
-            .map_or_else(|| self.program(job.kernel, guard, &lengths), Ok)
+        Ok(program)
     }
 
-    /// Compiles a kernel as far as its IR, once for each guard and each set of capacities of its shared slices.
-    pub(super) fn program(
-        &self,
-        kernel: &'static Kernel,
-        guard: Option<Guard>,
-        shared: &[u64],
-    ) -> Result<Arc<Program>> {
-        let key = (kernel.key(), guard, shared.to_vec());
+    /// Shared slices get spare room where the GPU has it, so that few lengths need code of their own.
+    fn shared_capacities(&self, job: &Job<'_, '_>) -> Vec<u64> {
+        let lengths = job.kernel.shared_lengths(|position| job.operands[position].value());
+        if lengths.is_empty() {
+            return lengths;
+        }
+        let roomy =
+            lengths.iter().map(|len| len.next_multiple_of((len.next_power_of_two() / 8).max(64))).collect();
+        let [exact, roomy] = [lengths, roomy].map(|shared| Specialisation { shared, ..Default::default() });
+        let is_known = lock(&self.gpu.programs).contains_key(&(job.kernel.key(), exact.clone()));
+        if !is_known && self.program(job.kernel, &roomy).is_ok() { roomy.shared } else { exact.shared }
+    }
+
+    /// Compiles a kernel as far as its IR, once for each specialisation.
+    pub(super) fn program(&self, kernel: &'static Kernel, to: &Specialisation) -> Result<Arc<Program>> {
+        let key = (kernel.key(), to.clone());
         if let Some(program) = lock(&self.gpu.programs).get(&key) {
             return Ok(program.clone());
         }
         // Other threads go on launching meanwhile. If two compile the same kernel, one result is kept.
         let program = untimed(self.timeline(), || {
-            let compiled = kernel.guarded(guard, shared)?;
+            let compiled = kernel.specialised(to)?;
             self.require_support(&compiled)?;
             let mut workarounds =
                 if may_loop(&compiled) { self.rules().workarounds } else { Workarounds::default() };
@@ -118,7 +125,7 @@ impl Queue {
             let mut plain = Bindings { workarounds, subgroups, ..Bindings::plain(&compiled) };
             plain.immediate = self.driver().layout(&compiled, &plain).bytes().next_multiple_of(8) as usize
                 <= self.rules().immediate_bytes;
-            Ok(Program::new(kernel, guard, compiled, plain))
+            Ok(Program::new(kernel, to.guard, compiled, plain))
         })?;
         Ok(lock(&self.gpu.programs).entry(key).or_insert(Arc::new(program)).clone())
     }
@@ -134,9 +141,8 @@ impl Queue {
     }
 
     /// The patch for a launch that is one dispatch, if it gains from one.
-    pub(super) fn patch(&self, program: &Program, dimensions: [usize; 3]) -> Option<Patch> {
-        (self.rules().runs_shaders && program.has_coordinates)
-            .then(|| Patch::fitting(program.tile, dimensions))?
+    pub(super) fn patch(program: &Program, dimensions: [usize; 3]) -> Option<Patch> {
+        program.has_coordinates.then(|| Patch::fitting(program.tile, dimensions))?
     }
 
     /// The code for any others.
@@ -220,7 +226,7 @@ impl Program {
             #[cfg(not(feature = "compiler"))]
             steering: Vec::new(),
             plain,
-            has_coordinates: compiled.asks(&[Query::X, Query::Y, Query::Z]),
+            has_coordinates: compiled.has_coordinates(),
             compiled,
             plain_code: Default::default(),
             variants: Mutex::default(),

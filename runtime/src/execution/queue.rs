@@ -6,14 +6,14 @@ use super::ring::Ring;
 use super::timeline::Timeline;
 use super::{Access, Contents, Driver, Load, Mark, Memory, Opaque, Pending, Rules};
 use crate::Result;
+use crate::code::Specialisation;
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
-use striate_compiler::Guard;
 
 /// A kernel's key, and its guard.
-type ProgramKey = (usize, Option<Guard>, Vec<u64>);
+type ProgramKey = (usize, Specialisation);
 
 /// Its locks are taken in this order: a buffer's taint, a program's variants, the ring, the timeline, the driver's own.
 pub(super) struct Gpu {

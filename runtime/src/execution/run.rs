@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 use striate_compiler::back::bindings::Bindings;
+use striate_compiler::ir::{Op, Place, Query};
 
 /// An argument of a launch.
 pub(crate) struct Operand<'a> {
@@ -21,6 +22,11 @@ pub(crate) struct Operand<'a> {
 }
 
 impl Operand<'_> {
+    /// The bytes of a by-value argument.
+    pub(super) fn value(&self) -> &[u8] {
+        if let Data::Input(bytes) = self.data { bytes } else { &[] }
+    }
+
     pub(super) fn reborrow(&mut self) -> Operand<'_> {
         let data = match &mut self.data {
             Data::Input(bytes) => Data::Input(bytes),
@@ -53,6 +59,21 @@ impl Job<'_, '_> {
     pub(super) fn count(&self) -> usize {
         self.dimensions.iter().product()
     }
+
+    /// The bits of what a precondition reads: a length, an extent, or the part of an argument at an offset.
+    pub(super) fn input(&self, op: &Op, offset: u32) -> u64 {
+        match *op {
+            Op::Len(slice) => self.operands.get(slice.index()).map_or(0, |operand| operand.len as u64),
+            Op::Load(Place::Argument(param, part)) => {
+                let bytes = self.operands[param.index()].value().iter().skip(offset as usize);
+                bytes.take(part.ty.bytes() as usize).rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+            }
+            Op::Thread(Query::Width) => self.dimensions[0] as u64,
+            Op::Thread(Query::Height) => self.dimensions[1] as u64,
+            Op::Thread(Query::Depth) => self.dimensions[2] as u64,
+            _ => self.count() as u64,
+        }
+    }
 }
 
 impl Queue {
@@ -66,7 +87,7 @@ impl Queue {
         job: Job<'_, '_>,
         outlook: &mut Outlook,
     ) -> Result<Result<()>> {
-        let patch = self.patch(program, job.dimensions);
+        let patch = Self::patch(program, job.dimensions);
         if job.is_plain(program, self.rules()) {
             let run = Run {
                 queue: self,

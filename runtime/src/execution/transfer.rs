@@ -136,7 +136,7 @@ impl Queue {
     ) -> Result<()> {
         let operands = &mut arguments.map(|(len, data)| Operand { len, data, taint: None });
         self.run(
-            &self.program(kernel, None, &[])?,
+            &self.program(kernel, &Default::default())?,
             Job { kernel, dimensions: [items, 1, 1], operands },
             &mut None,
         )?

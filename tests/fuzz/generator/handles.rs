@@ -47,13 +47,14 @@ const FORMS: [(&str, &[&str]); 5] = [
     (
         "let (mut scale, mut pair) = (Scale($k), ($k as u8, 5u32)); let mut sum = 0; let x = $k; \
          let chosen: &mut dyn Mix = if $p { &mut scale } else { &mut pair }; \
-         let (one, two) = (|x: u32| $f, |x: u32| $f + 1); let mut f: &dyn Fn(u32) -> u32 = &one; STEP \
+         let (one, two) = (|x: u32| $f, |x: u32| $f + 1); let f: &dyn Fn(u32) -> u32 = if $p { &one } else { &two }; \
+         let mut g: fn(u32) -> u32 = |x| x / 3; STEP \
          *scale += 2; hashed!(sum, *scale, scale.count_ones())",
         &[
             "chosen.bump();",
             "sum += chosen.mix(x);",
-            "f = if $p { &one } else { &two };",
-            "sum = f(sum + x);",
+            "g = |x| x * 5 + 1;",
+            "sum = f(g(sum) + x);",
         ],
     ),
     (

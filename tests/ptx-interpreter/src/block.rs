@@ -36,7 +36,7 @@ impl<'k> Block<'k> {
             launch,
             cooperates,
             threads: (0..count).map(|_| Thread::new(kernel, launch)).collect(),
-            stops: vec![Stop::Exit; count],
+            stops: vec![Stop::Return; count],
             shared: SharedMemory::new(&kernel.shared),
             starts_backwards: false,
         }
@@ -61,13 +61,16 @@ impl<'k> Block<'k> {
         for (thread, position) in self.threads.iter_mut().zip(positions(self.launch.block)) {
             thread.restart(block, position, self.launch.step_limit);
         }
+        self.stops.fill(Stop::Return);
         let mut backwards = self.starts_backwards;
         self.starts_backwards = !backwards;
         loop {
             for warp in order(self.threads.len().div_ceil(WARP_SIZE), backwards) {
                 self.run_warp(warp, backwards, memory)?;
             }
-            let Some(waiting) = self.stops.iter().position(|&stop| stop != Stop::Exit) else { return Ok(()) };
+            let Some(waiting) = self.stops.iter().position(|stop| matches!(stop, Stop::Barrier(_))) else {
+                return Ok(());
+            };
             if let Some(absent) = absentee(&self.threads, &self.stops, waiting) {
                 return Err(self.threads[waiting].failure(Cause::DivergentBarrier { absent }));
             }
@@ -83,12 +86,15 @@ impl<'k> Block<'k> {
         let (threads, stops) = (&mut self.threads[lanes.clone()], &mut self.stops[lanes]);
         loop {
             for lane in order(threads.len(), backwards) {
+                if stops[lane] == Stop::Exit {
+                    continue;
+                }
                 let thread = &mut threads[lane];
                 stops[lane] = thread.run(memory, &mut self.shared).map_err(|cause| thread.failure(cause))?;
             }
             let first_shuffle = stops.iter().enumerate().find_map(|(lane, &stop)| match stop {
                 Stop::Shuffle(index) => Some((lane, index)),
-                Stop::Exit | Stop::Barrier(_) => None,
+                Stop::Return | Stop::Exit | Stop::Barrier(_) => None,
             });
             let Some((waiting, index)) = first_shuffle else { return Ok(()) };
             if threads.len() < WARP_SIZE {
@@ -97,23 +103,25 @@ impl<'k> Block<'k> {
             if let Some(absent) = absentee(threads, stops, waiting) {
                 return Err(threads[waiting].failure(Cause::DivergentShuffle { absent }));
             }
-            shuffle(threads, &self.kernel.instructions[index].action)?;
+            shuffle(threads, stops, &self.kernel.instructions[index].action)?;
         }
     }
 }
 
-/// Carries out the shuffle at which a full warp waits.
-fn shuffle(warp: &mut [Thread], action: &Action) -> Result<(), Failure> {
+/// Carries out the shuffle at which a full warp waits. What it takes from a thread that has exited is undefined.
+fn shuffle(warp: &mut [Thread], stops: &[Stop], action: &Action) -> Result<(), Failure> {
     let Action::Shuffle(destination, [value, lane]) = *action else {
         unreachable!("the warp is at a shuffle")
     };
     let read = |thread: &Thread, slot| thread.read(slot).map_err(|cause| thread.failure(cause));
     // Every value is read before any is written, since the destination may be the source.
-    let mut values = [0; WARP_SIZE];
-    for (offered, thread) in values.iter_mut().zip(&*warp) {
-        *offered = read(thread, value)?;
+    let mut values = [u32::from_ne_bytes([Memory::POISON; 4]).into(); WARP_SIZE];
+    let present = || (0..WARP_SIZE).filter(|&lane| stops[lane] != Stop::Exit);
+    for lane in present() {
+        values[lane] = read(&warp[lane], value)?;
     }
-    for thread in warp {
+    for own in present() {
+        let thread = &mut warp[own];
         // Only the low five bits of the lane count.
         let source = read(thread, lane)? as usize % WARP_SIZE;
         thread.finish_shuffle(destination, values[source]);
@@ -122,8 +130,13 @@ fn shuffle(warp: &mut [Thread], action: &Action) -> Result<(), Failure> {
 }
 
 /// The `%tid` of the first thread that did not stop where the one at index `waiting` did.
+///
+/// A GPU does not wait for a thread that has ended in either way. Here only `exit` excuses one, so that a stray `ret` is found.
 fn absentee(threads: &[Thread], stops: &[Stop], waiting: usize) -> Option<[u32; 3]> {
-    stops.iter().position(|&stop| stop != stops[waiting]).map(|index| threads[index].position())
+    stops
+        .iter()
+        .position(|&stop| stop != stops[waiting] && stop != Stop::Exit)
+        .map(|index| threads[index].position())
 }
 
 /// The indices below `count`, in one direction or the other.

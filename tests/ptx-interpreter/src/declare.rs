@@ -31,7 +31,9 @@ pub(crate) fn kernel<'a>(
         match statement {
             Statement::Label(_) => {}
             Statement::Local(array) => declare_local(array, &mut locals, &mut scope)?,
-            Statement::Shared(array) => shared.push(declare_shared(array, &mut shared_bytes, &mut scope)?),
+            Statement::Shared(array) => {
+                shared.push(declare_shared(array, shared.len(), &mut shared_bytes, &mut scope)?)
+            }
             &Statement::Registers { prefix, ty, count } => scope
                 .declare_registers(prefix.text, ty, count)
                 .map_err(|message| LoadError::new(prefix.line, message))?,
@@ -82,10 +84,11 @@ fn declare_local<'a>(
 /// Adds the array to the `bytes` in use, with the padding before it, which NVIDIA's assembler counts too.
 fn declare_shared<'a>(
     array: &Array<'a>,
+    number: usize,
     bytes: &mut usize,
     scope: &mut Scope<'a>,
 ) -> Result<Extent, LoadError> {
-    let (name, extent) = (array.name, Extent::new(array)?);
+    let (name, extent) = (array.name, Extent::shared(array, number)?);
     *bytes = bytes.next_multiple_of(array.alignment as usize) + extent.size;
     if *bytes > MAX_SHARED_BYTES {
         return Err(LoadError::new(name.line, format!("shared arrays exceed {MAX_SHARED_BYTES} bytes")));

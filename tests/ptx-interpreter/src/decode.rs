@@ -5,6 +5,7 @@ use crate::atomic;
 use crate::block::WARP_SIZE;
 use crate::comparison::Comparison;
 use crate::conversion::Conversion;
+use crate::half;
 use crate::parser::{Literal, Operand, Written};
 use crate::program::{Action, Atomic, Instruction, Slot, Space, Transfer};
 use crate::scope::{Scope, Width};
@@ -34,6 +35,9 @@ impl<'s, 'a> Decoder<'s, 'a> {
     fn action(&mut self, opcode: &str) -> Result<Action, String> {
         match opcode {
             "ret" => return self.operands().map(|[]| Action::Return),
+            "exit" => return self.operands().map(|[]| Action::Exit),
+            "cvt.f32.f16" => return self.convert_half(Type::F32, Type::B32, half::widen),
+            "cvt.rn.f16.f32" => return self.convert_half(Type::B32, Type::F32, half::narrow),
             "bra" | "bra.uni" => {
                 let [label] = self.operands()?;
                 return self.scope.label(label).map(Action::Branch);
@@ -110,6 +114,11 @@ impl<'s, 'a> Decoder<'s, 'a> {
         Ok(Action::Convert(Conversion::new(rounding, to, from, register)?, destination, [source]))
     }
 
+    /// A half is in the low bits of a word.
+    fn convert_half(&mut self, to: Type, from: Type, convert: fn(u64) -> u64) -> Result<Action, String> {
+        self.slots(to, &[from]).map(|(to, from)| Action::Unary(convert, to, from))
+    }
+
     fn load_parameter(&mut self, ty: Type) -> Result<Action, String> {
         let [destination, parameter] = self.operands()?;
         let (destination, register) = self.scope.destination(destination, ty, Width::AtLeast)?;
@@ -127,7 +136,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
             .collect::<Result<Vec<_>, _>>()?;
         let (_, register) = registers[0];
         let elements = registers.iter().map(|&(slot, _)| slot).collect();
-        let transfer = Transfer { space, address: self.scope.address(address)?, ty, elements };
+        let transfer = Transfer { space, address: self.scope.address(address, space)?, ty, elements };
         Ok(Action::Load { transfer, register, coherent })
     }
 
@@ -139,7 +148,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
             .iter()
             .map(|element| self.scope.source(element, ty, Width::AtLeast))
             .collect::<Result<_, _>>()?;
-        Ok(Action::Store(Transfer { space, address: self.scope.address(address)?, ty, elements }))
+        Ok(Action::Store(Transfer { space, address: self.scope.address(address, space)?, ty, elements }))
     }
 
     fn atomic(&mut self, space: Space, name: &str, ty: Type) -> Result<Action, String> {
@@ -152,7 +161,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
         let sources = [self.scope.source(b, ty, Width::Exact)?, self.scope.source(c, ty, Width::Exact)?];
         Ok(Action::Atomic(Atomic {
             space,
-            address: self.scope.address(address)?,
+            address: self.scope.address(address, space)?,
             bytes: ty.bytes(),
             update,
             destination,

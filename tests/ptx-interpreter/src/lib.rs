@@ -47,6 +47,7 @@ mod conversion;
 mod declare;
 mod decode;
 mod error;
+mod half;
 mod lexer;
 mod machine;
 mod memory;

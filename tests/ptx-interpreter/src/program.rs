@@ -141,7 +141,11 @@ pub(crate) enum Action {
     Partial(fn(u64, u64) -> Result<u64, &'static str>, Slot, [Slot; 2]),
     Compare(Comparison, Slot, [Slot; 2]),
     Convert(Conversion, Slot, [Slot; 1]),
-    Load { transfer: Transfer, register: Type, coherent: bool },
+    Load {
+        transfer: Transfer,
+        register: Type,
+        coherent: bool,
+    },
     Store(Transfer),
     Atomic(Atomic),
     Barrier,
@@ -149,6 +153,8 @@ pub(crate) enum Action {
     Shuffle(Slot, [Slot; 2]),
     Branch(usize),
     Return,
+    /// Like a return, after which the other threads do not wait for this one.
+    Exit,
 }
 
 #[derive(Clone, Copy, Debug)]

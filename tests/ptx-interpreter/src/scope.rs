@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::parser::{Literal, Operand};
-use crate::program::{Address, Content, Slot, Special};
+use crate::program::{Address, Content, Slot, Space, Special};
 use crate::types::{Kind, Type};
 
 /// How a register's width must relate to an instruction's type.
@@ -92,9 +92,10 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(crate) fn address(&mut self, operand: &Operand<'a>) -> Result<Address, String> {
+    pub(crate) fn address(&mut self, operand: &Operand<'a>, space: Space) -> Result<Address, String> {
         let &Operand::Address { base, offset } = operand else { return Err("expected an address".into()) };
-        Ok(Address { base: self.register(base, Type::U64, Width::Exact)?.0, offset })
+        let least = if matches!(space, Space::Shared) { Type::U32 } else { Type::U64 };
+        Ok(Address { base: self.register(base, least, Width::AtLeast)?.0, offset })
     }
 
     /// The slot and the declared type of a register that receives a `ty`.
@@ -137,7 +138,9 @@ impl<'a> Scope<'a> {
         if let Operand::Name(name) = operand
             && let Some(&Symbol::Array(address)) = self.symbols.get(name)
         {
-            check(name, Type::U64, ty, Width::Exact)?;
+            // Only a shared array's address fits a word.
+            let is_short = u32::try_from(address).is_ok() && ty.bits() == 32;
+            check(name, if is_short { Type::U32 } else { Type::U64 }, ty, Width::Exact)?;
             return self.immediate(Literal::Integer(address), ty);
         }
         self.source_or_special(operand, ty, Width::Exact)

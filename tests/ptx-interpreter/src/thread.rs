@@ -12,6 +12,7 @@ const MAX_ELEMENTS: usize = 4;
 /// Why a thread is not running. The numbers are indices of instructions.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stop {
+    Return,
     Exit,
     Barrier(usize),
     Shuffle(usize),
@@ -104,10 +105,11 @@ impl<'k> Thread<'k> {
                     continue;
                 }
                 Action::Return => break,
+                Action::Exit => return Ok(Stop::Exit),
             }
             self.counter += 1;
         }
-        Ok(Stop::Exit)
+        Ok(Stop::Return)
     }
 
     pub(crate) fn pass_barrier(&mut self) {

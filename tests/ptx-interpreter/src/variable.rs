@@ -33,6 +33,12 @@ impl Extent {
         Ok(Self { address: memory::reserve(offset + size as u64) + offset, size })
     }
 
+    /// The same for a kernel's shared array of some number. Its addresses have 32 bits, and are far from any other's.
+    pub(crate) fn shared(array: &Array, number: usize) -> Result<Self, LoadError> {
+        let Self { address, size } = Self::new(array)?;
+        Ok(Self { address: ((number as u64 + 1) << 18) + address % ALIGNMENT, size })
+    }
+
     #[inline]
     fn locate(self, address: u64, size: usize) -> Option<Range<usize>> {
         let start = usize::try_from(address.checked_sub(self.address)?).ok()?;

@@ -1,6 +1,6 @@
 //! Each kernel's launch on a GPU: checked against the CPU, and then timed.
 
-use crate::matmul::{Factors, TILE, multiply};
+use crate::matmul::Factors;
 use crate::model::Encoder;
 use crate::record::{self, Timing, Work, checksum};
 use anyhow::{Result, bail, ensure};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use striate::prelude::*;
 use striate_benchmarks::kernels::*;
 use striate_benchmarks::naive::five_point;
+use striate_benchmarks::tiled::{TILE, multiply};
 use striate_kernels::algorithms::{inclusive_scan, reduce_into, sort, transform};
 use striate_kernels::tensor::Tensor;
 

@@ -34,11 +34,11 @@ pub(super) fn tables(function: &Function) -> String {
     arrays(function).filter(|(_, array)| !array.table.is_empty()).map(declare).collect()
 }
 
-/// What goes first inside it.
+/// What goes first inside it. With this alignment, the assembler merges neighbouring accesses.
 pub(super) fn locals(function: &Function) -> String {
     let declare = |(name, array): (String, &Array)| {
         let bytes = array.cells().unwrap_or(0).max(1) * u64::from(array.ty.bytes());
-        format!("    .{} .align 8 .b8 {name}[{bytes}];\n", space(array))
+        format!("    .{} .align 16 .b8 {name}[{bytes}];\n", space(array))
     };
     arrays(function).filter(|(_, array)| array.table.is_empty()).map(declare).collect()
 }

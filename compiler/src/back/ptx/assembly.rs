@@ -91,3 +91,11 @@ pub(super) fn suffix(ty: Scalar) -> String {
 pub(super) fn bits_suffix(ty: Scalar) -> String {
     if ty == Bool { suffix(ty) } else { format!("b{}", ty.bits()) }
 }
+
+/// The modifier and the operand of a load or a store of these registers.
+pub(super) fn vector(registers: &[String]) -> (String, String) {
+    match registers {
+        [only] => (String::new(), only.clone()),
+        _ => (format!(".v{}", registers.len()), format!("{{{}}}", registers.join(", "))),
+    }
+}

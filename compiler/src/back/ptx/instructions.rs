@@ -29,6 +29,8 @@ pub(super) fn apply(out: &mut Assembly, prim: Prim, operands: &[&str], from: Sca
         Eq | Lt | Le => format!("setp.{name}.{number}"),
         // Plain `ne` is false for a NaN.
         Ne => format!("setp.neu.{number}"),
+        WidenHalf => "cvt.f32.f16".into(),
+        NarrowHalf => "cvt.rn.f16.f32".into(),
         Bitcast => format!("mov.{bits}"),
         Cast => conversion(from, ty),
         IsNan => return out.compute(ty, &format!("setp.nan.{number}"), &[operands[0], operands[0]]),

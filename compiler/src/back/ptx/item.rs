@@ -1,7 +1,7 @@
 //! The code of one item.
 
-use super::assembly::{bits_suffix, emit, suffix};
-use super::{Entry, FaultStub, arrays, cooperation, instructions};
+use super::assembly::{bits_suffix, emit, suffix, vector};
+use super::{Entry, FaultStub, arrays, cooperation, instructions, vectors};
 use crate::back::layout::{Field, Layout};
 use crate::ir::*;
 use std::collections::HashMap;
@@ -14,16 +14,30 @@ pub(super) enum Elements {
     InRegisters(HashMap<ParamId, String>),
 }
 
-/// Appends the code of the item whose number is in `index`.
-pub(super) fn emit_item(entry: &mut Entry<'_>, index: &str, elements: &mut Elements) {
+/// The registers that say which item it is.
+#[derive(Clone, Copy)]
+pub(super) struct Position<'a> {
+    pub index: &'a str,
+    /// Its `x`, `y` and `z`, if it is in a patch.
+    pub coordinates: Option<[&'a str; 3]>,
+}
+
+impl<'a> Position<'a> {
+    pub fn of(index: &'a str) -> Self {
+        Self { index, coordinates: None }
+    }
+}
+
+/// Appends the code of an item.
+pub(super) fn emit_item(entry: &mut Entry<'_>, position: Position<'_>, elements: &mut Elements) {
     let function = entry.function;
     let (values, vars, exits) = Default::default();
-    Item { entry, index, elements, values, vars, exits }.body(&function.body);
+    Item { entry, position, elements, values, vars, exits }.body(&function.body);
 }
 
 struct Item<'a, 'f> {
     entry: &'a mut Entry<'f>,
-    index: &'a str,
+    position: Position<'a>,
     elements: &'a mut Elements,
     values: HashMap<Value, String>,
     vars: HashMap<Var, String>,
@@ -32,7 +46,17 @@ struct Item<'a, 'f> {
 
 impl Item<'_, '_> {
     fn body(&mut self, body: &[Stmt]) {
-        for stmt in body {
+        let vectors = if self.entry.merges { vectors::find(self.entry.function, body) } else { Vec::new() };
+        for (position, stmt) in body.iter().enumerate() {
+            if let Some(vector) = vectors.iter().find(|vector| vector.contains(&position)) {
+                // All are loaded at the first, or stored at the last.
+                if position
+                    == if matches!(stmt, Stmt::Store(..)) { vector[vector.len() - 1] } else { vector[0] }
+                {
+                    self.merged(&Vec::from_iter(vector.iter().map(|&position| &body[position])));
+                }
+                continue;
+            }
             match stmt {
                 Stmt::Let(value) => {
                     let register = self.compute(*value);
@@ -47,22 +71,14 @@ impl Item<'_, '_> {
                     self.entry.faults.push(FaultStub {
                         label,
                         site: *site,
-                        item: self.index.to_owned(),
+                        item: self.position.index.to_owned(),
                         words,
                     });
                 }
-                Stmt::Report(site, words) => {
-                    let words = Vec::from_iter(words.iter().map(|word| self.operand(*word)));
-                    let out = &mut self.entry.out;
-                    let (member, threads) = (
-                        out.compute(Scalar::U32, "mov.u32", &["%tid.x"]),
-                        self.entry.layout.tile.block.to_string(),
-                    );
-                    let item = out.compute(Scalar::U32, "mad.lo.u32", &[self.index, &threads, &member]);
-                    self.entry.record(&[vec![site.0.to_string(), item], words].concat());
-                }
                 Stmt::Sync => emit!(self.entry.out, "bar.sync 0"),
-                Stmt::Watch(..) | Stmt::Call(..) => unreachable!("no GPU is given this statement"),
+                Stmt::Watch(..) | Stmt::Call(..) | Stmt::Report(..) => {
+                    unreachable!("PTX is not given this statement")
+                }
                 Stmt::If { cond, then, otherwise } => self.branch(*cond, then, otherwise),
                 Stmt::Block(label, body) | Stmt::Loop(label, body) => {
                     let exit = self.entry.out.label();
@@ -75,6 +91,30 @@ impl Item<'_, '_> {
                 }
                 Stmt::Break(label) => emit!(self.entry.out, "bra {}", self.exits[label]),
             }
+        }
+    }
+
+    /// Makes neighbouring loads, or stores, with one instruction.
+    fn merged(&mut self, accesses: &[&Stmt]) {
+        let function = self.entry.function;
+        let first = function.place_of(accesses[0]).expect("it is an access");
+        let ((space, address), bits) = (self.address(first), bits_suffix(function.place_type(first)));
+        let mut register = |stmt: &&Stmt| match **stmt {
+            Stmt::Let(value) => {
+                let register = self.entry.out.register(function[value].ty);
+                self.values.insert(value, register.clone());
+                register
+            }
+            Stmt::Store(_, value) => {
+                let operand = self.operand(value);
+                self.entry.out.compute(function[value].ty, &format!("mov.{bits}"), &[&operand])
+            }
+            _ => unreachable!("it is an access"),
+        };
+        let (modifier, list) = vector(&Vec::from_iter(accesses.iter().map(&mut register)));
+        match accesses[0] {
+            Stmt::Store(..) => emit!(self.entry.out, "st.{space}{modifier}.{bits} {address}, {list}"),
+            _ => emit!(self.entry.out, "ld.{space}{modifier}.{bits} {list}, {address}"),
         }
     }
 
@@ -117,7 +157,11 @@ impl Item<'_, '_> {
         match op {
             Op::Known(_) | Op::Passed(..) => unreachable!("all is known when a GPU's code is written"),
             Op::Len(slice) => self.entry.argument(Field::Len(*slice)),
-            Op::Thread(Query::Index) => self.index.to_owned(),
+            Op::Thread(Query::Index) => self.position.index.to_owned(),
+            Op::Thread(query @ (Query::X | Query::Y | Query::Z)) => {
+                let coordinates = self.position.coordinates.expect("outside a patch these are lowered");
+                coordinates[*query as usize - Query::X as usize].to_owned()
+            }
             Op::Thread(Query::Member) => self.entry.out.compute(*ty, "mov.u32", &["%tid.x"]),
             Op::Atomic(operation, place, operands) => {
                 let ((space, address), operands) = (
@@ -155,11 +199,15 @@ impl Item<'_, '_> {
             Place::Var(_) => unreachable!("a variable is a register"),
             Place::Cell(array, index) => {
                 let (index, size) = (self.operand(index), function[array].ty.bytes().to_string());
-                let base = self.entry.out.compute(Scalar::U64, "mov.u64", &[&arrays::name(function, array)]);
-                let address = self.entry.out.compute(Scalar::U64, "mad.wide.u32", &[&index, &size, &base]);
+                let (ty, opcodes) = match function[array].shared {
+                    true => (Scalar::U32, ["mov.u32", "mad.lo.u32"]),
+                    false => (Scalar::U64, ["mov.u64", "mad.wide.u32"]),
+                };
+                let base = self.entry.out.compute(ty, opcodes[0], &[&arrays::name(function, array)]);
+                let address = self.entry.out.compute(ty, opcodes[1], &[&index, &size, &base]);
                 return (arrays::space(&function[array]), format!("[{address}]"));
             }
-            Place::Argument(param, part) => (param, self.index.to_owned(), part),
+            Place::Argument(param, part) => (param, self.position.index.to_owned(), part),
             Place::Element(slice, index, part) => (slice, self.operand(index), part),
         };
         let element = self.entry.address(buffer, &index);

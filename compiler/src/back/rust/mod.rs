@@ -142,7 +142,7 @@ fn indices_fit(function: &Function) -> TokenStream {
 
 /// Whether a tile must lie within one row.
 fn goes_by_rows(kernel: &Kernel) -> bool {
-    kernel.asks(&[Query::X, Query::Y, Query::Z])
+    kernel.has_coordinates()
 }
 
 /// The body of the function for one scalar lane. If that `is_usual` for the kernel, it is worth a second, quicker copy.

@@ -43,7 +43,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn of(kernel: &Kernel, simd: bool) -> Self {
-        let kernel = kernel.assuming_precondition();
+        let kernel = kernel.assuming_precondition().with_unit_strides();
         let scalar = lower::for_cpu(kernel.function());
         let (axis, mostly_gathers) = match scalar.threads {
             _ if !simd => (Axis::None, false),

@@ -322,7 +322,9 @@ impl Item<'_> {
             Prim::Bitcast => return self.bitcast(args[0], ty),
             Prim::Cast => return self.cast(args[0], self.function[operands[0]].ty, ty),
             Prim::IsNan | Prim::Opaque => unreachable!("`{}` takes a float", prim.name()),
-            Prim::Ne | Prim::MulHigh => unreachable!("`{}` is lowered for shaders", prim.name()),
+            Prim::Ne | Prim::MulHigh | Prim::WidenHalf | Prim::NarrowHalf => {
+                unreachable!("`{}` is lowered for shaders", prim.name())
+            }
         };
         self.out.expr(expression)
     }

@@ -35,16 +35,19 @@ pub(super) struct Limits {
     budget: usize,
     /// The most trips of a loop that goes through a large element.
     element_trips: usize,
-    /// Whether short loops over shared memory are written out.
-    for_shared: bool,
+    /// The most trips of a loop over shared memory.
+    shared_trips: usize,
 }
 
 impl Limits {
     /// These suit the CPU, whose code rustc compiles several times, and which runs a long loop over an element in vectors.
-    pub const ANY_DEVICE: Self = Self { budget: 512, element_trips: 16, for_shared: false };
+    pub const ANY_DEVICE: Self = Self { budget: 512, element_trips: 16, shared_trips: 0 };
 
     /// A GPU has many registers, and an array that is not in them is far away.
-    pub const GPU: Self = Self { budget: 3000, element_trips: MOST_TRIPS, for_shared: true };
+    pub const GPU: Self = Self { budget: 3000, element_trips: MOST_TRIPS, shared_trips: VERY_SHORT };
+
+    /// NVIDIA's assembler merges the accesses of neighbouring trips, and is quick on long code.
+    pub const PTX: Self = Self { shared_trips: SHORT, ..Self::GPU };
 }
 
 /// The loops to write out, each with a number of copies of its body by which it has surely ended.
@@ -156,7 +159,7 @@ impl Planner<'_> {
             Within::Private(_) | Within::LargeElement => (VERY_SHORT, source.sole_counter()),
             // Only for items are the indices of a slice looked at before a tile runs.
             Within::Slice if self.function.threads.is_none() => (VERY_SHORT, source.counter),
-            Within::Shared if self.limits.for_shared => (VERY_SHORT, source.counter),
+            Within::Shared if self.limits.shared_trips > 0 => (self.limits.shared_trips, source.counter),
             Within::Slice | Within::Shared | Within::Planes(_) => return None,
         };
         Some((depth, trips, counter?))

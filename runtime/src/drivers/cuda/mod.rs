@@ -91,8 +91,13 @@ impl Driver for Cuda {
         Layout::ptx(compiled)
     }
 
-    fn compile(&self, kernel: &Kernel, compiled: &striate_compiler::Kernel, _: &Bindings) -> Result<Opaque> {
-        self.0.load(kernel, compiled).map(Opaque::new)
+    fn compile(
+        &self,
+        kernel: &Kernel,
+        compiled: &striate_compiler::Kernel,
+        bindings: &Bindings,
+    ) -> Result<Opaque> {
+        self.0.load(kernel, compiled, bindings.patch).map(Opaque::new)
     }
 
     fn clear(&self, queue: usize, region: Region<'_>) -> Result<()> {

@@ -9,7 +9,7 @@ use cudarc::driver::sys::{self, CUjit_option::*};
 use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::sync::Arc;
-use striate_compiler::back::layout::Field;
+use striate_compiler::back::layout::{Field, Patch};
 use striate_compiler::back::ptx;
 
 pub(super) struct Module {
@@ -35,10 +35,11 @@ impl Connection {
         self: &Arc<Self>,
         kernel: &Kernel,
         compiled: &striate_compiler::Kernel,
+        patch: Option<Patch>,
     ) -> Result<Held<Module>> {
         // The code is the same for every target. These two are known to every driver that has such a GPU.
         let arch = if self.context.properties.capability >= 75 { "sm_75" } else { "sm_50" };
-        let text = kernel.ptx_of(compiled, arch)?;
+        let text = kernel.ptx_of(compiled, arch, patch)?;
         crate::code::dump::write(kernel, "ptx", text.as_bytes())?;
         let (text, entry) = (format!("{text}\0"), format!("{}\0", ptx::entry_name(compiled)));
         let mut log = [0u8; 4096];
@@ -75,13 +76,17 @@ impl Connection {
         let base = packed.as_mut_ptr();
         let mut params: smallvec::SmallVec<[*mut c_void; 16]> =
             layout.slots.iter().map(|slot| base.wrapping_add(slot.offset as usize).cast()).collect();
-        let (function, blocks, threads) = (module.function, dispatch.tiles(), layout.tile.block);
+        let (function, threads) = (module.function, layout.tile.block);
+        let [x, y, z] = match dispatch.code.bindings.patch {
+            Some(patch) => patch.workgroups(layout.tile, dispatch.dimensions).map(|blocks| blocks as u32),
+            None => [dispatch.tiles(), 1, 1],
+        };
         self.enqueue(queue, format_args!("launching kernel `{}`", dispatch.kernel.name()), |stream, _| {
             let (stream, params) = (stream.cu_stream(), params.as_mut_ptr());
             // SAFETY: the parameters follow the layout that the PTX was written for, and the driver
             // copies them before it returns. The PTX stays within the lengths that it is given.
             outcome(unsafe {
-                sys::cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, params, ptr::null_mut())
+                sys::cuLaunchKernel(function, x, y, z, threads, 1, 1, 0, stream, params, ptr::null_mut())
             })
         })
     }
