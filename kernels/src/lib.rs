@@ -13,6 +13,7 @@
 
 pub mod algorithms;
 pub mod array;
+pub mod block;
 pub mod embedding;
 pub mod grid;
 pub mod lineage;

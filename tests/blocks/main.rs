@@ -25,9 +25,12 @@ mod convergence;
 mod coordinates;
 mod exact_floats;
 mod mistakes;
+mod orderings;
+mod runs;
 #[cfg(target_os = "linux")]
 mod simulated;
 mod sized_at_launch;
 mod subgroups;
+mod tiles;
 mod waiting;
 mod wide_atomics;

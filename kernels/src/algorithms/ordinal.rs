@@ -21,3 +21,9 @@ pub fn wide_ordinal([low, high]: [u32; 2]) -> [u32; 2] {
         [middle - magnitude - u32::from(low != 0), low.wrapping_neg()]
     }
 }
+
+/// Whether the `f64` with these words is NaN.
+#[kernel]
+pub fn is_wide_nan([low, high]: [u32; 2]) -> bool {
+    (high & 0x7fff_ffff, low) > (0x7ff0_0000, 0)
+}

@@ -3,10 +3,10 @@
 //! Each element is labelled with its run. An item folds a chunk of them, writes the totals of the runs that lie wholly within
 //! it, and hands its first and last on to the next pass. So the work is even, however long or short the runs are.
 
-use super::ordinal::{ordinal, wide_ordinal};
-use super::require_same_length;
-use super::scan::{counts_to_starts, last_start};
-use striate::{Error, Result, prelude::*};
+use super::count::Count;
+use super::runs::unique::{firsts, firsts_into};
+use super::{labels, require_length, require_same_length};
+use striate::{Result, prelude::*};
 
 /// The elements for each item.
 #[kernel]
@@ -56,7 +56,7 @@ fn fold<T: Element>(
     device: &Device,
     labels: View<'_, u32>,
     x: View<'_, T>,
-    out: &mut Buffer<T>,
+    out: &mut ViewMut<'_, T>,
     init: Option<T>,
     f: impl Op<(T, T), T>,
 ) -> Result<()> {
@@ -64,45 +64,6 @@ fn fold<T: Element>(
     let (mut open_labels, mut open) = (device.allocate(chunks)?, device.allocate(chunks)?);
     fold_runs::launch(device, f, init, &labels, &x, out, &mut open_labels, &mut open)?;
     if chunks > 1 { fold(device, open_labels.cast()?, open.cast()?, out, init, f) } else { Ok(()) }
-}
-
-#[kernel]
-fn mark_ends<K: Element>(t: Thread, differ: impl Fn(K, K) -> bool, keys: &[K], is_end: &mut u32) {
-    let i = t.index();
-    *is_end = u32::from(i + 1 < keys.len() && differ(keys[i], keys[i + 1]));
-}
-
-#[kernel]
-fn singles_differ(a: f32, b: f32) -> bool {
-    a.is_nan() || ordinal(a) != ordinal(b)
-}
-
-#[kernel]
-fn doubles_differ(a: [u32; 2], b: [u32; 2]) -> bool {
-    let is_nan = (a[1] & 0x7fff_ffff, a[0]) > (0x7ff0_0000, 0);
-    is_nan || wide_ordinal(a) != wide_ordinal(b)
-}
-
-/// A one for the last key of each run but the last run, and a zero for the others.
-fn run_ends<K: Number>(device: &Device, keys: View<'_, K>) -> Result<Buffer<u32>> {
-    let mut ends = device.allocate(keys.len())?;
-    if const { !K::IS_FLOAT } {
-        mark_ends::launch(device, op!(<K: Number> |a: K, b: K| a != b), &keys, &mut ends)?;
-    } else if const { size_of::<K>() == 8 } {
-        mark_ends::launch(device, op!(doubles_differ), &keys.cast()?, &mut ends)?;
-    } else {
-        let differ = op!(<K: Number> |a: K, b: K| singles_differ(a.cast::<f32>(), b.cast::<f32>()));
-        mark_ends::launch(device, differ, &keys, &mut ends)?;
-    }
-    Ok(ends)
-}
-
-#[kernel(scalar)]
-fn first_keys<K: Number>(t: Thread, key: &K, labels: &[u32], out: &mut [K]) {
-    let i = t.index();
-    if i == 0 || labels[i] != labels[i - 1] {
-        out[labels[i] as usize] = *key;
-    }
 }
 
 /// For each run of equal keys, its key and its values combined in order. `f` must be associative.
@@ -116,7 +77,7 @@ pub fn reduce_by_key<K: Number, T: Element>(
 ) -> Result<(Buffer<K>, Buffer<T>)> {
     device.require_blocking("use `reduce_by_key_async`")?;
     let labels = label_by_keys(device, keys.view(), values.len())?;
-    total_runs(device, &labels, last_start(&labels).wait()?, keys.view(), values.view(), f)
+    total_runs(device, &labels, Count::Labels.read(&labels).wait()?, keys.view(), values.view(), f)
 }
 
 /// [`reduce_by_key`], without blocking.
@@ -127,30 +88,45 @@ pub async fn reduce_by_key_async<K: Number, T: Element>(
     f: impl Op<(T, T), T>,
 ) -> Result<(Buffer<K>, Buffer<T>)> {
     let labels = label_by_keys(device, keys.view(), values.len())?;
-    total_runs(device, &labels, last_start(&labels).await?, keys.view(), values.view(), f)
+    total_runs(device, &labels, Count::Labels.read(&labels).await?, keys.view(), values.view(), f)
+}
+
+/// [`reduce_by_key`], into the starts of `unique` and `totals`, which must be equally long, with
+/// [the number of runs](super#counts-on-the-device) in `count`.
+pub fn reduce_by_key_into<K: Number, T: Element>(
+    device: &Device,
+    keys: &(impl Input<K> + ?Sized),
+    values: &(impl Input<T> + ?Sized),
+    unique: &mut (impl Output<K> + ?Sized),
+    totals: &mut (impl Output<T> + ?Sized),
+    count: &mut (impl Output<u32> + ?Sized),
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    require_same_length("reduce_by_key_into", [("unique", unique.len()), ("totals", totals.len())])?;
+    require_length("reduce_by_key_into", ("count", count.len()), 1)?;
+    let mut labels = label_by_keys(device, keys.view(), values.len())?;
+    firsts_into(device, keys.view(), &mut labels, unique.view_mut(), count.view_mut())?;
+    fold(device, labels.view(), values.view(), &mut totals.view_mut(), None, f)
 }
 
 /// The number of each key's run, if there are as many values.
 fn label_by_keys<K: Number>(device: &Device, keys: View<'_, K>, values: usize) -> Result<Buffer<u32>> {
     require_same_length("reduce_by_key", [("keys", keys.len()), ("values", values)])?;
-    let mut labels = run_ends(device, keys)?;
-    counts_to_starts(device, &mut labels).map(|()| labels)
+    labels::by_keys(device, keys)
 }
 
-/// The key and the total of each run, given the labels and the last of them.
+/// The key and the total of each of so many runs.
 fn total_runs<K: Number, T: Element>(
     device: &Device,
     labels: &Buffer<u32>,
-    last: usize,
+    runs: usize,
     keys: View<'_, K>,
     values: View<'_, T>,
     f: impl Op<(T, T), T>,
 ) -> Result<(Buffer<K>, Buffer<T>)> {
-    let runs = if labels.is_empty() { 0 } else { last + 1 };
-    let (mut unique, mut totals) = (device.allocate(runs)?, device.allocate(runs)?);
-    first_keys::launch(device, &keys, labels, &mut unique)?;
-    fold(device, labels.view(), values, &mut totals, None, f)?;
-    Ok((unique, totals))
+    let mut totals = device.allocate(runs)?;
+    fold(device, labels.view(), values, &mut totals.view_mut(), None, f)?;
+    Ok((firsts(device, keys, labels, runs)?, totals))
 }
 
 /// Starts each total, and checks its offsets. As a fault, a mistake stays with the totals, and nothing has to wait for it.
@@ -174,7 +150,7 @@ fn label_by_offsets(t: Thread, offsets: &[u32], label: &mut u32) {
 
 /// For each `i`, `init` and `x[offsets[i]..offsets[i + 1]]` combined in order. `f` must be associative.
 ///
-/// There is one more offset than there are totals. Offsets that go down, or past the end of `x`, are a [`Fault`](Error::Fault).
+/// There is one more offset than there are totals. Offsets that go down, or past the end of `x`, are a [`Fault`](striate::Error::Fault).
 pub fn segmented_reduce<T: Element>(
     device: &Device,
     x: &(impl Input<T> + ?Sized),
@@ -182,10 +158,8 @@ pub fn segmented_reduce<T: Element>(
     init: T,
     f: impl Op<(T, T), T>,
 ) -> Result<Buffer<T>> {
-    let (offsets, none) = (offsets.view(), || {
-        Error::invalid_argument("`segmented_reduce` needs at least one offset, and has none")
-    });
-    let segments = offsets.len().checked_sub(1).ok_or_else(none)?;
+    let offsets = offsets.view();
+    let segments = labels::count_segments("segmented_reduce", offsets)?;
     let (mut totals, mut labels) = (device.allocate(segments)?, device.allocate(x.len())?);
     open_segments::launch(
         device,
@@ -196,6 +170,6 @@ pub fn segmented_reduce<T: Element>(
         &mut totals,
     )?;
     label_by_offsets::launch(device, &offsets, &mut labels)?;
-    fold(device, labels.view(), x.view(), &mut totals, Some(init), f)?;
+    fold(device, labels.view(), x.view(), &mut totals.view_mut(), Some(init), f)?;
     Ok(totals)
 }

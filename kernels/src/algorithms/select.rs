@@ -1,7 +1,8 @@
 //! The elements that pass a test, in order. Blocks count theirs, and then write them from where the counts say.
 
-use super::is_cpu;
-use super::scan::{counts_to_starts, last_start};
+use super::count::Count;
+use super::scan::counts_to_starts;
+use super::{is_cpu, require_length};
 use striate::{Pending, Result, prelude::*};
 
 /// The threads in a block and the neighbouring elements for each, on the CPU and on a GPU.
@@ -89,20 +90,25 @@ impl<'a, T: Element, F: Op<(T,), bool>> Counted<'a, T, F> {
 
     /// How many passed.
     fn kept(&self) -> Pending<usize> {
-        last_start(&self.starts)
+        Count::Last.read(&self.starts)
     }
 
-    /// The `len` elements for which the test gave `wanted`.
-    fn gather(&self, wanted: bool, len: usize) -> Result<Buffer<T>> {
+    /// Writes the elements for which the test gave `wanted` to the start of `out`.
+    fn write(&self, wanted: bool, out: &mut ViewMut<'_, T>) -> Result<()> {
         let (&Self { device, keep, .. }, Self { x, starts, .. }) = (self, self);
-        let (mut out, compact) = (device.allocate(len)?, compact::blocks(starts.len() - 1));
+        let compact = compact::blocks(starts.len() - 1);
         match is_cpu(device) {
-            true => compact
-                .launch::<{ SERIAL[0] }, { SERIAL[1] }, T>(device, keep, wanted, starts, x, &mut out)?,
-            false => compact
-                .launch::<{ PARALLEL[0] }, { PARALLEL[1] }, T>(device, keep, wanted, starts, x, &mut out)?,
+            true => compact.launch::<{ SERIAL[0] }, { SERIAL[1] }, T>(device, keep, wanted, starts, x, out),
+            false => {
+                compact.launch::<{ PARALLEL[0] }, { PARALLEL[1] }, T>(device, keep, wanted, starts, x, out)
+            }
         }
-        Ok(out)
+    }
+
+    /// Those elements, of which there are `len`.
+    fn gather(&self, wanted: bool, len: usize) -> Result<Buffer<T>> {
+        let mut out = self.device.allocate(len)?;
+        self.write(wanted, &mut out.view_mut()).map(|()| out)
     }
 
     /// Those that passed, of which there are so many, and the others.
@@ -132,6 +138,20 @@ pub async fn select_async<T: Element>(
     counted.gather(true, counted.kept().await?)
 }
 
+/// [`select`], into the start of `out`, with [their number](super#counts-on-the-device) in `count`.
+pub fn select_into<T: Element>(
+    device: &Device,
+    x: &(impl Input<T> + ?Sized),
+    out: &mut (impl Output<T> + ?Sized),
+    count: &mut (impl Output<u32> + ?Sized),
+    keep: impl Op<(T,), bool>,
+) -> Result<()> {
+    require_length("select_into", ("count", count.len()), 1)?;
+    let mut counted = Counted::new(device, x.view(), keep)?;
+    Count::Last.write(device, &mut counted.starts, out.len(), count.view_mut())?;
+    counted.write(true, &mut out.view_mut())
+}
+
 /// The elements that `keep` is true of, and then the others, each in order. It waits as [`select`] does.
 pub fn partition<T: Element>(
     device: &Device,
@@ -151,4 +171,23 @@ pub async fn partition_async<T: Element>(
 ) -> Result<(Buffer<T>, Buffer<T>)> {
     let counted = Counted::new(device, x.view(), keep)?;
     counted.split(counted.kept().await?)
+}
+
+/// [`partition`], into the starts of `kept` and `others`, with [the number in each](super#counts-on-the-device) in the two
+/// elements of `counts`.
+pub fn partition_into<T: Element>(
+    device: &Device,
+    x: &(impl Input<T> + ?Sized),
+    kept: &mut (impl Output<T> + ?Sized),
+    others: &mut (impl Output<T> + ?Sized),
+    counts: &mut (impl Output<u32> + ?Sized),
+    keep: impl Op<(T,), bool>,
+) -> Result<()> {
+    require_length("partition_into", ("counts", counts.len()), 2)?;
+    let mut counted = Counted::new(device, x.view(), keep)?;
+    let mut counts = counts.view_mut();
+    Count::Last.write(device, &mut counted.starts, kept.len(), counts.slice_mut(..1)?)?;
+    Count::RestOf(x.len() as u32).write(device, &mut counted.starts, others.len(), counts.slice_mut(1..)?)?;
+    counted.write(true, &mut kept.view_mut())?;
+    counted.write(false, &mut others.view_mut())
 }

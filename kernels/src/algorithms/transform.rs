@@ -2,6 +2,7 @@
 //!
 //! A launch of items is already rocPRIM's `transform_kernel`: each block takes a striped tile, and only the last is guarded.
 
+use super::require_same_length;
 use striate::{Result, prelude::*};
 
 /// The share of a transform that one block takes: `ITEMS` elements for each of `BLOCK` threads.
@@ -95,4 +96,18 @@ pub fn transform2_tiled<const BLOCK: usize, const ITEMS: usize, A: Element, B: E
     f: impl Op<(A, B), R>,
 ) -> Result<()> {
     map2_tiled::launch::<BLOCK, ITEMS, A, B, R>(device, f, a, b, out)
+}
+
+/// Sets each `out[i]` to `f(x[i], x[i - 1])`, and `out[0]` to `x[0]`. With a subtraction, it undoes an inclusive sum.
+pub fn adjacent_difference<T: Element>(
+    device: &Device,
+    x: &(impl Input<T> + ?Sized),
+    out: &mut (impl Output<T> + ?Sized),
+    f: impl Op<(T, T), T>,
+) -> Result<()> {
+    require_same_length("adjacent_difference", [("x", x.len()), ("out", out.len())])?;
+    let Some(last) = x.len().checked_sub(1) else { return Ok(()) };
+    let (x, mut out) = (x.view(), out.view_mut());
+    map2::launch(device, f, &x.slice(1..)?, &x.slice(..last)?, &mut out.slice_mut(1..)?)?;
+    out.slice_mut(..1)?.copy_from(&x.slice(..1)?)
 }

@@ -1,6 +1,7 @@
-//! How many numbers fall in each of some equal bins.
+//! How many numbers fall in each of some bins.
 
 mod edges;
+pub mod uneven;
 
 use super::is_cpu;
 use super::ordinal::{ordinal, wide_ordinal};
@@ -87,12 +88,24 @@ fn count<X: Element, E: Element>(
     }
     let start = (range.start as f32).clamp(f32::MIN, f32::MAX);
     let per_unit = ((bins as f64 / (range.end - range.start)) as f32).clamp(f32::MIN_POSITIVE, f32::MAX);
-    let (tally, out) = (tally::blocks(x.len().div_ceil(TILE)), &mut counts);
+    tally_into(device, x, edges.view(), &mut counts, is_below, roughly, (start, per_unit)).map(|()| counts)
+}
+
+/// One launch of [`tally`].
+fn tally_into<X: Element, E: Element>(
+    device: &Device,
+    x: View<'_, X>,
+    edges: View<'_, E>,
+    counts: &mut Buffer<u32>,
+    is_below: impl Op<(X, E), bool>,
+    roughly: impl Op<(X,), f32>,
+    (start, per_unit): (f32, f32),
+) -> Result<()> {
+    let tally = tally::blocks(x.len().div_ceil(TILE));
     match is_cpu(device) {
-        true => tally.launch::<1, X, E>(device, is_below, roughly, start, per_unit, &edges, &x, out)?,
-        false => tally.launch::<256, X, E>(device, is_below, roughly, start, per_unit, &edges, &x, out)?,
+        true => tally.launch::<1, X, E>(device, is_below, roughly, start, per_unit, &edges, &x, counts),
+        false => tally.launch::<256, X, E>(device, is_below, roughly, start, per_unit, &edges, &x, counts),
     }
-    Ok(counts)
 }
 
 /// Counts the numbers in each of `bins` equal parts of a range. NaN, and what is outside the range, is not counted.

@@ -4,11 +4,11 @@
 //! second pass goes through each chunk from the total of all before it. Both shapes of the passes do the same arithmetic.
 
 mod kernels;
+pub mod segmented;
 
 use super::{is_cpu, require_same_length};
-use crate::waiting::started;
 use kernels::*;
-use striate::{Pending, Result, prelude::*};
+use striate::{Result, prelude::*};
 
 /// Whether a GPU moves these elements through shared memory. Any but a lone number might not fit, and gain less.
 const fn is_tiled<T: Element>() -> bool {
@@ -91,13 +91,17 @@ pub fn exclusive_scan_in_place<T: Element>(
     scan::<true, T>(device, None, &mut x.view_mut(), Some(init), f)
 }
 
-/// Turns counts into where each starts. The other algorithms share this one instance.
-pub(super) fn counts_to_starts(device: &Device, counts: &mut Buffer<u32>) -> Result<()> {
-    exclusive_scan_in_place(device, counts, 0, op!(|a: u32, b: u32| a + b))
+/// The other algorithms share this one instance of the kernels.
+fn add_counts() -> impl Op<(u32, u32), u32> {
+    op!(|a: u32, b: u32| a.wrapping_add(b))
 }
 
-/// Sends for the last of those, which is 0 if there are none.
-pub(super) fn last_start(starts: &Buffer<u32>) -> Pending<usize> {
-    let last = started(|| Ok(starts.slice(starts.len().saturating_sub(1)..)?.to_vec_async()));
-    last.and_then(|last| Ok(last.first().map_or(0, |&last| last as usize)))
+/// Turns counts into where each starts.
+pub(super) fn counts_to_starts(device: &Device, counts: &mut Buffer<u32>) -> Result<()> {
+    exclusive_scan_in_place(device, counts, 0, add_counts())
+}
+
+/// Turns counts into where each ends.
+pub(super) fn counts_to_ends(device: &Device, counts: &mut Buffer<u32>) -> Result<()> {
+    inclusive_scan_in_place(device, counts, add_counts())
 }

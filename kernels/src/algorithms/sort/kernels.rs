@@ -21,7 +21,8 @@ pub const TILE: usize = THREADS * ITEMS;
 #[kernel]
 pub const SERIAL_TILE: usize = 1 << 16;
 
-/// Which byte of a key a pass sorts by, and the bits to flip in it so that unsigned order is the keys' own.
+/// Which byte of a key a pass sorts by, and the bits to flip in it so that unsigned order is the keys' own. Only the bits
+/// of `mask` count.
 #[kernel]
 #[derive(Clone, Copy)]
 pub struct Digit {
@@ -29,13 +30,14 @@ pub struct Digit {
     pub shift: u32,
     pub flip: u32,
     pub negative_flip: u32,
+    pub mask: u32,
 }
 
 #[kernel]
 fn digit_of<W: Integer, const N: usize>(digit: Digit, key: &[W; N]) -> u32 {
     let (low, high) = (key[0].cast::<u32>(), key[N - 1].cast::<u32>());
     let flip = if high >> (W::BITS - 1) == 0 { digit.flip } else { digit.negative_flip };
-    ((if digit.word == 0 { low } else { high } >> digit.shift) ^ flip) & 0xff
+    ((if digit.word == 0 { low } else { high } >> digit.shift) ^ flip) & digit.mask & 0xff
 }
 
 #[kernel(block = BLOCK, scalar)]

@@ -1,0 +1,278 @@
+//! The algorithms that put elements in order, or search them, against the standard library.
+//!
+//! Most cases share one comparison and one type, since each pair of those is compiled anew.
+
+use std::cmp::Reverse;
+use striate::{Error, prelude::*};
+use striate_kernels::algorithms::*;
+use striate_tests::*;
+
+/// A merge's tile has 1,024 elements. The sorts of these take 0, 1, 2 and 3 passes after the first.
+const LENGTHS: [usize; 8] = [0, 1, 2, 77, 1024, 1025, 2100, 5003];
+
+/// Runs a case on each device with several runs of random words. `checked` gets the shorter ones.
+fn on_random_words(case: impl Fn(&Device, &[u32]) -> Outcome) {
+    on_devices_and_checked(&[], |device| {
+        let mut lengths = LENGTHS.into_iter().filter(|len| *len < 2000 || *device != checked());
+        lengths.try_for_each(|len| {
+            case(device, &random(len, len as u64)).inspect_err(|_| println!("of {len} elements"))
+        })
+    });
+}
+
+/// Words are ordered by their high bytes, so the rest shows whether equal ones have kept their order.
+fn rank(word: &u32) -> u32 {
+    word >> 24
+}
+
+fn less() -> impl Op<(u32, u32), bool> {
+    op!(|a: u32, b: u32| a >> 24 < b >> 24)
+}
+
+fn sorted(words: &[u32]) -> Vec<u32> {
+    let mut words = words.to_vec();
+    words.sort_by_key(rank);
+    words
+}
+
+fn inverted(words: &[u32]) -> Vec<u32> {
+    words.iter().map(|word| !word).collect()
+}
+
+#[test]
+fn a_merge_takes_equal_elements_from_its_first_input_first() {
+    let tags = |words: &[u32]| Vec::from_iter(words.iter().map(|word| (word & 1 == 1, (word >> 1) as u16)));
+    on_random_words(|device, words| {
+        let expected = sorted(words);
+        for middle in [0, words.len() / 3, words.len()] {
+            let (a, b) = (sorted(&words[..middle]), sorted(&words[middle..]));
+            let mut out = device.zeros(words.len())?;
+            merge(device, &a, &b, &mut out, less())?;
+            assert!(out.to_vec()? == expected);
+        }
+        let (a, b) = words.split_at(words.len() / 2);
+        let (a, b) = (sorted(a), sorted(b));
+        let mut keys = vec![0; words.len()];
+        let mut values = vec![(false, 0); words.len()];
+        merge_pairs(device, (&a, &tags(&a)), (&b, &tags(&b)), (&mut keys, &mut values), less())?;
+        assert!(keys == expected && values == tags(&expected));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_sort_by_a_comparison_is_stable() {
+    on_random_words(|device, words| {
+        let expected = sorted(words);
+        let mut keys = device.upload(&[&[7], words].concat())?;
+        let mut values = inverted(words);
+        sort_pairs_by(device, &mut keys.slice_mut(1..)?, &mut values, less())?;
+        assert!(keys.to_vec()? == [&[7], &expected[..]].concat() && values == inverted(&expected));
+        let mut few = words[..words.len().min(1100)].to_vec();
+        let expected = sorted(&few);
+        sort_by(device, &mut few, less())?;
+        assert!(few == expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn segments_are_sorted_apart_and_the_rest_stays() {
+    on_devices_and_checked(&[], |device| {
+        let len = if *device == checked() { 2100 } else { 9001 };
+        let words = random(len as usize, 5);
+        let mut tiny = Vec::from_iter(random(len as usize / 3, 6).into_iter().map(|word| word % len));
+        tiny.sort();
+        // Some tiles of the last change in one pass, rest in the next two, and so are not even copied.
+        let mixed =
+            [5, 5, 1000, 1030, 2048, 2050, 4000, 4200, 5120, 8100, 8990].map(|offset| len.min(offset));
+        for offsets in [&tiny[..], &[3, len - 2], &mixed] {
+            let mut expected = words.clone();
+            offsets
+                .windows(2)
+                .for_each(|ends| expected[ends[0] as usize..ends[1] as usize].sort_by_key(rank));
+            let mut keys = device.upload(&words)?;
+            let mut values = device.upload(&inverted(&words))?;
+            segmented_sort_pairs(device, &mut keys, &mut values, offsets, less())?;
+            assert!(keys.to_vec()? == expected && values.to_vec()? == inverted(&expected));
+        }
+        let mut keys = [9, 8, 3, 2, 1, 5, 4, 0].map(|rank| rank << 24);
+        segmented_sort(device, &mut keys, &[2, 5, 7], less())?;
+        segmented_sort(device, &mut keys, &[4], less())?;
+        assert_eq!(keys.map(|key| rank(&key)), [9, 8, 1, 2, 3, 4, 5, 0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn bounds_are_on_both_sides_of_equal_elements() {
+    on_random_words(|device, words| {
+        let (x, needles) = (sorted(words), [&random(70, 1)[..], &[0, u32::MAX]].concat());
+        let mut found = vec![9; needles.len()];
+        let bounds = |is_before: fn(u32, u32) -> bool| {
+            Vec::from_iter(
+                needles.iter().map(|needle| x.partition_point(|x| is_before(rank(x), rank(needle))) as u32),
+            )
+        };
+        lower_bound(device, &x, &needles, &mut found, less())?;
+        assert_eq!(found, bounds(|x, needle| x < needle));
+        upper_bound(device, &x, &needles, &mut found, less())?;
+        assert_eq!(found, bounds(|x, needle| x <= needle));
+        Ok(())
+    });
+}
+
+#[test]
+fn the_nth_element_parts_the_others() {
+    on_devices_and_checked(&[], |device| {
+        // Up to 4,096 elements are simply sorted. A mask leaves many equal to a pivot.
+        let cases = [
+            (4500, 1500, !0),
+            (1, 0, !0),
+            (300, 299, !0),
+            (4097, 0, !0),
+            (5000, 4999, !0),
+            (4200, 2100, !0 >> 7),
+        ];
+        for (len, n, mask) in cases.into_iter().take(if *device == checked() { 2 } else { 6 }) {
+            let mut words = Vec::from_iter(random(len, 3).into_iter().map(|word| word & mask));
+            let mut keys = device.upload(&words)?;
+            nth_element(device, &mut keys, n, less())?;
+            let mut found = keys.to_vec()?;
+            let nth = rank(&found[n]);
+            assert!(found[..n].iter().all(|x| rank(x) <= nth) && found[n..].iter().all(|x| rank(x) >= nth));
+            found.sort();
+            words.sort();
+            assert!(found == words);
+        }
+        Ok(())
+    });
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn the_nth_element_is_awaited() {
+    fn run<T>(future: impl Future<Output = T> + Send) -> T {
+        pollster::block_on(future)
+    }
+    on_every_device(|device| {
+        let words = random(4321, 8);
+        let mut keys = device.upload(&words)?;
+        run(nth_element_async(device, &mut keys, 4000, less()))?;
+        assert_eq!(rank(&keys.to_vec()?[4000]), rank(&sorted(&words)[4000]));
+        Ok(())
+    });
+}
+
+#[test]
+fn the_first_least_and_the_first_greatest_are_found() {
+    on_random_words(|device, words| {
+        if words.is_empty() {
+            return Ok(());
+        }
+        let first_least = (0..words.len()).min_by_key(|&i| rank(&words[i]));
+        assert_eq!(Some(arg_min_by(device, words, less())?), first_least);
+        // The ends of the range come late, so the last tile has to win.
+        let x = Vec::from_iter(words.iter().zip(0..).map(|(&word, i)| (word as i32 >> 29) * (i / 1400)));
+        assert_eq!(Some(arg_min(device, &x)?), (0..x.len()).min_by_key(|&i| x[i]));
+        assert_eq!(Some(arg_max_async(device, &x).wait()?), (0..x.len()).min_by_key(|&i| Reverse(x[i])));
+        Ok(())
+    });
+}
+
+#[test]
+fn the_first_nan_is_both_least_and_greatest() {
+    on_devices_and_checked(&[], |device| {
+        for (x, least, greatest) in [
+            ([1.0, f64::NEG_INFINITY, -f64::NAN, f64::NAN], 2, 2),
+            ([0.0, -0.0, 1e-44, 1e-44], 0, 2),
+            ([-1.0, -2.0, f64::INFINITY, -2.0], 1, 2),
+        ] {
+            let singles = x.map(|x| x as f32);
+            assert_eq!((arg_min(device, &x)?, arg_max(device, &x)?), (least, greatest));
+            assert_eq!((arg_min(device, &singles)?, arg_max(device, &singles)?), (least, greatest));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_radix_sort_is_stable_in_either_direction_and_by_any_bits() {
+    on_devices_and_checked(&[], |device| {
+        let words = random(if *device == checked() { 50 } else { 1999 }, 9);
+        let keys = Vec::from_iter(words.iter().map(|&word| word as i32));
+        for bits in [3..3, 5..9, 13..32] {
+            let field = |i: &u32| (words[*i as usize] ^ 1 << 31) >> bits.start & !(!0 << bits.len());
+            let mut expected = Vec::from_iter(0..words.len() as u32);
+            expected.sort_by_key(field);
+            assert!(argsort(device, &keys, SortOrder::ASCENDING.bits(bits.clone()))?.to_vec()? == expected);
+
+            let (mut found, mut values) = (keys.clone(), words.clone());
+            sort_pairs_with(device, &mut found, &mut values, SortOrder::DESCENDING.bits(bits.clone()))?;
+            expected.sort_by_key(|i| Reverse(field(i)));
+            assert!(
+                found
+                    .into_iter()
+                    .zip(values)
+                    .eq(expected.iter().map(|&i| (keys[i as usize], words[i as usize])))
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn floats_and_wide_keys_take_an_order_too() {
+    on_every_device(|device| {
+        let mut floats = [-0.0, 2.5, f32::NEG_INFINITY, 0.0, f32::NAN, -1.0, -1.5];
+        sort_with(device, &mut floats, SortOrder::DESCENDING)?;
+        assert_eq!(
+            floats.map(f32::to_bits),
+            [f32::NAN, 2.5, 0.0, -0.0, -1.0, -1.5, f32::NEG_INFINITY].map(f32::to_bits)
+        );
+        let mut wide = Vec::from_iter(random(99, 2).into_iter().map(|word| u64::from(word) * 0x0101_0101));
+        let mut expected = wide.clone();
+        expected.sort_by_key(|key| key >> 29 & 0x3f);
+        sort_with(device, &mut wide, SortOrder::ASCENDING.bits(29..35))?;
+        assert_eq!(wide, expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn bad_arguments_are_refused_and_bad_offsets_are_faults() {
+    on_every_device(|device| {
+        let (mut x, mut short) = ([3 << 24, 2 << 24, 1 << 24], [7u32; 2]);
+        assert_eq!(
+            merge(device, &x, &x, &mut short, less()).unwrap_err().to_string(),
+            "`merge`: `out` has 2 elements, and must have 6"
+        );
+        for refused in [
+            merge_pairs(device, (&x, &short), (&x, &x), (&mut [0; 6], &mut [0; 6]), less()),
+            merge_pairs(device, (&x, &x), (&x, &x), (&mut [0; 6], &mut [0; 5]), less()),
+            sort_pairs_by(device, &mut x, &mut short, less()),
+            segmented_sort_pairs(device, &mut x, &mut short, &[0, 2], less()),
+            sort_pairs_with(device, &mut x, &mut short, SortOrder::DESCENDING),
+            lower_bound(device, &x, &x, &mut short, less()),
+            upper_bound(device, &x, &x, &mut short, less()),
+            arg_min_by_into(device, &x, &mut short, less()),
+        ] {
+            assert!(matches!(refused, Err(Error::LengthMismatch { .. })));
+        }
+        for refused in [
+            segmented_sort(device, &mut x, &[], less()),
+            sort_with(device, &mut x, SortOrder::ASCENDING.bits(8..33)),
+            sort_with(device, &mut x, SortOrder::ASCENDING.bits(std::ops::Range { start: 9, end: 8 })),
+            arg_min_by(device, &x[..0], less()).map(drop),
+        ] {
+            assert!(matches!(refused, Err(Error::InvalidArgument { .. })));
+        }
+        assert!(matches!(nth_element(device, &mut x, 3, less()), Err(Error::OutOfRange { .. })));
+        assert!(fault(segmented_sort(device, &mut x, &[0, 3, 1], less())).contains("go down, from 3 to 1"));
+        assert_eq!((x, short), ([3 << 24, 2 << 24, 1 << 24], [7; 2]));
+        let (mut keys, offsets) = (device.upload(&x)?, device.upload(&[0, 4])?);
+        let past = segmented_sort(device, &mut keys, &offsets, less()).and_then(|()| keys.to_vec());
+        assert!(fault(past).contains("the offset 4 is past the end of 3 elements"));
+        Ok(())
+    });
+}
