@@ -214,6 +214,20 @@ fn sorts<K: Number>(key: impl Fn(u32) -> K, order: impl Fn(&K, &K) -> std::cmp::
         expected.sort_by(&order);
         expected.insert(0, K::ONE);
         assert!(keys.to_vec()?.iter().zip(&expected).all(|(found, expected)| order(found, expected).is_eq()));
+        if words.len() == 257 && *device != checked() {
+            // A stable sort by the low bits, and then one by the rest, is a sort by all.
+            let width = 8 * size_of::<K>() as u32;
+            for bits in [0..width / 2 + 1, width / 2 + 1..width] {
+                sort_with(device, &mut keys.slice_mut(1..)?, SortOrder::DESCENDING.bits(bits))?;
+            }
+            let found = keys.slice(1..)?.to_vec()?;
+            assert!(
+                found
+                    .iter()
+                    .zip(expected.iter().rev())
+                    .all(|(found, expected)| order(found, expected).is_eq())
+            );
+        }
         Ok(())
     });
 }

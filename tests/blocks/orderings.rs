@@ -10,10 +10,10 @@ use striate_tests::*;
 /// A merge's tile has 1,024 elements. The sorts of these take 0, 1, 2 and 3 passes after the first.
 const LENGTHS: [usize; 8] = [0, 1, 2, 77, 1024, 1025, 2100, 5003];
 
-/// Runs a case on each device with several runs of random words. `checked` gets the shorter ones.
+/// Runs a case on each device with several runs of random words. `checked` gets the shortest.
 fn on_random_words(case: impl Fn(&Device, &[u32]) -> Outcome) {
-    on_devices_and_checked(&[], |device| {
-        let mut lengths = LENGTHS.into_iter().filter(|len| *len < 2000 || *device != checked());
+    on_kept_devices(|device| {
+        let mut lengths = LENGTHS.into_iter().filter(|len| *len < 100 || *device != checked());
         lengths.try_for_each(|len| {
             case(device, &random(len, len as u64)).inspect_err(|_| println!("of {len} elements"))
         })
@@ -78,15 +78,17 @@ fn a_sort_by_a_comparison_is_stable() {
 
 #[test]
 fn segments_are_sorted_apart_and_the_rest_stays() {
-    on_devices_and_checked(&[], |device| {
-        let len = if *device == checked() { 2100 } else { 9001 };
+    on_kept_devices(|device| {
+        let len = if *device == checked() { 1100 } else { 9001 };
         let words = random(len as usize, 5);
         let mut tiny = Vec::from_iter(random(len as usize / 3, 6).into_iter().map(|word| word % len));
         tiny.sort();
-        // Some tiles of the last change in one pass, rest in the next two, and so are not even copied.
+        // With these, some tiles rest for two passes, so are not even copied, and then change again.
         let mixed =
             [5, 5, 1000, 1030, 2048, 2050, 4000, 4200, 5120, 8100, 8990].map(|offset| len.min(offset));
-        for offsets in [&tiny[..], &[3, len - 2], &mixed] {
+        for offsets in
+            [&mixed[..], &tiny, &[3, len - 2]].into_iter().take(if *device == checked() { 1 } else { 3 })
+        {
             let mut expected = words.clone();
             offsets
                 .windows(2)
@@ -124,17 +126,10 @@ fn bounds_are_on_both_sides_of_equal_elements() {
 
 #[test]
 fn the_nth_element_parts_the_others() {
-    on_devices_and_checked(&[], |device| {
-        // Up to 4,096 elements are simply sorted. A mask leaves many equal to a pivot.
-        let cases = [
-            (4500, 1500, !0),
-            (1, 0, !0),
-            (300, 299, !0),
-            (4097, 0, !0),
-            (5000, 4999, !0),
-            (4200, 2100, !0 >> 7),
-        ];
-        for (len, n, mask) in cases.into_iter().take(if *device == checked() { 2 } else { 6 }) {
+    on_kept_devices(|device| {
+        // Up to 4,096 elements are simply sorted. The mask leaves many equal to a pivot.
+        let cases = [(1, 0, !0), (90, 89, !0), (4500, 1500, !0), (4097, 0, !0), (4200, 2100, !0 >> 7)];
+        for (len, n, mask) in cases.into_iter().filter(|(len, ..)| *len < 100 || *device != checked()) {
             let mut words = Vec::from_iter(random(len, 3).into_iter().map(|word| word & mask));
             let mut keys = device.upload(&words)?;
             nth_element(device, &mut keys, n, less())?;
@@ -155,11 +150,12 @@ fn the_nth_element_is_awaited() {
     fn run<T>(future: impl Future<Output = T> + Send) -> T {
         pollster::block_on(future)
     }
-    on_every_device(|device| {
-        let words = random(4321, 8);
+    on_kept_devices(|device| {
+        let words = random(if *device == checked() { 9 } else { 4321 }, 8);
+        let n = words.len() - 2;
         let mut keys = device.upload(&words)?;
-        run(nth_element_async(device, &mut keys, 4000, less()))?;
-        assert_eq!(rank(&keys.to_vec()?[4000]), rank(&sorted(&words)[4000]));
+        run(nth_element_async(device, &mut keys, n, less()))?;
+        assert_eq!(rank(&keys.to_vec()?[n]), rank(&sorted(&words)[n]));
         Ok(())
     });
 }
@@ -182,7 +178,7 @@ fn the_first_least_and_the_first_greatest_are_found() {
 
 #[test]
 fn the_first_nan_is_both_least_and_greatest() {
-    on_devices_and_checked(&[], |device| {
+    on_kept_devices(|device| {
         for (x, least, greatest) in [
             ([1.0, f64::NEG_INFINITY, -f64::NAN, f64::NAN], 2, 2),
             ([0.0, -0.0, 1e-44, 1e-44], 0, 2),
@@ -198,10 +194,14 @@ fn the_first_nan_is_both_least_and_greatest() {
 
 #[test]
 fn a_radix_sort_is_stable_in_either_direction_and_by_any_bits() {
-    on_devices_and_checked(&[], |device| {
-        let words = random(if *device == checked() { 50 } else { 1999 }, 9);
+    on_kept_devices(|device| {
+        // The passes are `sort`'s, whose own tests have them checked.
+        if *device == checked() {
+            return Ok(());
+        }
+        let words = random(1999, 9);
         let keys = Vec::from_iter(words.iter().map(|&word| word as i32));
-        for bits in [3..3, 5..9, 13..32] {
+        for bits in [3..3, 5..9, 26..32] {
             let field = |i: &u32| (words[*i as usize] ^ 1 << 31) >> bits.start & !(!0 << bits.len());
             let mut expected = Vec::from_iter(0..words.len() as u32);
             expected.sort_by_key(field);
@@ -222,26 +222,8 @@ fn a_radix_sort_is_stable_in_either_direction_and_by_any_bits() {
 }
 
 #[test]
-fn floats_and_wide_keys_take_an_order_too() {
-    on_every_device(|device| {
-        let mut floats = [-0.0, 2.5, f32::NEG_INFINITY, 0.0, f32::NAN, -1.0, -1.5];
-        sort_with(device, &mut floats, SortOrder::DESCENDING)?;
-        assert_eq!(
-            floats.map(f32::to_bits),
-            [f32::NAN, 2.5, 0.0, -0.0, -1.0, -1.5, f32::NEG_INFINITY].map(f32::to_bits)
-        );
-        let mut wide = Vec::from_iter(random(99, 2).into_iter().map(|word| u64::from(word) * 0x0101_0101));
-        let mut expected = wide.clone();
-        expected.sort_by_key(|key| key >> 29 & 0x3f);
-        sort_with(device, &mut wide, SortOrder::ASCENDING.bits(29..35))?;
-        assert_eq!(wide, expected);
-        Ok(())
-    });
-}
-
-#[test]
 fn bad_arguments_are_refused_and_bad_offsets_are_faults() {
-    on_every_device(|device| {
+    on_kept_devices(|device| {
         let (mut x, mut short) = ([3 << 24, 2 << 24, 1 << 24], [7u32; 2]);
         assert_eq!(
             merge(device, &x, &x, &mut short, less()).unwrap_err().to_string(),

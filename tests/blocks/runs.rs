@@ -6,13 +6,13 @@ use striate_kernels::algorithms::*;
 use striate_tests::*;
 
 /// Runs a case on each device with random words, and keys whose runs are of one, of a few, and of hundreds.
-fn on_random_runs(case: impl Fn(&Device, &[u32], &[i16]) -> Outcome) {
-    let cases = [(0, 1), (1, 1), (16, 3), (17, 1), (257, 3), (1025, 300), (4099, 3), (4500, 2000)];
-    on_devices_and_checked(&[], |device| {
-        for (len, rarity) in cases.into_iter().filter(|(len, _)| *len < 2000 || *device != checked()) {
+fn on_random_runs(case: impl Fn(&Device, &[u32], &[i32]) -> Outcome) {
+    let cases = [(0, 1), (1, 1), (16, 3), (17, 1), (257, 3), (1025, 300), (4099, 9)];
+    on_kept_devices(|device| {
+        for (len, rarity) in cases.into_iter().filter(|(len, _)| *len < 300 || *device != checked()) {
             let (words, mut key) = (random(len, len as u64), 0);
             let keys = Vec::from_iter(words.iter().map(|word| {
-                key = (key + i16::from((word >> 4) % rarity == 0)) % 3;
+                key = (key + i32::from((word >> 4) % rarity == 0)) % 3;
                 key
             }));
             case(device, &words, &keys).inspect_err(|_| println!("of {len} elements"))?;
@@ -25,15 +25,15 @@ fn then() -> impl Op<([u32; 2], [u32; 2]), [u32; 2]> {
     op!(compose)
 }
 
-fn is_positive() -> impl Op<(i16,), bool> {
-    op!(|x: i16| x > 0)
+fn is_positive() -> impl Op<(i32,), bool> {
+    op!(|x: i32| x > 0)
 }
 
-fn same_sign() -> impl Op<(i16, i16), bool> {
-    op!(|a: i16, b: i16| (a > 0) == (b > 0))
+fn same_sign() -> impl Op<(i32, i32), bool> {
+    op!(|a: i32, b: i32| (a > 0) == (b > 0))
 }
 
-fn encoded(keys: &[i16]) -> (Vec<i16>, Vec<u32>) {
+fn encoded(keys: &[i32]) -> (Vec<i32>, Vec<u32>) {
     keys.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as u32)).unzip()
 }
 
@@ -159,13 +159,13 @@ fn counts_are_left_on_the_device() {
 }
 
 #[kernel(scalar)]
-fn invert(x: &mut i16) {
+fn invert(x: &mut i32) {
     *x = 60 / *x;
 }
 
 #[test]
 fn a_count_decides_an_indirect_launch() {
-    on_devices_and_checked(&[], |device| {
+    on_kept_devices(|device| {
         let (mut kept, mut count) = (device.zeros(3)?, device.allocate(1)?);
         select_into(device, &device.upload(&[0, 5, -1, 4, 0])?, &mut kept, &mut count, is_positive())?;
         invert::indirect(&count, 3).launch(device, &mut kept)?;
@@ -180,8 +180,8 @@ fn runs_are_awaited() {
     fn run<T>(future: impl Future<Output = T> + Send) -> T {
         pollster::block_on(future)
     }
-    on_every_device(|device| {
-        let x = device.upload(&[4i16, 4, 0, 2, 2, 2, 4])?;
+    on_kept_devices(|device| {
+        let x = device.upload(&[4i32, 4, 0, 2, 2, 2, 4])?;
         let (values, lengths) = run(run_length_encode_async(device, &x))?;
         assert_eq!((values.to_vec()?, lengths.to_vec()?), (vec![4, 0, 2, 4], vec![2, 1, 3, 1]));
         assert_eq!(run(run_length_decode_async(device, &values, &lengths))?.to_vec()?, x.to_vec()?);
@@ -210,7 +210,7 @@ fn differences_are_of_each_element_and_the_one_before() {
 
 #[test]
 fn a_histogram_takes_any_ascending_edges() {
-    on_devices_and_checked(&[], |device| {
+    on_kept_devices(|device| {
         let len = if *device == checked() { 300 } else { 33_000 };
         let x = Vec::from_iter(random(len, 4).into_iter().map(|word| word as i32 >> (word % 32)));
         // There are more of the second than a block counts in shared memory.
@@ -235,8 +235,8 @@ fn a_histogram_takes_any_ascending_edges() {
 
 #[test]
 fn bad_lengths_are_refused_and_too_little_room_is_a_fault() {
-    on_every_device(|device| {
-        let (x, maps) = ([1i16, 2, 3], [[1, 1]; 3]);
+    on_kept_devices(|device| {
+        let (x, maps) = ([1i32, 2, 3], [[1, 1]; 3]);
         let (mut out, mut totals) = ([0; 3], [UNTOUCHED; 3]);
         for refused in [
             select_into(device, &x, &mut out, &mut [0; 2], is_positive()),

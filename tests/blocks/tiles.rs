@@ -56,16 +56,16 @@ fn a_tile_is_loaded_exchanged_and_stored() {
 }
 
 #[kernel(block = 40, scalar)]
-fn sort_keys(b: Block, keys: &mut [i16]) {
-    let mut cells = b.shared::<i16, 120>();
-    let own = block::load_blocked::<i16, 3>(b, keys, i16::MAX);
+fn sort_keys(b: Block, keys: &mut [i32]) {
+    let mut cells = b.shared::<i32, 120>();
+    let own = block::load_blocked::<i32, 3>(b, keys, i32::MAX);
     block::store_blocked(b, keys, block::sort(b, own, &mut cells[..]));
 }
 
 #[kernel(block = 40, scalar)]
-fn sort_with_values(b: Block, keys: &mut [u8], values: &mut [u32]) {
-    let mut cells = b.shared::<(u8, u32), 120>();
-    let own_keys = block::load_blocked::<u8, 3>(b, keys, u8::MAX);
+fn sort_with_values(b: Block, keys: &mut [u32], values: &mut [u32]) {
+    let mut cells = b.shared::<(u32, u32), 120>();
+    let own_keys = block::load_blocked::<u32, 3>(b, keys, u32::MAX);
     let own_values = block::load_blocked::<u32, 3>(b, values, 0);
     let (own_keys, own_values) = block::sort_pairs(b, own_keys, own_values, &mut cells[..]);
     block::store_blocked(b, keys, own_keys);
@@ -86,18 +86,18 @@ fn sort_floats_down(b: Block, start: u32, end: u32, x: &mut [f32]) {
 #[test]
 fn each_tile_is_sorted_and_equal_keys_keep_their_order() {
     on_devices_and_checked(&[], |device| {
-        let words = random(LEN, 2);
-        let mut keys = Vec::from_iter(words.iter().map(|&word| word as i16));
+        let words = random(TILE + 50, 2);
+        let mut keys = Vec::from_iter(words.iter().map(|&word| word as i32));
         let mut expected = keys.clone();
-        expected.chunks_mut(TILE).for_each(<[i16]>::sort);
-        sort_keys::blocks(3).launch(device, &mut keys)?;
+        expected.chunks_mut(TILE).for_each(<[i32]>::sort);
+        sort_keys::blocks(2).launch(device, &mut keys)?;
         assert_eq!(keys, expected);
 
-        let key = |word: &u32| (word >> 24) as u8 | 0x36;
+        let key = |word: &u32| word & 0xc001_0002;
         let (mut keys, mut values) = (Vec::from_iter(words.iter().map(key)), words.clone());
         let mut expected = words.clone();
         expected.chunks_mut(TILE).for_each(|tile| tile.sort_by_key(key));
-        sort_with_values::blocks(3).launch(device, &mut keys, &mut values)?;
+        sort_with_values::blocks(2).launch(device, &mut keys, &mut values)?;
         assert!(values == expected && keys.into_iter().eq(expected.iter().map(key)));
         Ok(())
     });

@@ -19,6 +19,7 @@ pub use comparison::{assorted, compare};
 #[cfg(not(target_family = "wasm"))]
 pub use host::{catch_panic, listed_devices, report_skip};
 
+use std::sync::LazyLock;
 use striate::{Device, Error};
 
 #[cfg(doctest)]
@@ -152,6 +153,14 @@ pub fn on_devices_and_checked(features: &[&str], case: impl Fn(&Device) -> Outco
     on_devices_with(features, &case);
     println!("on checked");
     case(&checked()).unwrap_or_else(|error| panic!("checked: {error}"));
+}
+
+/// Runs a case on each device and on `checked`, of which the process has one opening. Tests that launch the same kernels then
+/// compile them once.
+pub fn on_kept_devices(case: impl Fn(&Device) -> Outcome) {
+    static KEPT: LazyLock<Vec<Device>> = LazyLock::new(|| [devices(), vec![checked()]].concat());
+    assert!(KEPT.len() > 1, "no device opened");
+    on_each(KEPT.clone(), &[], case);
 }
 
 /// Runs a case on each device, and fails with the device's name.
