@@ -45,13 +45,15 @@ fn a_merge_takes_equal_elements_from_its_first_input_first() {
     on_random_words(|device, words| {
         let expected = sorted(words);
         for middle in [0, words.len() / 3, words.len()] {
-            let (a, b) = (sorted(&words[..middle]), sorted(&words[middle..]));
+            let a = sorted(&words[..middle]);
+            let b = sorted(&words[middle..]);
             let mut out = device.zeros(words.len())?;
             merge(device, &a, &b, &mut out, less())?;
             assert!(out.to_vec()? == expected);
         }
         let (a, b) = words.split_at(words.len() / 2);
-        let (a, b) = (sorted(a), sorted(b));
+        let a = sorted(a);
+        let b = sorted(b);
         let mut keys = vec![0; words.len()];
         let mut values = vec![(false, 0); words.len()];
         merge_pairs(device, (&a, &tags(&a)), (&b, &tags(&b)), (&mut keys, &mut values), less())?;
@@ -109,7 +111,8 @@ fn segments_are_sorted_apart_and_the_rest_stays() {
 #[test]
 fn bounds_are_on_both_sides_of_equal_elements() {
     on_random_words(|device, words| {
-        let (x, needles) = (sorted(words), [&random(70, 1)[..], &[0, u32::MAX]].concat());
+        let x = sorted(words);
+        let needles = [&random(70, 1)[..], &[0, u32::MAX]].concat();
         let mut found = vec![9; needles.len()];
         let bounds = |is_before: fn(u32, u32) -> bool| {
             Vec::from_iter(
@@ -207,7 +210,8 @@ fn a_radix_sort_is_stable_in_either_direction_and_by_any_bits() {
             expected.sort_by_key(field);
             assert!(argsort(device, &keys, SortOrder::ASCENDING.bits(bits.clone()))?.to_vec()? == expected);
 
-            let (mut found, mut values) = (keys.clone(), words.clone());
+            let mut found = keys.clone();
+            let mut values = words.clone();
             sort_pairs_with(device, &mut found, &mut values, SortOrder::DESCENDING.bits(bits.clone()))?;
             expected.sort_by_key(|i| Reverse(field(i)));
             assert!(
@@ -224,7 +228,8 @@ fn a_radix_sort_is_stable_in_either_direction_and_by_any_bits() {
 #[test]
 fn bad_arguments_are_refused_and_bad_offsets_are_faults() {
     on_kept_devices(|device| {
-        let (mut x, mut short) = ([3 << 24, 2 << 24, 1 << 24], [7u32; 2]);
+        let mut x = [3 << 24, 2 << 24, 1 << 24];
+        let mut short = [7u32; 2];
         assert_eq!(
             merge(device, &x, &x, &mut short, less()).unwrap_err().to_string(),
             "`merge`: `out` has 2 elements, and must have 6"
@@ -252,7 +257,8 @@ fn bad_arguments_are_refused_and_bad_offsets_are_faults() {
         assert!(matches!(nth_element(device, &mut x, 3, less()), Err(Error::OutOfRange { .. })));
         assert!(fault(segmented_sort(device, &mut x, &[0, 3, 1], less())).contains("go down, from 3 to 1"));
         assert_eq!((x, short), ([3 << 24, 2 << 24, 1 << 24], [7; 2]));
-        let (mut keys, offsets) = (device.upload(&x)?, device.upload(&[0, 4])?);
+        let mut keys = device.upload(&x)?;
+        let offsets = device.upload(&[0, 4])?;
         let past = segmented_sort(device, &mut keys, &offsets, less()).and_then(|()| keys.to_vec());
         assert!(fault(past).contains("the offset 4 is past the end of 3 elements"));
         Ok(())

@@ -10,7 +10,8 @@ fn on_random_runs(case: impl Fn(&Device, &[u32], &[i32]) -> Outcome) {
     let cases = [(0, 1), (1, 1), (16, 3), (17, 1), (257, 3), (1025, 300), (4099, 9)];
     on_kept_devices(|device| {
         for (len, rarity) in cases.into_iter().filter(|(len, _)| *len < 300 || *device != checked()) {
-            let (words, mut key) = (random(len, len as u64), 0);
+            let words = random(len, len as u64);
+            let mut key = 0;
             let keys = Vec::from_iter(words.iter().map(|word| {
                 key = (key + i32::from((word >> 4) % rarity == 0)) % 3;
                 key
@@ -60,7 +61,8 @@ fn scanned(x: &[[u32; 2]], offsets: &[u32], init: Option<[u32; 2]>) -> Vec<[u32;
 #[test]
 fn scans_start_again_in_each_run_and_segment() {
     on_random_runs(|device, words, keys| {
-        let (x, mut offsets) = (maps(words), vec![0]);
+        let x = maps(words);
+        let mut offsets = vec![0];
         for length in encoded(keys).1 {
             offsets.push(offsets[offsets.len() - 1] + length);
         }
@@ -114,12 +116,14 @@ fn counted<T: Element + PartialEq>(out: &Buffer<T>, count: View<'_, u32>, blank:
 #[test]
 fn counts_are_left_on_the_device() {
     on_random_runs(|device, words, keys| {
-        let (x, room) = (device.upload(keys)?, keys.len() + 3);
+        let x = device.upload(keys)?;
+        let room = keys.len() + 3;
         let blank = || device.upload(&vec![-1; room]);
         let (values, lengths) = encoded(keys);
         let (positive, rest): (Vec<_>, Vec<_>) = keys.iter().partition(|key| **key > 0);
 
-        let (mut kept, mut others) = (blank()?, blank()?);
+        let mut kept = blank()?;
+        let mut others = blank()?;
         let mut counts = device.upload(&[7; 2])?;
         partition_into(device, &x, &mut kept, &mut others, &mut counts, is_positive())?;
         assert!(counted(&kept, counts.slice(..1)?, -1)? == positive);
@@ -130,7 +134,8 @@ fn counts_are_left_on_the_device() {
         unique_into(device, &x, &mut out, &mut count)?;
         assert!(counted(&out, count.view(), -1)? == values);
 
-        let (mut out, mut signs) = (blank()?, keys.to_vec());
+        let mut out = blank()?;
+        let mut signs = keys.to_vec();
         signs.dedup_by_key(|key| *key > 0);
         unique_by_into(device, &x, &mut out, &mut count, same_sign())?;
         assert!(counted(&out, count.view(), -1)? == signs);
@@ -146,7 +151,8 @@ fn counts_are_left_on_the_device() {
         run_length_decode_into(device, &out, &out_lengths, &mut decoded, &mut count)?;
         assert!(counted(&decoded, count.view(), -1)? == keys);
 
-        let (mut out, maps) = (blank()?, maps(words));
+        let mut out = blank()?;
+        let maps = maps(words);
         let mut totals = device.upload(&vec![UNTOUCHED; room])?;
         reduce_by_key_into(device, &x, &maps, &mut out, &mut totals, &mut count, then())?;
         let mut maps = maps.into_iter();
@@ -166,7 +172,8 @@ fn invert(x: &mut i32) {
 #[test]
 fn a_count_decides_an_indirect_launch() {
     on_kept_devices(|device| {
-        let (mut kept, mut count) = (device.zeros(3)?, device.allocate(1)?);
+        let mut kept = device.zeros(3)?;
+        let mut count = device.allocate(1)?;
         select_into(device, &device.upload(&[0, 5, -1, 4, 0])?, &mut kept, &mut count, is_positive())?;
         invert::indirect(&count, 3).launch(device, &mut kept)?;
         assert_eq!(kept.to_vec()?, [12, 15, 0]);
@@ -236,8 +243,10 @@ fn a_histogram_takes_any_ascending_edges() {
 #[test]
 fn bad_lengths_are_refused_and_too_little_room_is_a_fault() {
     on_kept_devices(|device| {
-        let (x, maps) = ([1i32, 2, 3], [[1, 1]; 3]);
-        let (mut out, mut totals) = ([0; 3], [UNTOUCHED; 3]);
+        let x = [1i32, 2, 3];
+        let maps = [[1, 1]; 3];
+        let mut out = [0; 3];
+        let mut totals = [UNTOUCHED; 3];
         for refused in [
             select_into(device, &x, &mut out, &mut [0; 2], is_positive()),
             partition_into(device, &x, &mut out, &mut [0; 3], &mut [0], is_positive()),
@@ -257,7 +266,8 @@ fn bad_lengths_are_refused_and_too_little_room_is_a_fault() {
         assert_eq!((out, totals), ([0; 3], [UNTOUCHED; 3]));
 
         let x = device.upload(&x)?;
-        let (mut small, mut count) = (device.zeros(2)?, device.zeros(1)?);
+        let mut small = device.zeros(2)?;
+        let mut count = device.zeros(1)?;
         let overflow = unique_into(device, &x, &mut small, &mut count).and_then(|()| small.to_vec());
         assert!(fault(overflow).contains("the result has 3 elements, but its output has room for 2"));
         let endless = run_length_decode(device, &x, &device.upload(&[1 << 31, 1 << 31, 2])?);

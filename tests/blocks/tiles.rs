@@ -42,8 +42,10 @@ fn rearrange(
 fn a_tile_is_loaded_exchanged_and_stored() {
     on_devices_and_checked(&[], |device| {
         let x = random(LEN, 1);
-        let (mut copy, mut again) = (vec![0; LEN], vec![0; LEN]);
-        let (mut turned, mut reversed) = (vec![0; 3 * TILE], vec![0; 3 * TILE]);
+        let mut copy = vec![0; LEN];
+        let mut again = vec![0; LEN];
+        let mut turned = vec![0; 3 * TILE];
+        let mut reversed = vec![0; 3 * TILE];
         // The last block is past the end of all of them.
         rearrange::blocks(4).launch(device, &x, &mut copy, &mut again, &mut turned, &mut reversed)?;
         assert!(copy == x && again == x);
@@ -94,7 +96,8 @@ fn each_tile_is_sorted_and_equal_keys_keep_their_order() {
         assert_eq!(keys, expected);
 
         let key = |word: &u32| word & 0xc001_0002;
-        let (mut keys, mut values) = (Vec::from_iter(words.iter().map(key)), words.clone());
+        let mut keys = Vec::from_iter(words.iter().map(key));
+        let mut values = words.clone();
         let mut expected = words.clone();
         expected.chunks_mut(TILE).for_each(|tile| tile.sort_by_key(key));
         sort_with_values::blocks(2).launch(device, &mut keys, &mut values)?;
@@ -107,12 +110,14 @@ fn each_tile_is_sorted_and_equal_keys_keep_their_order() {
 fn a_tile_is_sorted_by_some_bits_of_any_key() {
     on_devices_and_checked(&[], |device| {
         let floats = Vec::from_iter(random(TILE, 3).into_iter().map(|word| word as i32 as f32 / 1e6));
-        let (mut x, mut expected) = (floats.clone(), floats.clone());
+        let mut x = floats.clone();
+        let mut expected = floats.clone();
         expected.sort_by(|a, b| b.total_cmp(a));
         sort_floats_down::blocks(1).launch(device, 0, 32, &mut x)?;
         assert_eq!(x, expected);
 
-        let (mut x, mut expected) = (floats.clone(), floats);
+        let mut x = floats.clone();
+        let mut expected = floats;
         expected.sort_by_key(|&x| Reverse(block::float_key(x) >> 21 & 0xf));
         sort_floats_down::blocks(1).launch(device, 21, 25, &mut x)?;
         assert_eq!(x, expected);

@@ -33,7 +33,8 @@ fn pick<const BLOCK: usize, T: Element>(
         place += BLOCK as u32;
     }
     let winner = b.reduce(winner, |p, q| {
-        let (earlier, later) = (p.min(q), p.max(q));
+        let earlier = p.min(q);
+        let later = p.max(q);
         if beats(x[later as usize], x[earlier as usize]) { later } else { earlier }
     });
     if b.thread() == 0 {

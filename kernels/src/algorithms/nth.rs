@@ -26,7 +26,8 @@ fn take_samples<T: Element>(t: Thread, x: &[T], sample: &mut T) {
 /// The parts are: below the first pivot, equal to it, between the two, equal to the last, and above that.
 #[kernel(scalar)]
 fn classify<T: Element>(less: impl Fn(T, T) -> bool, pivots: &[T], x: &T, part: &mut u32) {
-    let (low, high) = (pivots[0], pivots[pivots.len() - 1]);
+    let low = pivots[0];
+    let high = pivots[pivots.len() - 1];
     let is_above_low = less(low, *x);
     *part = u32::from(!less(*x, low))
         + u32::from(is_above_low)

@@ -107,7 +107,8 @@ pub fn adjacent_difference<T: Element>(
 ) -> Result<()> {
     require_same_length("adjacent_difference", [("x", x.len()), ("out", out.len())])?;
     let Some(last) = x.len().checked_sub(1) else { return Ok(()) };
-    let (x, mut out) = (x.view(), out.view_mut());
+    let x = x.view();
+    let mut out = out.view_mut();
     map2::launch(device, f, &x.slice(1..)?, &x.slice(..last)?, &mut out.slice_mut(1..)?)?;
     out.slice_mut(..1)?.copy_from(&x.slice(..1)?)
 }

@@ -44,7 +44,8 @@ pub fn histogram_with_edges<T: Number>(
     x: &(impl Input<T> + ?Sized),
     edges: &(impl Input<T> + ?Sized),
 ) -> Result<Buffer<u32>> {
-    let (x, edges) = (x.view(), edges.view());
+    let x = x.view();
+    let edges = edges.view();
     if edges.len() < 2 {
         return Err(Error::invalid_argument(format!(
             "`histogram_with_edges` needs at least 2 edges, and has {}",

@@ -99,15 +99,16 @@ pub fn sort_tiles<const BLOCK: usize, K: Element, V: Element>(
     let mut width = 1;
     while width < len {
         let overtakes = |right: u32, left: u32| {
-            let (right, left) = (sources[cell(b, right)], sources[cell(b, left)]);
+            let right = sources[cell(b, right)];
+            let left = sources[cell(b, left)];
             are_together(segments, labels, left, right) && less(keys[right as usize], keys[left as usize])
         };
         let mut place = own;
         while place < own_end {
             let pair = pair_around(place, width, len);
-            let mut runs = skip(&overtakes, pair, place - pair.left);
+            let mut runs = skip(overtakes, pair, place - pair.left);
             while place < own_end.min(pair.right_end) {
-                merged[cell(b, place)] = sources[cell(b, take(&overtakes, &mut runs))];
+                merged[cell(b, place)] = sources[cell(b, take(overtakes, &mut runs))];
                 place += 1;
             }
         }
@@ -120,7 +121,8 @@ pub fn sort_tiles<const BLOCK: usize, K: Element, V: Element>(
     }
     let mut place = b.thread() as u32;
     while place < len {
-        let (from, to) = (sources[cell(b, place)] as usize, (first + place) as usize);
+        let from = sources[cell(b, place)] as usize;
+        let to = (first + place) as usize;
         sorted_keys[to] = keys[from];
         if !values.is_empty() {
             sorted_values[to] = values[from];
@@ -174,14 +176,15 @@ pub fn merge_tiles<const BLOCK: usize, K: Element, V: Element>(
         |right: u32, left: u32| are_together(segments, labels, left, right) && less(key(right), key(left));
     let (own, own_end) = own_places(b, len);
     // The threads read the same elements in the long search, and only the short one is each one's own.
-    let mut runs = skip(&overtakes, skip(&overtakes, pair, first - pair.left), own);
+    let mut runs = skip(overtakes, skip(overtakes, pair, first - pair.left), own);
     for place in own..own_end {
-        sources[cell(b, place)] = take(&overtakes, &mut runs);
+        sources[cell(b, place)] = take(overtakes, &mut runs);
     }
     b.sync();
     let mut place = b.thread() as u32;
     while place < len {
-        let (from, to) = (sources[cell(b, place)], (first + place) as usize);
+        let from = sources[cell(b, place)];
+        let to = (first + place) as usize;
         keys[to] = key(from);
         if !values.is_empty() {
             values[to] = joined(front_values, back_values, from);

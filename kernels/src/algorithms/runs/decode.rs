@@ -29,7 +29,8 @@ fn repeat_values<T: Element>(t: Thread, items: u32, ends: &[u32], values: &[T], 
         if ends[run as usize] <= place {
             run = first_where(run, runs, |run| ends[run as usize] > place);
         }
-        let (value, end) = (values[run as usize], ends[run as usize].min(first + len));
+        let value = values[run as usize];
+        let end = ends[run as usize].min(first + len);
         while place < end {
             out[place as usize] = value;
             place += 1;

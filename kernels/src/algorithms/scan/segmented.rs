@@ -18,7 +18,8 @@ fn total_tails<T: Element>(
     total: &mut T,
 ) {
     let mut first = CHUNK - 1;
-    let (last_label, mut sum) = (labels[first], x[first]);
+    let last_label = labels[first];
+    let mut sum = x[first];
     while first > 0 && labels[first - 1] == last_label && is_segment(segments, last_label) {
         first -= 1;
         sum = f(x[first], sum);
