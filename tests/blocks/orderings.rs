@@ -41,7 +41,6 @@ fn inverted(words: &[u32]) -> Vec<u32> {
 
 #[test]
 fn a_merge_takes_equal_elements_from_its_first_input_first() {
-    let tags = |words: &[u32]| Vec::from_iter(words.iter().map(|word| (word & 1 == 1, (word >> 1) as u16)));
     on_random_words(|device, words| {
         let expected = sorted(words);
         for middle in [0, words.len() / 3, words.len()] {
@@ -55,11 +54,26 @@ fn a_merge_takes_equal_elements_from_its_first_input_first() {
         let a = sorted(a);
         let b = sorted(b);
         let mut keys = vec![0; words.len()];
-        let mut values = vec![(false, 0); words.len()];
-        merge_pairs(device, (&a, &tags(&a)), (&b, &tags(&b)), (&mut keys, &mut values), less())?;
-        assert!(keys == expected && values == tags(&expected));
+        let mut values = vec![0; words.len()];
+        merge_pairs(device, (&a, &inverted(&a)), (&b, &inverted(&b)), (&mut keys, &mut values), less())?;
+        assert!(keys == expected && values == inverted(&expected));
         Ok(())
     });
+}
+
+/// Further types would only add to the time that a GPU's driver takes to compile.
+#[test]
+fn integers_are_searched_and_padded_values_are_merged_on_the_cpu() -> Outcome {
+    let device = &Device::cpu();
+    let x = [4i8, -7, 9, -7, 9];
+    assert_eq!((arg_min(device, &x)?, arg_max(device, &x)?), (1, 2));
+    assert_eq!(histogram_with_edges(device, &x, &[-7, 4, 5, 9])?.to_vec()?, [2, 1, 0]);
+    let a = (&[1 << 24, 3 << 24], &[(true, 1u16), (false, 3)]);
+    let b = (&[2 << 24], &[(true, 2)]);
+    let mut values = [(false, 0); 3];
+    merge_pairs(device, a, b, (&mut [0; 3], &mut values), less())?;
+    assert_eq!(values, [(true, 1), (true, 2), (false, 3)]);
+    Ok(())
 }
 
 #[test]
@@ -173,8 +187,9 @@ fn the_first_least_and_the_first_greatest_are_found() {
         assert_eq!(Some(arg_min_by(device, words, less())?), first_least);
         // The ends of the range come late, so the last tile has to win.
         let x = Vec::from_iter(words.iter().zip(0..).map(|(&word, i)| (word as i32 >> 29) * (i / 1400)));
-        assert_eq!(Some(arg_min(device, &x)?), (0..x.len()).min_by_key(|&i| x[i]));
-        assert_eq!(Some(arg_max_async(device, &x).wait()?), (0..x.len()).min_by_key(|&i| Reverse(x[i])));
+        let floats = Vec::from_iter(x.iter().map(|&x| x as f32));
+        assert_eq!(Some(arg_min(device, &floats)?), (0..x.len()).min_by_key(|&i| x[i]));
+        assert_eq!(Some(arg_max_async(device, &floats).wait()?), (0..x.len()).min_by_key(|&i| Reverse(x[i])));
         Ok(())
     });
 }

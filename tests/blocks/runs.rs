@@ -219,9 +219,11 @@ fn differences_are_of_each_element_and_the_one_before() {
 fn a_histogram_takes_any_ascending_edges() {
     on_kept_devices(|device| {
         let len = if *device == checked() { 300 } else { 33_000 };
-        let x = Vec::from_iter(random(len, 4).into_iter().map(|word| word as i32 >> (word % 32)));
+        let x = Vec::from_iter(random(len, 4).into_iter().map(|word| (word as i32 >> (word % 32)) as f32));
         // There are more of the second than a block counts in shared memory.
-        for edges in [vec![-5, 0, 1, 1000, i32::MAX], Vec::from_iter((-1100..1100).map(|i| i * i * i))] {
+        for edges in
+            [vec![-5.0, 0.0, 1.0, 1e3, 2e9], Vec::from_iter((-1100..1100).map(|i| (i * i * i) as f32))]
+        {
             let mut expected = vec![0; edges.len() + 1];
             x.iter().for_each(|x| expected[edges.partition_point(|edge| edge <= x)] += 1);
             assert!(histogram_with_edges(device, &x, &edges)?.to_vec()? == expected[1..edges.len()]);
