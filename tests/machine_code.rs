@@ -1,7 +1,8 @@
 //! What NVIDIA's assembler makes of our PTX.
 
 use std::process::Command;
-use striate::Kernel;
+use striate::half::f16;
+use striate::{Kernel, kernel};
 use striate_kernels::{grid::laplacian, linear::saxpy};
 use striate_tests::{Outcome, has_tool};
 
@@ -24,6 +25,23 @@ fn instructions(kernel: &Kernel, arch: &str) -> Outcome<Vec<String>> {
     assert!(instructions.iter().any(|line| line.contains("STG")), "{listing}");
     assert!(!instructions.iter().any(|line| line.contains("LDL") || line.contains("STL")), "{listing}");
     Ok(instructions)
+}
+
+#[test]
+fn neighbouring_numbers_move_together_and_halves_convert_in_one_step() -> Outcome {
+    #[kernel(scalar)]
+    fn scaled_point(points: &[[f32; 4]], index: &u32, by: &f16, out: &mut [f32; 4]) {
+        *out = points[*index as usize].map(|x| x * by.to_f32());
+    }
+    let ptx = scaled_point::kernel().ptx("sm_90")?;
+    for opcode in ["ld.global.nc.v4.b32", "st.global.v4.b32", "cvt.f32.f16"] {
+        assert!(ptx.contains(opcode), "no {opcode} in {ptx}");
+    }
+    if has_tool("ptxas") & has_tool("nvdisasm") {
+        let code = instructions(scaled_point::kernel(), "sm_90")?;
+        assert!(code.iter().any(|line| line.contains("LDG.E.128")), "{code:#?}");
+    }
+    Ok(())
 }
 
 #[test]

@@ -21,7 +21,7 @@ using Index = unsigned;
 
 constexpr unsigned BLOCK = 256;
 
-// These five take four items in a thread, and only lengths that are a multiple of four.
+// These five take one vector in a thread, and only aligned buffers of whole vectors.
 #define THIS_VECTOR unsigned i = blockIdx.x * BLOCK + threadIdx.x; if (i >= vectors) return;
 
 KERNEL saxpy(float a, const float4 *__restrict__ x, float4 *__restrict__ y, unsigned vectors) {

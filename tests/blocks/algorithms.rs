@@ -350,3 +350,33 @@ fn a_function_sees_only_real_elements() {
         Ok(())
     });
 }
+
+#[test]
+fn the_cpu_sorts_long_runs_of_any_spread() -> Outcome {
+    let spreads: [fn(u32) -> u32; 5] = [
+        |word| word,
+        |word| (word % 5).wrapping_mul(0x3131_3131),
+        // Nearly all share one bucket, and then another.
+        |word| if word % 1000 == 0 { word } else { word >> (14 + word % 2 * 9) },
+        // The bits that a short run is first sorted by leave many ties.
+        |word| word & 0x8080_0003 | u32::from(word % 4096 == 0) << 22,
+        |_| 7,
+    ];
+    let device = &Device::cpu();
+    for (spread, order) in spreads
+        .into_iter()
+        .flat_map(|spread| [(spread, SortOrder::ASCENDING), (spread, SortOrder::DESCENDING.bits(1..32))])
+    {
+        let mut keys =
+            Vec::from_iter(random(200_000, 5).into_iter().map(|word| f32::from_bits(spread(word))));
+        let mut values = Vec::from_iter(0..keys.len() as u32);
+        let mut expected = Vec::from_iter(keys.iter().map(|key| key.to_bits()).zip(0..));
+        let rank = |bits: u32| if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
+        expected.sort_by_key(
+            |&(bits, _)| if order == SortOrder::ASCENDING { rank(bits) } else { !rank(bits) >> 1 },
+        );
+        sort_pairs_with(device, &mut keys, &mut values, order)?;
+        assert!(keys.into_iter().map(f32::to_bits).zip(values).eq(expected), "{order:?}");
+    }
+    Ok(())
+}

@@ -136,3 +136,32 @@ fn kernels_that_only_scatter_gather_or_count_reach_every_item() {
         Ok(())
     });
 }
+
+#[test]
+fn neighbouring_numbers_are_moved_rightly_at_any_alignment() {
+    #[kernel(scalar)]
+    fn rotate(t: Thread, pairs: &[[u32; 2]], own: &mut [u32; 4], shared: &mut [[u32; 6]]) {
+        let [a, b] = pairs[pairs.len() - 1 - t.index()];
+        shared[t.index()] = [own[3], a, b, own[0], own[1], 9];
+        shared[t.index()][1] += shared[t.index()][0] % 3;
+        *own = [own[1], own[2], own[3], a ^ b];
+    }
+    let (len, words) = (1100, Vec::from_iter(random(6700, 1).into_iter().map(|word| word / 2)));
+    on_devices_and_checked(&[], |device| {
+        for [first, second, third] in [[0; 3], [1, 0, 0], [0, 2, 0], [0, 0, 3]] {
+            let (pairs, mut own, mut shared) =
+                (device.upload(&words)?, device.upload(&words)?, device.upload(&words)?);
+            let pairs = pairs.slice(first..first + 2 * len)?.cast::<[u32; 2]>()?;
+            let mut own = own.slice_mut(second..second + 4 * len)?.cast::<[u32; 4]>()?;
+            let mut shared = shared.slice_mut(third..third + 6 * len)?.cast::<[u32; 6]>()?;
+            let (plain_pairs, mut plain_own, mut plain_shared) =
+                (pairs.to_vec()?, own.to_vec()?, shared.to_vec()?);
+            for (i, own) in plain_own.iter_mut().enumerate() {
+                rotate(Thread::new(i, len), &plain_pairs, own, &mut plain_shared);
+            }
+            rotate::launch(device, &pairs, &mut own, &mut shared)?;
+            assert_eq!((own.to_vec()?, shared.to_vec()?), (plain_own, plain_shared));
+        }
+        Ok(())
+    });
+}

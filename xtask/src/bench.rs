@@ -1,11 +1,12 @@
 //! Runs the programs of `benchmarks/`.
 
 use crate::cargo;
+use crate::simulate::Simulator;
 use anyhow::Result;
 use std::process::Command;
 
 /// The CPU's benchmarks that are programs of their own, and not cases of `cpu`.
-const SEPARATE: [&str; 3] = ["algorithms", "library", "tensors"];
+const SEPARATE: [&str; 4] = ["algorithms", "library", "sorting", "tensors"];
 
 /// The command that runs a program, ready for its arguments.
 pub fn program(name: &str) -> Command {
@@ -17,6 +18,11 @@ pub fn program(name: &str) -> Command {
 
 /// Runs the named benchmarks on a device, or all if none is named.
 pub fn run(device: &str, names: &[String]) -> Result<()> {
+    if let [name, arch @ ..] = names
+        && name == "sass"
+    {
+        return count(arch);
+    }
     if !device.trim().to_lowercase().starts_with("cpu") {
         return run_on_gpu(device, names);
     }
@@ -27,6 +33,19 @@ pub fn run(device: &str, names: &[String]) -> Result<()> {
     }
     let separate = if names.is_empty() { &SEPARATE[..] } else { &separate };
     separate.iter().try_for_each(|name| cargo::succeed(program(name).arg(device)))
+}
+
+/// Counts instructions and launches. Nothing is timed, so nothing needs optimising.
+fn count(arch: &[String]) -> Result<()> {
+    let program = |name| {
+        let mut command = cargo::command("run", &cargo::own_manifest());
+        command.args(["--package", "striate-benchmarks", "--features", "simulator", "--bin", name, "--"]);
+        command
+    };
+    cargo::succeed(program("sass").args(arch))?;
+    let (simulator, mut traffic) = (Simulator::build()?, program("traffic"));
+    simulator.install(&mut traffic)?;
+    cargo::succeed(&mut traffic)
 }
 
 /// The GPU kit's runner does it, on a kit that has only the benchmark.

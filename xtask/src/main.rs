@@ -49,7 +49,8 @@ enum Task {
         /// The device, such as `cpu:avx2` or `wgpu`
         #[arg(long, default_value = "cpu")]
         device: String,
-        /// The only cases to run, such as `silu`, or `algorithms`, `library` or `tensors` [default: all]
+        /// The only cases to run, such as `silu`, or `algorithms`, `library`, `sorting` or `tensors` [default: all].
+        /// `sass [ARCH]` times nothing, and counts the instructions and launches of CUDA
         cases: Vec<String>,
     },
     /// Draw the chart of docs/performance.md from its table

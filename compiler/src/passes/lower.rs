@@ -45,6 +45,9 @@ pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Fun
         let survives = function.threads.is_some() && !target.is_ptx();
         function = polling::poll(if survives { survival::survive(&function) } else { function }, survives);
     }
+    if target.is_ptx() {
+        function = Cleared.rewrite(&function);
+    }
     let function = optimize(target.rewrite(&function));
     if target.is_ptx() { function } else { parting::part(function) }
 }
@@ -52,6 +55,20 @@ pub fn lower(function: &Function, mut target: Target, lanes: Option<u32>) -> Fun
 /// Settles what the IR leaves to the kind of device, for the CPU.
 pub fn for_cpu(function: &Function) -> Function {
     Settle { on_gpu: false, keeps_opaque: false, lanes: Some(1) }.run(function)
+}
+
+/// Starts variables as zeros, as a shader's are. A select may read one that only its other side's path has set.
+struct Cleared;
+
+impl Rewrite for Cleared {
+    fn function(&mut self, rebuild: &mut Rebuild<'_>) {
+        survival::clear_variables(rebuild);
+        rebuild.body(self, &rebuild.old.body);
+    }
+
+    fn stmt(&mut self, rebuild: &mut Rebuild<'_>, stmt: &Stmt) {
+        rebuild.copy(self, stmt);
+    }
 }
 
 struct Settle {

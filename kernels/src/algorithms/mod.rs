@@ -13,7 +13,7 @@
 //! ```
 //!
 //! Values are combined in an order that depends only on their number, so sums of floats have the same bits on every run,
-//! and on every CPU level and CUDA. No block waits for another. But for the transforms, each takes up to 2³² − 1 elements.
+//! and on every CPU level and CUDA. No block depends on another to move on. But for the transforms, each takes up to 2³² − 1 elements.
 //!
 //! Give the `_async` forms buffers: outside a browser, any launch on host memory waits for its outcome.
 //!
@@ -27,6 +27,7 @@ mod count;
 mod extreme;
 mod histogram;
 mod labels;
+mod look_back;
 mod merge;
 mod nth;
 mod ordinal;

@@ -20,6 +20,10 @@ pub struct Tally {
     pub launches: u64,
     /// Copies to, from or within a device that have run.
     pub copies: u64,
+    /// Fills that have run.
+    pub fills: u64,
+    /// The bytes of global memory that those launches read or wrote, as if there were no cache.
+    pub kernel_bytes: u64,
 }
 
 impl Tally {
@@ -33,6 +37,8 @@ impl Tally {
             events: self.events - earlier.events,
             launches: self.launches - earlier.launches,
             copies: self.copies - earlier.copies,
+            fills: self.fills - earlier.fills,
+            kernel_bytes: self.kernel_bytes - earlier.kernel_bytes,
         }
     }
 }

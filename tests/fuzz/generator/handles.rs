@@ -50,12 +50,7 @@ const FORMS: [(&str, &[&str]); 5] = [
          let (one, two) = (|x: u32| $f, |x: u32| $f + 1); let f: &dyn Fn(u32) -> u32 = if $p { &one } else { &two }; \
          let mut g: fn(u32) -> u32 = |x| x / 3; STEP \
          *scale += 2; hashed!(sum, *scale, scale.count_ones())",
-        &[
-            "chosen.bump();",
-            "sum += chosen.mix(x);",
-            "g = |x| x * 5 + 1;",
-            "sum = f(g(sum) + x);",
-        ],
+        &["chosen.bump();", "sum += chosen.mix(x);", "g = |x| x * 5 + 1;", "sum = f(g(sum) + x);"],
     ),
     (
         "let (mut open, mut closed) = ($k % 4..$k % 9, $k % 3..=$k % 7); let mut sum = 0; STEP \

@@ -27,6 +27,7 @@ pub(crate) fn reserve(size: u64) -> u64 {
 pub struct Memory {
     /// In order of address.
     allocations: Vec<Allocation>,
+    traffic: u64,
 }
 
 #[derive(Debug)]
@@ -78,6 +79,11 @@ impl Memory {
         Some(&mut self.allocations[index].bytes[range])
     }
 
+    /// How many bytes threads have read or written so far.
+    pub fn traffic(&self) -> u64 {
+        self.traffic
+    }
+
     /// Forgets earlier accesses, as a GPU empties its read-only cache between launches.
     pub(crate) fn begin_launch(&mut self) {
         for allocation in &mut self.allocations {
@@ -91,6 +97,7 @@ impl Memory {
         let Some((index, range)) = self.locate(address, size) else {
             return Err(Cause::OutOfBounds { address, size });
         };
+        self.traffic += size as u64;
         let allocation = &mut self.allocations[index];
         if allocation.uses.is_empty() {
             allocation.uses = vec![0; allocation.bytes.len()];

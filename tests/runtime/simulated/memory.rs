@@ -130,6 +130,19 @@ fn a_device_that_is_dropped_frees_all_its_memory() -> Outcome {
 }
 
 #[test]
+fn a_sort_is_a_launch_for_each_byte_and_one_more() -> Outcome {
+    scenario(&[], || {
+        let device = Device::open("cuda")?;
+        let mut keys = device.upload(&random(5000, 1))?;
+        let mut sorted = || sort(&device, &mut keys).and_then(|()| device.sync());
+        sorted()?;
+        let ((), counts) = counting(|| Ok(sorted()?))?;
+        assert_eq!((counts.launches, counts.fills), (5, 1));
+        Ok(())
+    })
+}
+
+#[test]
 fn a_large_sort_allocates_and_frees_nothing_after_the_first() -> Outcome {
     // It is too much to interpret, so it is only queued, and every kernel fails at once if something waits for it.
     scenario(&[("REWRITE", r"mov\.u32 (%r\d+), %ctaid\.x=>div.u32 ${1}, 1, 0")], || {

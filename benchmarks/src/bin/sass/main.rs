@@ -18,7 +18,8 @@ fn scale_halves(by: f32, x: &mut f16) {
     *x = f16::from_f32(x.to_f32() * by);
 }
 
-#[kernel(scalar)]
+/// A thread has one item, as in the peer.
+#[kernel(scalar, items = 1)]
 fn gather_points(points: &[[f32; 4]], index: &u32, out: &mut [f32; 4]) {
     *out = points[*index as usize];
 }

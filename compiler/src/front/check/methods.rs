@@ -75,7 +75,7 @@ impl Checker<'_, '_> {
             "into_iter"
                 if !matches!(ty, Ty::Named(..)) || self.is_iterable(&receiver.ty) || !self.has_deref(&ty) =>
             {
-                return self.iterator_over(receiver).map(|(iterator, _)| Ok(iterator));
+                return Ok(Ok(self.iterator_over(receiver)?.0));
             }
             // Through two references, it is the inner one that is cloned.
             "clone" if indirection < 2 && !ty.is_unsized() && !matches!(ty, Ty::Iterator(_)) => {

@@ -1,18 +1,16 @@
-//! A stable radix sort, a byte at a time from the lowest.
-//!
-//! In each pass, blocks count their keys' digits, a scan of those counts says where each block's keys of each digit go, and
-//! the blocks move them there. A key is taken as words of up to 32 bits, so no device needs 64-bit numbers for it.
+//! A stable radix sort, in one form for GPUs and one for the CPU.
 
+mod cpu;
+mod digits;
 mod indices;
-mod kernels;
+mod onesweep;
 mod order;
 
 pub use indices::argsort;
 pub use order::SortOrder;
 
-use super::scan::counts_to_starts;
 use super::{is_cpu, require_sortable_pairs};
-use kernels::{DIGITS, Digit, SERIAL_TILE, TILE};
+use order::Bits;
 use striate::{Result, prelude::*};
 
 /// Sorts numbers into ascending order. That of floats is [`total_cmp`](f32::total_cmp)'s.
@@ -56,62 +54,29 @@ fn by_words<K: Number, V: Element>(
     values: ViewMut<'_, V>,
     order: SortOrder,
 ) -> Result<()> {
-    let digits = order.digits::<K>()?;
-    if keys.len() < 2 {
+    let bits = order.of::<K>()?;
+    if keys.len() < 2 || bits.mask == 0 {
         Ok(())
     } else if const { size_of::<K>() == 1 } {
-        passes::<u8, 1, V>(device, keys.cast()?, values, &digits)
+        on_device::<u8, u8, 1, V>(device, keys.cast()?, values, bits)
     } else if const { size_of::<K>() == 2 } {
-        passes::<u16, 1, V>(device, keys.cast()?, values, &digits)
+        on_device::<u16, u16, 1, V>(device, keys.cast()?, values, bits)
     } else if const { size_of::<K>() == 4 } {
-        passes::<u32, 1, V>(device, keys.cast()?, values, &digits)
+        on_device::<u32, u32, 1, V>(device, keys.cast()?, values, bits)
     } else {
-        passes::<u32, 2, V>(device, keys.cast()?, values, &digits)
+        on_device::<u64, u32, 2, V>(device, keys.cast()?, values, bits)
     }
 }
 
-/// There may be no values.
-fn passes<W: Integer, const N: usize, V: Element>(
+/// The CPU takes a key whole, and a GPU as `N` words. There may be no values.
+fn on_device<Whole: Integer, Word: Integer, const N: usize, V: Element>(
     device: &Device,
-    mut keys: ViewMut<'_, [W; N]>,
-    mut values: ViewMut<'_, V>,
-    digits: &[Digit],
+    keys: ViewMut<'_, Whole>,
+    values: ViewMut<'_, V>,
+    bits: Bits,
 ) -> Result<()> {
-    let serial = is_cpu(device);
-    let blocks = keys.len().div_ceil(if serial { SERIAL_TILE } else { TILE });
-    let (mut spare_keys, mut spare_values) = (device.allocate(keys.len())?, device.allocate(values.len())?);
-    let mut starts = device.allocate(DIGITS * blocks)?;
-    let (mut from, mut to) =
-        ((keys.view_mut(), values.view_mut()), (spare_keys.view_mut(), spare_values.view_mut()));
-    for &digit in digits {
-        match serial {
-            true => kernels::count::blocks(blocks).launch::<1, W, N>(
-                device,
-                digit,
-                SERIAL_TILE,
-                &from.0,
-                &mut starts,
-            )?,
-            false => kernels::count::blocks(blocks).launch::<128, W, N>(
-                device,
-                digit,
-                TILE,
-                &from.0,
-                &mut starts,
-            )?,
-        }
-        counts_to_starts(device, &mut starts)?;
-        match serial {
-            true => kernels::deal::blocks(blocks)
-                .launch(device, digit, &starts, &from.0, &from.1, &mut to.0, &mut to.1)?,
-            false => kernels::rank_and_move::blocks(blocks)
-                .launch(device, digit, &starts, &from.0, &from.1, &mut to.0, &mut to.1)?,
-        }
-        (from, to) = (to, from);
-    }
-    if digits.len() % 2 == 1 {
-        to.0.copy_from(&from.0).and_then(|()| to.1.copy_from(&from.1))
-    } else {
-        Ok(())
+    match is_cpu(device) {
+        true => cpu::sort(device, (keys, values), bits),
+        false => onesweep::sort::<Word, N, V>(device, (keys.cast()?, values), bits),
     }
 }

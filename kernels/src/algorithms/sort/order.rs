@@ -1,6 +1,5 @@
-//! Which bits of the keys count, and in which direction. That decides the digits that the passes sort by, and nothing else.
+//! Which bits of the keys count, and in which direction.
 
-use super::kernels::Digit;
 use std::ops::Range;
 use striate::{Error, Number, Result};
 
@@ -27,7 +26,7 @@ impl SortOrder {
     /// The greatest first, by all bits.
     pub const DESCENDING: Self = Self { is_descending: true, bits: None };
 
-    /// The same direction, by only these bits, of which 0 is the lowest. A sort takes a pass for each byte that has any.
+    /// The same direction, by only these bits, of which 0 is the lowest. On a GPU, a sort takes a pass for each byte that has any.
     ///
     /// They are the bits of the unsigned number that has the key's rank: a sign bit is flipped, and so is the rest of a negative
     /// float. A sort refuses a range that goes backwards, or past the width of its keys.
@@ -35,30 +34,33 @@ impl SortOrder {
         Self { bits: Some((bits.start, bits.end)), ..self }
     }
 
-    /// The digits of a key, from the lowest.
-    pub(super) fn digits<K: Number>(self) -> Result<Vec<Digit>> {
-        self.digits_of(8 * size_of::<K>() as u32, K::MIN < K::ZERO, K::IS_FLOAT)
-    }
-
-    fn digits_of(self, width: u32, is_signed: bool, is_float: bool) -> Result<Vec<Digit>> {
+    /// What it means for a type of key.
+    pub(super) fn of<K: Number>(self) -> Result<Bits> {
+        let width = 8 * size_of::<K>() as u32;
         let (start, end) = self.bits.unwrap_or((0, width));
         if start > end || end > width {
             return Err(Error::invalid_argument(format!(
                 "cannot sort keys of {width} bits by bits {start}..{end}"
             )));
         }
-        let reversal = if self.is_descending { 0xff } else { 0 };
-        let digit = |lowest: u32| {
-            let below = |bit: u32| (1 << bit.saturating_sub(lowest).min(8)) - 1;
-            let sign = if is_signed && lowest + 8 == width { 0x80 } else { 0 };
-            Digit {
-                word: lowest / 32,
-                shift: lowest % 32,
-                flip: reversal ^ sign,
-                negative_flip: reversal ^ if is_float { 0xff } else { sign },
-                mask: below(end) - below(start),
-            }
-        };
-        Ok((0..width).step_by(8).map(digit).filter(|digit| digit.mask != 0).collect())
+        let below = |bit: u32| ((1u128 << bit) - 1) as u64;
+        let reversal = if self.is_descending { below(width) } else { 0 };
+        let sign = u64::from(K::MIN < K::ZERO) << (width - 1);
+        Ok(Bits {
+            flip: reversal ^ sign,
+            negative_flip: reversal ^ if K::IS_FLOAT { below(width) } else { sign },
+            mask: below(end) - below(start),
+        })
     }
+}
+
+/// How the bits of a key become an unsigned number whose order is that of the sort.
+#[derive(Clone, Copy)]
+pub struct Bits {
+    /// Those to flip if the key's highest is clear.
+    pub flip: u64,
+    /// Those to flip if it is set.
+    pub negative_flip: u64,
+    /// Those that count.
+    pub mask: u64,
 }

@@ -44,10 +44,9 @@ impl Cpu {
             // SAFETY: the launch is borrowed exclusively, and this is its only batch.
             return unsafe { self.run_batch(launch, 0..launch.count) };
         }
+        let grain = if traits.goes_one_by_one() || traits.most_lanes == 1 { 1 } else { GRAIN };
         // SAFETY: the launch is borrowed exclusively, and `share` passes disjoint ranges of its items.
-        share(launch.count, if traits.goes_one_by_one() { 1 } else { GRAIN }, &|items| unsafe {
-            self.run_batch(launch, items)
-        })
+        share(launch.count, grain, &|items| unsafe { self.run_batch(launch, items) })
     }
 
     /// The same, on the calling thread alone.

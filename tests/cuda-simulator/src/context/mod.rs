@@ -230,7 +230,9 @@ impl Context {
         self.health?;
         self.health = self.queue.take(goals).into_iter().try_for_each(|work| {
             let start = Instant::now();
+            let before = self.memory.traffic();
             let result = self.run(work);
+            tally().kernel_bytes += self.memory.traffic() - before;
             self.clock += start.elapsed();
             // The ranges were good when the work was queued, so their memory has been freed since.
             result.map_err(|error| if error == Error::INVALID_VALUE { Error::ILLEGAL_ADDRESS } else { error })
@@ -244,6 +246,7 @@ impl Context {
                 tally().copies += 1;
             }
             Work::Launch(..) => tally().launches += 1,
+            Work::Fill { .. } => tally().fills += 1,
             _ => {}
         }
         match work {

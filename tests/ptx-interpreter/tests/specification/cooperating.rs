@@ -134,3 +134,19 @@ fn every_thread_must_have_written_the_operands_of_a_shuffle() {
         assert_eq!((failure.cause, failure.thread), (Cause::UnsetRegister("%r2".into()), [3, 0, 0]));
     }
 }
+
+#[test]
+fn no_barrier_or_shuffle_waits_for_a_thread_that_has_exited() {
+    let body = format!(
+        "setp.eq.u32 %p1, %r0, 1; @%p1 exit; bar.sync 0; xor.b32 %r2, %r0, 1; {}",
+        shuffle("%r1, %r0, %r2")
+    );
+    assert_eq!(results(32, &body).unwrap()[..4], [0xcdcd_cdcd, 0, 3, 2]);
+}
+
+#[test]
+fn a_shared_address_fits_a_word() {
+    let body = ".shared .align 4 .b8 words[8]; mov.u32 %r2, words; mad.lo.u32 %r3, %r0, 4, %r2;
+        st.shared.u32 [%r3], %r0; bar.sync 0; ld.shared.u32 %r1, [%r2+4];";
+    assert_eq!(results(2, body).unwrap(), [1, 1]);
+}
