@@ -18,7 +18,7 @@ fn all_of_them<const THREADS: usize>(b: Block, x: &[u32], out: &mut [[u32; 9]]) 
         b.subgroup_shuffle(x[i], x[i] as usize),
         b.subgroup_broadcast(map, 3).1,
         b.subgroup_ballot(x[i] & 4 == 0),
-        b.subgroup_any(x[i] % 32 == 0) as u32,
+        b.subgroup_any(x[i].is_multiple_of(32)) as u32,
         b.subgroup_all(x[i] % 32 != 1) as u32,
         b.subgroup_reduce(map, then).1,
         b.subgroup_inclusive_scan(map, then).1,

@@ -91,7 +91,7 @@ fn a_dyn_calls_the_method_of_what_it_is() {
                 value = stage.apply(value) + stage.weight()[i % 2] + stage.tag();
             }
         }
-        let chosen: &dyn Stage<Unit = u32> = if x % 3 == 0 { &first } else { &lookup };
+        let chosen: &dyn Stage<Unit = u32> = if x.is_multiple_of(3) { &first } else { &lookup };
         let general: &dyn Named = chosen;
         let mut best: Option<&dyn Named> = None;
         for one in [&first as &dyn Named, x, &lookup] {
@@ -145,7 +145,7 @@ fn a_function_is_chosen_by_a_branch_an_index_or_an_assignment() {
                 step = |x| 3 * x + 1;
             }
         }
-        let add = if x % 2 == 0 { adder(x / 3) } else { adder(x % 5 + 1) };
+        let add = if x.is_multiple_of(2) { adder(x / 3) } else { adder(x % 5 + 1) };
         let (mut ups, mut downs) = (0, 0);
         let (mut up, mut down) = (|by: u32| ups += by, |by: u32| downs += 2 * by);
         for i in 0..3 {

@@ -85,7 +85,7 @@ fn note_bits(number: u32, found: &mut List<(u32, u8)>) {
 
 #[kernel]
 fn set_bits(x: &u32, found: &mut List<(u32, u8)>) {
-    if x % 3 != 0 {
+    if !x.is_multiple_of(3) {
         note_bits(*x, found);
     }
 }

@@ -59,6 +59,7 @@ fn a_closed_range_remembers_that_it_has_been_gone_through() {
 #[test]
 fn every_kind_of_range_can_be_kept_and_used_later() {
     #[kernel]
+    #[allow(clippy::redundant_slicing, reason = "that is one of the ranges")]
     fn run(table: &[u32], x: &u32, out: &mut [u32; 9]) {
         let at = *x as usize % 7;
         let (head, closed, tail, all) = (..at, ..=at, at.., ..);

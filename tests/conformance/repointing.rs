@@ -42,7 +42,7 @@ fn two_references_take_turns_in_a_loop() {
         let (mut first, mut second) =
             (Player { score: *x, streak: None }, Player { score: 3, streak: Some(1) });
         let (mut mover, mut other) =
-            if x % 3 == 0 { (&mut first, &mut second) } else { (&mut second, &mut first) };
+            if x.is_multiple_of(3) { (&mut first, &mut second) } else { (&mut second, &mut first) };
         for round in 0..x % 6 {
             mover.score += other.score % 7 + round;
             other.streak = mover.streak.take().map(|streak| streak + 1);
@@ -83,8 +83,9 @@ fn a_variable_may_start_as_none_or_unset_and_go_from_buffer_to_buffer() {
             }
         }
         *least.unwrap() += 50;
+        #[allow(clippy::needless_late_init, reason = "that is the case")]
         let name;
-        if x % 2 == 0 {
+        if x.is_multiple_of(2) {
             name = "even";
         } else {
             name = "odd";

@@ -18,7 +18,7 @@ const FEW: u32 = 16;
 fn compare<K: Integer>(device: &Device, highway: &Library, mangled: char) -> Result<()> {
     // SAFETY: that is the type of `hwy::VQSort(K*, size_t, SortAscending)`, whose last argument is an empty struct.
     let vqsort: unsafe extern "C" fn(*mut K, usize) =
-        *unsafe { highway.get(&format!("_ZN3hwy6VQSortEP{mangled}mNS_13SortAscendingE"))? };
+        *unsafe { highway.get(format!("_ZN3hwy6VQSortEP{mangled}mNS_13SortAscendingE"))? };
     for (spread, values) in [("random", u32::MAX), ("few", FEW)] {
         for len in LENGTHS {
             let spread_out = |x: u32| K::cast_from(u64::from(x).wrapping_mul(0x9e37_79b9_7f4a_7c15));

@@ -34,7 +34,7 @@ pub fn compile(source: &str, arch: &str, options: &[&str]) -> Result<String> {
         ensure!(status == 0, "NVRTC gave error {status}");
         let text = |name: &str| -> Result<String> {
             let size: unsafe extern "C" fn(Program, *mut usize) -> c_int =
-                *nvrtc.get(&format!("{name}Size"))?;
+                *nvrtc.get(format!("{name}Size"))?;
             let get: unsafe extern "C" fn(Program, *mut u8) -> c_int = *nvrtc.get(name)?;
             let mut len = 0;
             ensure!(size(program, &mut len) == 0, "{name}Size failed");
