@@ -39,6 +39,7 @@ pub fn simulate(settings: &[(&str, &str)], filters: &[&str]) -> Outcome<(bool, S
     child
         .env("LD_LIBRARY_PATH", folder.path())
         .env("STRIATE_TEST_DEVICES", "cuda")
+        .env("STRIATE_TEST_CHECKED", "0")
         .env_remove("STRIATE_DEVICE");
     outcome(
         child.envs(settings.iter().map(|(name, value)| (format!("CUDA_SIMULATOR_{name}"), value))),

@@ -152,18 +152,23 @@ pub fn require_finding(device: &Device, finding: Option<&str>, launch: striate::
     }
 }
 
+/// `checked`, unless `STRIATE_TEST_CHECKED=0` says that another run has tested it.
+fn checked_if_wanted() -> Option<Device> {
+    std::env::var_os("STRIATE_TEST_CHECKED").is_none_or(|wanted| wanted != "0").then(checked)
+}
+
 /// Runs a case as [`on_devices_with`] does, and then on `checked`.
 pub fn on_devices_and_checked(features: &[&str], case: impl Fn(&Device) -> Outcome) {
     on_devices_with(features, &case);
-    println!("on checked");
-    case(&checked()).unwrap_or_else(|error| panic!("checked: {error}"));
+    on_each(Vec::from_iter(checked_if_wanted()), &[], case);
 }
 
 /// Runs a case on each device and on `checked`, of which the process has one opening. Tests that launch the same kernels then
 /// compile them once.
 pub fn on_kept_devices(case: impl Fn(&Device) -> Outcome) {
-    static KEPT: LazyLock<Vec<Device>> = LazyLock::new(|| [devices(), vec![checked()]].concat());
-    assert!(KEPT.len() > 1, "no device opened");
+    static KEPT: LazyLock<Vec<Device>> =
+        LazyLock::new(|| devices().into_iter().chain(checked_if_wanted()).collect());
+    assert!(KEPT.iter().any(|device| *device != checked()), "no device opened");
     on_each(KEPT.clone(), &[], case);
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 /// The packages that users name, each with the features that add items to it.
 const PUBLIC: [(&str, &str, &str); 2] =
-    [("striate", "runtime", ""), ("striate-kernels", "kernels", "ndarray")];
+    [("striate", "runtime", "ndarray"), ("striate-kernels", "kernels", "ndarray")];
 
 /// Writes each package's `public-api.txt`, or with `check` fails if one is out of date.
 pub fn run(check: bool) -> Result<()> {

@@ -41,7 +41,8 @@ impl Options {
         /// A debug build of `striate` leaves out the kernels' SIMD code. No GPU runs that, and unoptimised it is most of each suite.
         const WITHOUT_SIMD: [&str; 2] = ["--config", "profile.dev.package.striate.debug-assertions=true"];
         let mut build = cargo::command("build", &cargo::own_manifest());
-        build.args(WITHOUT_SIMD);
+        // An incremental build has more copies of each generic function.
+        build.args(WITHOUT_SIMD).env("CARGO_INCREMENTAL", "0");
         build.args(["--profile", profile]).args(self.config.iter().flat_map(|setting| ["--config", setting]));
         build
     }
@@ -59,7 +60,7 @@ pub fn build(options: &Options) -> Result<()> {
     for (target, name) in cargo::SUITES.map(|suite| (suite, suite)).into_iter().chain([("gpu", "benchmark")])
     {
         strip(&programs, target, &kit.join(name))?;
-        cargo::succeed(Command::new("gzip").arg("--no-name").arg(kit.join(name)))?;
+        cargo::succeed(Command::new("gzip").args(["--no-name", "--best"]).arg(kit.join(name)))?;
     }
     fs::write(kit.join("suites.txt"), cargo::SUITES.join("\n") + "\n")?;
     fs::write(kit.join("about.txt"), about(options))?;
