@@ -28,7 +28,8 @@ fn the_code_of_each_instance_is_written_for_each_device() -> Outcome {
     let folder = tempfile::tempdir()?;
     let child = |dump: &std::path::Path| {
         let arguments = ["--ignored", "--exact", "dump::launches_of_two_instances"];
-        Command::new(std::env::current_exe()?).args(arguments).env("STRIATE_DUMP", dump).output()
+        let mut child = Command::new(std::env::current_exe()?);
+        child.args(arguments).env("STRIATE_DUMP", dump).env_remove("STRIATE_TEST_CHECKED").output()
     };
     let dump = folder.path().join("not yet there");
     assert!(child(&dump)?.status.success());

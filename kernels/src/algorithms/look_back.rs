@@ -47,14 +47,9 @@ pub fn totals_before<const COLUMNS: usize>(
     let post = |block: u32, column: usize| &posts[(block * pitch + columns[column]) as usize];
     // Each column has yet to take in the blocks before `left`.
     let (mut totals, mut left) = ([0; COLUMNS], [own; COLUMNS]);
-    // Each loop counts its trip first, so the runtime can see that no post keeps it from ending, and need not guard the launch.
-    let mut rounds = 0;
-    while rounds < own {
-        rounds += 1;
-        let (mut reads, mut misses) = (0, 0);
-        let most_reads = own.saturating_add(PATIENCE);
-        while reads < most_reads {
-            reads += 1;
+    for _ in 0..own {
+        let mut misses = 0;
+        for _ in 0..own.saturating_add(PATIENCE) {
             for column in 0..COLUMNS {
                 if left[column] > 0 {
                     match post(left[column] - 1, column).load(Relaxed) {

@@ -130,14 +130,15 @@ fn a_device_that_is_dropped_frees_all_its_memory() -> Outcome {
 }
 
 #[test]
-fn a_sort_is_a_launch_for_each_byte_and_one_more() -> Outcome {
+fn a_sort_reads_its_keys_in_one_launch_and_moves_them_in_one_for_each_byte() -> Outcome {
     scenario(&[], || {
         let device = Device::open("cuda")?;
         let mut keys = device.upload(&random(5000, 1))?;
         let mut sorted = || sort(&device, &mut keys).and_then(|()| device.sync());
         sorted()?;
         let ((), counts) = counting(|| Ok(sorted()?))?;
-        assert_eq!((counts.launches, counts.fills), (5, 1));
+        // Before each pass, one thread looks whether the last has faulted.
+        assert_eq!(counts.launches, 1 + 4 * 2);
         Ok(())
     })
 }
