@@ -43,6 +43,10 @@ impl Options {
         let mut build = cargo::command("build", &cargo::own_manifest());
         // An incremental build has more copies of each generic function.
         build.args(WITHOUT_SIMD).env("CARGO_INCREMENTAL", "0");
+        // The runner is the one program that cannot be compressed.
+        for package in ["xtask", "clap_builder"] {
+            build.args(["--config", &format!("profile.dev.package.{package}.opt-level='z'")]);
+        }
         build.args(["--profile", profile]).args(self.config.iter().flat_map(|setting| ["--config", setting]));
         build
     }
