@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-/// A kernel's key, and its guard.
+/// A kernel's key, and how its program is specialised.
 type ProgramKey = (usize, Specialisation);
 
 /// Its locks are taken in this order: a buffer's taint, a program's variants, the ring, the timeline, the driver's own.

@@ -33,7 +33,7 @@ pub fn module(kernel: &Kernel, arch: Arch) -> String {
 
 /// The same. With a patch, the grid is its [workgroups](Patch::workgroups).
 pub fn module_with(kernel: &Kernel, arch: Arch, patch: Option<Patch>) -> String {
-    let expanded = kernel.without_byte_dots().filter(|_| !arch.has_dp4a());
+    let expanded = if arch.has_dp4a() { None } else { kernel.without_byte_dots() };
     let kernel = expanded.as_ref().unwrap_or(kernel);
     let (layout, name) = (Layout::ptx(kernel), entry_name(kernel));
     // A shuffle needs all 32 threads of its warp.

@@ -74,7 +74,7 @@ pub fn sites(kernel: &Kernel) -> TokenStream {
 pub fn code(kernel: &Kernel, simd: bool) -> TokenStream {
     let plan = Plan::of(kernel, simd);
     let lane = lane(kernel, simd && (matches!(plan.axis, Axis::None) || plan.mostly_gathers));
-    let (mut traits, gang) = gangs(&plan, goes_by_rows(kernel));
+    let (mut traits, gang) = gangs(&plan, kernel.has_coordinates());
     traits.mostly_gathers = plan.mostly_gathers;
     let (lane_bits, traits) = (traits.lane_bits, traits.constant(&plan.kernel));
     let (precondition, explanation) = (precondition(kernel), explanation::of(&plan));
@@ -140,11 +140,6 @@ fn indices_fit(function: &Function) -> TokenStream {
     })
 }
 
-/// Whether a tile must lie within one row.
-fn goes_by_rows(kernel: &Kernel) -> bool {
-    kernel.has_coordinates()
-}
-
 /// The body of the function for one scalar lane. If that `is_usual` for the kernel, it is worth a second, quicker copy.
 fn lane(kernel: &Kernel, is_usual: bool) -> TokenStream {
     let phases::Phased { function, phases } =
@@ -158,7 +153,7 @@ fn lane(kernel: &Kernel, is_usual: bool) -> TokenStream {
     let windows = (is_usual && function.threads.is_none())
         .then(|| Hoisted::windows(function, &Uniformity::of(function)));
     let first = windows.as_ref().and_then(|windows| tiles::in_windows(emitter(windows), kernel.has_loop()));
-    tiles::one_by_one(emitter(&none), goes_by_rows(kernel), first)
+    tiles::one_by_one(emitter(&none), kernel.has_coordinates(), first)
 }
 
 /// The body of the function for SIMD levels.

@@ -70,7 +70,7 @@ impl Traits {
             .map(|count| types::length(count.unwrap_or(Count::Fixed(0))));
         let [block, each] =
             [tuning.block, tuning.items].map(|count| types::length(count.unwrap_or(Count::Fixed(1))));
-        let (size, by_rows, lanes_are_trips) = (kernel.size(), super::goes_by_rows(kernel), trips.is_some());
+        let (size, by_rows, lanes_are_trips) = (kernel.size(), kernel.has_coordinates(), trips.is_some());
         let own_arrays = function.arrays.iter().filter(|array| array.is_private());
         let (cell_types, cell_counts): (Vec<_>, Vec<_>) =
             own_arrays.map(|array| (rust_type(array.ty), types::cells(array))).unzip();
