@@ -44,9 +44,11 @@ fn wary(x: &f32) {
 /// The fewest allocations in any of a few rounds of launches, since the harness and the pool's threads
 /// allocate for themselves as they start.
 fn allocations(side: usize) -> striate::Result<usize> {
-    let (device, mut fewest) = (Device::cpu(), usize::MAX);
-    let (x, mut y, mut host) =
-        (device.zeros(side * side)?, device.zeros(side * side)?, vec![0.0; side * side]);
+    let device = Device::cpu();
+    let mut fewest = usize::MAX;
+    let x = device.zeros(side * side)?;
+    let mut y = device.zeros(side * side)?;
+    let mut host = vec![0.0; side * side];
     for _ in 0..5 {
         let before = ALLOCATIONS.load(Relaxed);
         for _ in 0..25 {

@@ -8,7 +8,8 @@ use striate_compiler::ir::Query;
 
 /// Runs a kernel whose parameters are all words, or buffers of them, and gives its fault record.
 pub fn run(kernel: &Kernel, count: u32, buffers: &mut [&mut [u32]]) -> Vec<u32> {
-    let (layout, mut memory) = (Layout::ptx(kernel), Memory::default());
+    let layout = Layout::ptx(kernel);
+    let mut memory = Memory::default();
     let mut upload = |words: &[u32]| {
         let bytes = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
         let address = memory.allocate(bytes.len()).unwrap();

@@ -17,7 +17,8 @@ fn advance(byte: &mut u8) {
 #[ignore = "it needs 4 GiB of memory"]
 #[cfg(target_pointer_width = "64")]
 fn no_length_is_cut_to_32_bits() -> Outcome {
-    let (device, len) = (Device::cpu(), (1 << 32) + 5);
+    let device = Device::cpu();
+    let len = (1 << 32) + 5;
     let mut bytes = device.zeros::<u8>(len)?;
     bytes.slice_mut(len - 3..)?.copy_from(&[1, 2, 0])?;
     advance::launch(&device, &mut bytes)?;

@@ -1,6 +1,7 @@
 //! A function that is ready for the back ends, and what a launch needs to know about it.
 
 use crate::ir::*;
+use crate::sorted::SortedMap;
 #[cfg(feature = "generate")]
 use crate::{Guard, passes};
 use nanoserde::{DeBin, SerBin};
@@ -98,7 +99,7 @@ impl Kernel {
     /// The kernel with its dot products of bytes written out, if it has any.
     #[cfg(feature = "generate")]
     pub(crate) fn without_byte_dots(&self) -> Option<Self> {
-        passes::byte_dots::expand(&self.function).map(|function| self.with_same_tile(function))
+        passes::gpu::byte_dots::expand(&self.function).map(|function| self.with_same_tile(function))
     }
 
     /// The same kernel for a GPU, with a last parameter, `guard: &[u32]`, whose first element says which items run.
@@ -107,14 +108,14 @@ impl Kernel {
     /// writes nothing.
     #[cfg(feature = "generate")]
     pub fn guarded(&self, guard: Guard) -> Self {
-        self.with_same_tile(passes::guarding::guard(&self.function, guard))
+        self.with_same_tile(passes::gpu::guarding::guard(&self.function, guard))
     }
 
     /// The same kernel for a GPU that runs only a box of a launch, and holds only a window on some slices. It has a
-    /// [last parameter](passes::placement) that says where those are. The fault sites and the tile stay as they are.
+    /// [last parameter](passes::gpu::placement) that says where those are. The fault sites and the tile stay as they are.
     #[cfg(feature = "generate")]
     pub fn placed(&self, windows: &[ParamId]) -> Self {
-        self.with_same_tile(passes::placement::place(&self.function, windows))
+        self.with_same_tile(passes::gpu::placement::place(&self.function, windows))
     }
 
     #[cfg(feature = "generate")]
@@ -220,7 +221,7 @@ impl Kernel {
             }
             _ => None,
         });
-        let stored = std::collections::BTreeMap::from_iter(stored);
+        let stored = SortedMap::from_iter(stored);
         match &self.function[param].form {
             Form::Scalar(_) => !stored.is_empty(),
             form => !form.is_generic() && stored.values().sum::<u32>() == form.bytes() - form.padding(),

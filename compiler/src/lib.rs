@@ -18,6 +18,7 @@ pub mod limits;
 pub mod passes;
 #[cfg(feature = "generate")]
 pub mod record;
+pub mod sorted;
 #[cfg(feature = "syntax")]
 mod spelling;
 

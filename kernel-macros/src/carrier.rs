@@ -57,7 +57,7 @@ fn table_name(table: Id) -> syn::Ident {
 
 /// The table, once every unit of the crate has been checked.
 pub fn table(id: Id) -> TokenStream {
-    let library = Literal::byte_string(&encode(&registry::get().surroundings().library));
+    let library = Literal::byte_string(&encode(&registry::get().other_units().library));
     let name = table_name(id);
     let id = id.0;
     quote! {

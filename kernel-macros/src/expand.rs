@@ -126,10 +126,10 @@ struct Expansion<'a> {
 pub fn step(mut state: State) -> TokenStream {
     let (options, error) = Options::parse(state.options.clone());
     let (imports, failure) = state.decode();
-    let surroundings = state.surroundings();
+    let other_units = state.other_units();
     let (items, is_module) = items_of(&state.written).unwrap_or_default();
     let expansion = Expansion { state: &state, options, is_module };
-    let mut unit = Unit::new(state.id, &items, &imports).within(&surroundings);
+    let mut unit = Unit::new(state.id, &items, &imports).within(&other_units);
     unit.has_glam = cfg!(feature = "glam");
     let is_fast = |own: &&ItemFn| expansion.options_of(own).is_ok_and(|options| options.fast_math);
     unit.fast_functions =

@@ -5,7 +5,7 @@ use crate::registry;
 use crate::state::{Failure, State, Task};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use striate_compiler::front::check::{Need, Stop, Unit, Whereabouts};
+use striate_compiler::front::check::{DeclarationSite, Need, Stop, Unit};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
@@ -22,7 +22,7 @@ impl State {
         let Failure::Stopped(Stop::Import(path)) = &failure else { return failure };
         let name = last_name(path);
         let registry = registry::get();
-        let problem = match Whereabouts::of(path) {
+        let problem = match DeclarationSite::of(path) {
             Some(found) if found.is_marked && registry.waits_for(&name, self.id) => format!(
                 "`{name}` uses this item in turn, and a kernel cannot recurse\n\
                  help: use a loop; or if no function comes to call itself, put both in one `#[kernel] mod`"
@@ -47,7 +47,7 @@ impl State {
         let runtime = self.runtime();
         let is_ours = || {
             self.imports.len() >= MOST_CALLS
-                && Whereabouts::of(&path).is_some_and(|found| found.is_marked && found.is_certain)
+                && DeclarationSite::of(&path).is_some_and(|found| found.is_marked && found.is_certain)
         };
         let exported = is_ours().then(|| registry::get().exported(&name)).flatten();
         if let Some(bytes) = exported {
@@ -67,7 +67,7 @@ impl State {
         let count = self.imports.len();
         let span = path.segments.last().map_or(path.span(), |last| last.ident.span());
         let alias = format_ident!("put_the_kernel_attribute_on_{name}{user}_{line}_{count}", span = span);
-        let route = Whereabouts::route(&path, carrier_name);
+        let route = DeclarationSite::route(&path, carrier_name);
         self.in_place(quote! {
             #[allow(unused_imports)]
             use #route as #alias;

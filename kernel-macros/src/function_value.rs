@@ -99,8 +99,8 @@ fn borrow(
 fn compile(state: &State, written: &Written, runtime: &syn::Path) -> Result<TokenStream, Failure> {
     let (imports, failure) = state.decode();
     failure.map_or(Ok(()), Err)?;
-    let surroundings = state.surroundings();
-    let mut unit = Unit::new(state.id, &[], &imports).within(&surroundings);
+    let other_units = state.other_units();
+    let mut unit = Unit::new(state.id, &[], &imports).within(&other_units);
     unit.has_glam = cfg!(feature = "glam");
     let (checked, function, arguments) = match written {
         Written::Closure(own, closure) => {

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use striate_compiler::front::check::{Need, Surroundings};
+use striate_compiler::front::check::{Need, OtherUnits};
 use striate_compiler::front::{Id, Library, decode};
 
 /// How far a unit has got.
@@ -140,8 +140,8 @@ impl Registry {
             .all(|(id, (own, has_members))| *id == asker || *own >= stage || !(all || *has_members))
     }
 
-    pub fn surroundings(&self) -> Rc<Surroundings> {
-        thread_local!(static DECODED: RefCell<(u64, Rc<Surroundings>)> = RefCell::default());
+    pub fn other_units(&self) -> Rc<OtherUnits> {
+        thread_local!(static DECODED: RefCell<(u64, Rc<OtherUnits>)> = RefCell::default());
         DECODED.with_borrow_mut(|(changes, decoded)| {
             if *changes != self.changes {
                 let mut library = Library::default();
@@ -151,7 +151,7 @@ impl Registry {
                     .for_each(|shared| library.absorb(shared));
                 (*changes, *decoded) = (
                     self.changes,
-                    Rc::new(Surroundings { library, names: self.names.keys().cloned().collect() }),
+                    Rc::new(OtherUnits { library, names: self.names.keys().cloned().collect() }),
                 );
             }
             decoded.clone()

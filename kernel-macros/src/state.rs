@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use striate_compiler::front::Id;
-use striate_compiler::front::check::{Need, Stop, Surroundings};
+use striate_compiler::front::check::{Need, OtherUnits, Stop};
 use syn::LitByteStr;
 use syn::parse::{Parse, ParseStream};
 
@@ -174,8 +174,8 @@ impl State {
     }
 
     /// What it may see of the other units. Until it has waited that is nothing, so that no result depends on their order.
-    pub fn surroundings(&self) -> Rc<Surroundings> {
-        if self.known == Need::Nothing { Rc::default() } else { registry::get().surroundings() }
+    pub fn other_units(&self) -> Rc<OtherUnits> {
+        if self.known == Need::Nothing { Rc::default() } else { registry::get().other_units() }
     }
 
     /// The result of a stage, unless that looked at more of the other units than has been waited for. No more than `enough` is

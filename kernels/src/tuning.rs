@@ -33,12 +33,12 @@ const TRIALS: usize = 3;
 #[derive(Debug)]
 pub struct Tuner<S: 'static> {
     shapes: &'static [S],
-    picks: Mutex<Vec<(Occasion, S)>>,
+    picks: Mutex<Vec<(TuningKey, S)>>,
 }
 
 /// What a pick holds for.
 #[derive(Debug, PartialEq)]
-struct Occasion {
+struct TuningKey {
     spec: String,
     name: String,
     /// The type of the launch, which tells the instances of a generic function apart. They share its statics.
@@ -64,22 +64,22 @@ impl<S: Copy> Tuner<S> {
         out: &mut (impl Output<T> + ?Sized),
         mut launch: F,
     ) -> Result<S> {
-        let occasion =
-            Occasion { spec: device.spec().into(), name: device.name().into(), launch: type_name::<F>() };
-        let known = self.picks().iter().find(|(known, _)| *known == occasion).map(|&(_, shape)| shape);
+        let key =
+            TuningKey { spec: device.spec().into(), name: device.name().into(), launch: type_name::<F>() };
+        let known = self.picks().iter().find(|(known, _)| *known == key).map(|&(_, shape)| shape);
         let mut out = out.view_mut();
         let shape = match known {
             Some(shape) => shape,
             None => {
                 let shape = self.race(device, &out, &mut launch)?;
-                self.picks().push((occasion, shape));
+                self.picks().push((key, shape));
                 shape
             }
         };
         launch(shape, &mut out).map(|()| shape)
     }
 
-    fn picks(&self) -> MutexGuard<'_, Vec<(Occasion, S)>> {
+    fn picks(&self) -> MutexGuard<'_, Vec<(TuningKey, S)>> {
         self.picks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -156,7 +156,9 @@ fn sample<T: Float>(
         if strict && let Some((other, expected)) = &first {
             // A device that gives the first one's bits has its errors too.
             if let Some(i) = (0..x.len()).find(|&i| !same(results[i].into(), expected[i].into())) {
-                let (call, here, there) = (call::<T>(function, at(i)), results[i].into(), expected[i].into());
+                let call = call::<T>(function, at(i));
+                let here = results[i].into();
+                let there = expected[i].into();
                 failures.push(format!(
                     "{call} is {here:e} on {}, but {there:e} on {}",
                     device.spec(),

@@ -63,7 +63,8 @@ float!(f64, double, 100_000);
 /// The first and the second arguments to try. They are the same on every run.
 pub fn arguments<T: Float>(function: &Function) -> (Vec<T>, Vec<T>) {
     let mut rng = Rng::with_seed(1);
-    let (edges, one) = (edges::<T>(), T::round(1.0));
+    let edges = edges::<T>();
+    let one = T::round(1.0);
     let mut pairs: Vec<(T, T)> = if function.binary {
         edges.iter().flat_map(|&x| edges.iter().map(move |&y| (x, y))).collect()
     } else {

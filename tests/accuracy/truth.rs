@@ -33,7 +33,8 @@ pub struct Truth {
 impl Truth {
     /// The value of `function` at `x` and `y`.
     pub fn of<T: Float>(function: &Function, x: T, y: T) -> Self {
-        let (x, y) = (x.into(), y.into());
+        let x = x.into();
+        let y = y.into();
         let mut truth = Self::near::<T>((function.reference)(x, y), is_special(x) || is_special(y));
         if size_of::<T>() == size_of::<f64>() && !truth.special && !is_special(truth.value) {
             let exact = CONSTANTS.with_borrow_mut(|constants| magnitude(function.name, x, y, constants));
@@ -53,7 +54,8 @@ impl Truth {
 
     /// The error of `result` in ULP. It is infinite for a wrong sign or a wrong special value.
     pub fn error<T: Float>(&self, result: T) -> f64 {
-        let (result, rounded) = (result.into(), T::round(self.value).into());
+        let result = result.into();
+        let rounded = T::round(self.value).into();
         if self.special || !rounded.is_finite() || result.is_nan() {
             // Only a true value within a few ULP of the limit may come out finite.
             if same(result, rounded) {
@@ -105,9 +107,11 @@ fn in_units(x: &BigFloat, unit: i32) -> f64 {
 
 /// The error function up to 7, by the series whose terms are all positive: 2/√π e^-x² Σ x (2x²)ⁿ / (2n + 1)!!.
 fn erf(x: &BigFloat, c: &mut Consts) -> BigFloat {
-    let (p, r) = (BITS, ROUNDING);
+    let p = BITS;
+    let r = ROUNDING;
     let square = x.mul(x, p, r);
-    let (mut term, mut sum) = (x.clone(), x.clone());
+    let mut term = x.clone();
+    let mut sum = x.clone();
     for n in 1..200 {
         term = term.mul(&square, p, r).div(&big(f64::from(n) + 0.5), p, r);
         sum = sum.add(&term, p, r);
@@ -117,8 +121,11 @@ fn erf(x: &BigFloat, c: &mut Consts) -> BigFloat {
 
 /// The magnitude of the named function, where neither it nor an argument is special.
 fn magnitude(name: &str, first: f64, second: f64, c: &mut Consts) -> BigFloat {
-    let (p, r) = (BITS, ROUNDING);
-    let (x, y, one) = (big(first), big(second), big(1.0));
+    let p = BITS;
+    let r = ROUNDING;
+    let x = big(first);
+    let y = big(second);
+    let one = big(1.0);
     let exact = match name {
         "exp" => x.exp(p, r, c),
         "exp2" => x.mul(&c.ln_2(p, r), p, r).exp(p, r, c),

@@ -33,7 +33,8 @@ fn add() -> impl Op<(f32, f32), f32> {
 #[test]
 fn transforms_change_the_type_with_any_tile() {
     on_random_words(|device, x| {
-        let (shift, mut bytes) = (3, vec![0; x.len()]);
+        let shift = 3;
+        let mut bytes = vec![0; x.len()];
         let narrow = op!(|x: u32| (x >> shift as u32) as u8);
         transform(device, x, &mut bytes, narrow)?;
         assert!(bytes.iter().copied().eq(x.iter().map(|x| (x >> 3) as u8)));
@@ -82,8 +83,8 @@ fn a_reduction_finds_the_first_greatest() {
             op!(|a: i32, b: i32| a + b),
         )?;
         assert_eq!(ones, x.iter().map(|x| x.count_ones() as i32).sum::<i32>() - 5);
-        let (weights, times) =
-            (Vec::from_iter(x.iter().map(|x| (x >> 9) as u8)), op!(|x: u32, w: u8| x ^ w as u32));
+        let weights = Vec::from_iter(x.iter().map(|x| (x >> 9) as u8));
+        let times = op!(|x: u32, w: u8| x ^ w as u32);
         let mixed =
             transform2_reduce(device, x, &weights, times, 7, op!(|a: u32, b: u32| a.wrapping_add(b)))?;
         assert_eq!(mixed, x.iter().zip(&weights).fold(7u32, |sum, (x, w)| sum.wrapping_add(x ^ *w as u32)));
@@ -102,17 +103,16 @@ fn scans_keep_their_operands_in_order() {
                     .chain(x.iter().scan(init, |sum, &x| Some((*sum = compose(*sum, x), *sum).1))),
             )
         };
-        let (mut out, mut own) = (vec![[0; 2]; x.len()], device.upload(&x)?);
+        let mut out = vec![[0; 2]; x.len()];
+        let mut own = device.upload(&x)?;
         inclusive_scan(device, &x, &mut out, then())?;
         assert!(out == running([1, 0])[1..]);
         exclusive_scan_in_place(device, &mut own, [5, 6], then())?;
         assert!(own.to_vec()? == running([5, 6])[..x.len()]);
 
         // A lone number takes another path on a GPU. This gives the last that is not zero.
-        let (latest, bytes) = (
-            op!(|a: u8, b: u8| if b == 0 { a } else { b }),
-            Vec::from_iter(words.iter().map(|&x| if x % 40 == 0 { (x >> 8) as u8 } else { 0 })),
-        );
+        let latest = op!(|a: u8, b: u8| if b == 0 { a } else { b });
+        let bytes = Vec::from_iter(words.iter().map(|&x| if x % 40 == 0 { (x >> 8) as u8 } else { 0 }));
         let expected = Vec::from_iter(
             bytes.iter().scan(0, |last, &byte| Some((*last = if byte == 0 { *last } else { byte }, *last).1)),
         );
@@ -165,8 +165,8 @@ fn sums_of_floats_have_the_same_bits_on_every_device_and_thread_count() -> Outco
         inclusive_scan(device, &x, &mut running, add())?;
         Ok((reduce(device, &x, 0.0, add())?, running))
     };
-    let (expected, truth) =
-        (sums(&Device::open("cpu:scalar")?)?, x.iter().map(|&x| f64::from(x)).sum::<f64>() as f32);
+    let expected = sums(&Device::open("cpu:scalar")?)?;
+    let truth = x.iter().map(|&x| f64::from(x)).sum::<f64>() as f32;
     assert!([expected.0, expected.1[x.len() - 1]].iter().all(|sum| (sum / truth - 1.0).abs() < 1e-6));
     for threads in [1, 3] {
         if cfg!(target_family = "wasm") {
@@ -214,7 +214,8 @@ fn a_histogram_of_integers_is_exact() {
             (3001, i32::MIN..i32::MAX),
             (5, 2_000_000_000..2_000_000_009),
         ] {
-            let (mut expected, [start, end]) = (vec![0; bins], [range.start, range.end].map(i64::from));
+            let mut expected = vec![0; bins];
+            let [start, end] = [range.start, range.end].map(i64::from);
             for x in x.iter().filter(|x| range.contains(x)) {
                 expected[((i64::from(*x) - start) * bins as i64 / (end - start)) as usize] += 1;
             }
@@ -287,10 +288,8 @@ fn wide_numbers_are_sorted() {
 #[test]
 fn equal_keys_keep_their_order() {
     on_random_words(|device, words| {
-        let (mut keys, mut values) = (
-            Vec::from_iter(words.iter().map(|&word| word as i8 >> 4)),
-            Vec::from_iter(0..words.len() as u32),
-        );
+        let mut keys = Vec::from_iter(words.iter().map(|&word| word as i8 >> 4));
+        let mut values = Vec::from_iter(0..words.len() as u32);
         let mut expected = Vec::from_iter(keys.iter().copied().zip(0..));
         expected.sort();
         sort_pairs(device, &mut keys, &mut values)?;
@@ -307,7 +306,8 @@ fn runs_and_segments_are_combined_in_order() {
             let keys = Vec::from_iter(words.iter().scan(0i16, |key, word| {
                 Some((*key = (*key + i16::from((word >> 4) % rarity == 0)) % 3, *key).1)
             }));
-            let (mut offsets, mut unique) = (vec![0], Vec::new());
+            let mut offsets = vec![0];
+            let mut unique = Vec::new();
             for run in keys.chunk_by(PartialEq::eq) {
                 offsets.push(offsets[unique.len()] + run.len() as u32);
                 unique.push(run[0]);
@@ -338,12 +338,14 @@ fn runs_and_segments_are_combined_in_order() {
 #[test]
 fn bad_arguments_are_errors_that_change_nothing() {
     on_every_device(|device| {
-        let (mut keys, mut short) = ([3i8, 2, 1], [7u32; 2]);
+        let mut keys = [3i8, 2, 1];
+        let mut short = [7u32; 2];
         assert_eq!(
             sort_pairs(device, &mut keys, &mut short).unwrap_err().to_string(),
             "`sort_pairs`: `keys` has 3 elements but `values` has 2"
         );
-        let (x, mut out) = ([1.0; 3], [5.0; 2]);
+        let x = [1.0; 3];
+        let mut out = [5.0; 2];
         for refused in [
             inclusive_scan(device, &x, &mut out, add()),
             exclusive_scan(device, &x, &mut out, 0.0, add()),
@@ -367,13 +369,11 @@ fn bad_arguments_are_errors_that_change_nothing() {
 #[test]
 fn a_function_sees_only_real_elements() {
     on_devices_and_checked(&[], |device| {
-        let (x, least) = (
-            vec![2u32; 4200],
-            op!(|a: u32, b: u32| {
-                assert!(a > 0 && b > 0);
-                a.min(b)
-            }),
-        );
+        let x = vec![2u32; 4200];
+        let least = op!(|a: u32, b: u32| {
+            assert!(a > 0 && b > 0);
+            a.min(b)
+        });
         let mut out = vec![0; x.len()];
         inclusive_scan(device, &x, &mut out, least)?;
         assert!(reduce(device, &x, 3, least)? == 2 && out == x);

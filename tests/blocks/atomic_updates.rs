@@ -16,12 +16,16 @@ fn no_update_is_lost_and_none_passes_its_limit() {
             Err(taken) => 2 * taken,
         };
     }
-    let (x, product, seats) = (random(701, 8), [3, 0xf0].map(AtomicU32::new), [AtomicI32::new(-100)]);
+    let x = random(701, 8);
+    let product = [3, 0xf0].map(AtomicU32::new);
+    let seats = [AtomicI32::new(-100)];
     let mut expected = vec![0; x.len()];
     x.iter().zip(&mut expected).for_each(|(x, seat)| claim(x, 400, &product, &seats, seat));
     let product = product.map(AtomicU32::into_inner);
     under_all_limits(&[], |device| {
-        let (mut found, mut seats, mut given) = ([3, 0xf0], [-100], vec![0; x.len()]);
+        let mut found = [3, 0xf0];
+        let mut seats = [-100];
+        let mut given = vec![0; x.len()];
         claim::launch(device, &x, 400, &mut found, &mut seats, &mut given)?;
         given.sort();
         assert_eq!((found, seats, &given), (product, [400], &expected));
@@ -41,7 +45,8 @@ fn an_update_can_change_its_captures_and_can_fault() {
         *out = [before.unwrap(), calls, cell.fetch_nand(0b110, Relaxed)];
     }
     on_devices_and_checked(&[], |device| {
-        let (mut cells, mut out) = ([12, 35], [[0; 3]; 2]);
+        let mut cells = [12, 35];
+        let mut out = [[0; 3]; 2];
         divide::launch(device, &[4, 7], &mut cells, &mut out)?;
         assert_eq!((cells, out), ([!2, !4], [[12, 1, 3], [35, 1, 5]]));
         let fault = divide::launch(device, &[4, 0], &mut cells, &mut out).unwrap_err();

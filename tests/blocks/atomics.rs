@@ -79,7 +79,8 @@ fn each_item_gets_what_was_there_before_it() {
         *out = [chosen.fetch_add(1, Relaxed), counters[2].swap(own, Relaxed), won];
     }
     on_devices_and_checked(&[], |device| {
-        let (mut counters, mut out) = ([0; 4], vec![[0; 3]; 20_000]);
+        let mut counters = [0; 4];
+        let mut out = vec![[0; 3]; 20_000];
         queue::launch(device, &mut counters, &mut out)?;
         let sorted = |mut numbers: Vec<u32>| (numbers.sort(), numbers).1;
         assert!(sorted(out.iter().map(|own| own[0]).collect()).into_iter().eq((0..20_000).map(|i| i / 2)));
@@ -105,8 +106,8 @@ fn floats_are_added_without_loss() {
     on_devices_and_checked(&[], |device| {
         // A wgpu driver may flush the subnormal ones.
         for unit in [0.25, f32::from_bits(1)].into_iter().take(if exact(device) { 2 } else { 1 }) {
-            let (x, mut totals) =
-                (Vec::from_iter((0..3000).map(|i| (i % 10) as f32 * unit)), [0.0, 10.0 * unit]);
+            let x = Vec::from_iter((0..3000).map(|i| (i % 10) as f32 * unit));
+            let mut totals = [0.0, 10.0 * unit];
             deposit::blocks(47).launch(device, &x, &mut totals)?;
             assert_eq!(totals, [-6000.0 * unit, -7490.0 * unit]);
         }

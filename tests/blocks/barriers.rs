@@ -44,7 +44,8 @@ fn mirrors<T: Element + PartialEq + std::fmt::Debug, const N: usize>(
 ) {
     on_devices_and_checked(features, |device| {
         let mut expected = Vec::from_iter((1..=3 * N).map(&element));
-        let (mut x, mut fresh) = (expected.clone(), expected.clone());
+        let mut x = expected.clone();
+        let mut fresh = expected.clone();
         mirror::blocks(3).launch::<T, N>(device, &mut x, &mut fresh)?;
         expected.chunks_mut(N).for_each(<[T]>::reverse);
         assert_eq!((x, fresh), (expected, device.zeros(3 * N)?.to_vec()?));
@@ -81,7 +82,8 @@ fn what_a_thread_has_survives_its_barriers() {
         out[b.index() * 48 + t] = [own + is_large as u32, history[own as usize % 20], odd as u32, total];
     }
     on_devices_and_checked(&[], |device| {
-        let (x, mut out) = (Vec::from_iter(random(96, 1).iter().map(|x| x % 1000)), [[0; 4]; 96]);
+        let x = Vec::from_iter(random(96, 1).iter().map(|x| x % 1000));
+        let mut out = [[0; 4]; 96];
         juggle::blocks(2).launch(device, 30, &x, &mut out)?;
         for (i, found) in out.into_iter().enumerate() {
             let seen = (0..30).map(|round| (round as u32, x[i / 48 * 48 + (i + round + 1) % 48]));
@@ -139,7 +141,8 @@ fn threads_may_part_once_no_barrier_is_left() {
         let mut out = [1; 160];
         part::blocks(4).launch(device, [2, 1, 5], &mut out)?;
         for (i, found) in (0..).zip(out) {
-            let (block, t) = (i / 40, i % 40);
+            let block = i / 40;
+            let t = i % 40;
             let extra = |stop| {
                 if stop == 1 {
                     2
@@ -210,7 +213,8 @@ fn threads_may_part_in_one_arm_and_meet_at_barriers_in_another() {
     ];
     on_devices_and_checked(&[], |device| {
         for (mode, expected) in (0..).zip(expected) {
-            let (x, mut out) = (Vec::from_iter((0..64).rev().map(|i| 2 * i)), [7; 64]);
+            let x = Vec::from_iter((0..64).rev().map(|i| 2 * i));
+            let mut out = [7; 64];
             find_or_scan::blocks(1).launch(device, mode, &x, &mut out)?;
             assert!(out.into_iter().eq((0..64).map(expected)), "mode {mode}: {out:?}");
         }
@@ -255,7 +259,8 @@ fn striped_tiles_stop_at_the_end_of_a_slice() {
     }
     under_all_limits(&[], |device| {
         for (len, room) in [(0, 5), (95, 96), (96, 96), (200, 250), (250, 200), (1000, 1000)] {
-            let (x, mut out) = (Vec::from_iter(0..len), vec![7; room]);
+            let x = Vec::from_iter(0..len);
+            let mut out = vec![7; room];
             stamp::blocks(room.div_ceil(96) + 1).launch(device, &x, &mut out)?;
             assert!(
                 out.into_iter()

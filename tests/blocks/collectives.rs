@@ -19,10 +19,8 @@ fn combine<const N: usize>(b: Block, x: &[[u32; 2]], out: &mut [[[u32; 2]; 3]]) 
 
 fn combines<const N: usize>() {
     on_devices_and_checked(&[], |device| {
-        let (x, mut out) = (
-            Vec::from_iter(random(4 * N, 5).as_chunks().0.iter().map(|[a, b]| [a | 1, *b])),
-            vec![[[0; 2]; 3]; 2 * N],
-        );
+        let x = Vec::from_iter(random(4 * N, 5).as_chunks().0.iter().map(|[a, b]| [a | 1, *b]));
+        let mut out = vec![[[0; 2]; 3]; 2 * N];
         combine::blocks(2).launch::<N>(device, &x, &mut out)?;
         for (x, out) in x.chunks(N).zip(out.chunks(N)) {
             let total = x.iter().fold([u32::MAX, 0], |[least, odd], [a, b]| [least.min(*a), odd ^ (b & 1)]);
@@ -53,7 +51,8 @@ fn sums_of_floats_have_the_same_bits_with_and_without_shuffles() {
         out[b.thread()] = [b.reduce(value, |p, q| p + q), b.inclusive_scan(value, |p, q| p + q)];
     }
     let x = Vec::from_iter(random(128, 2).into_iter().map(|x| x as f32 / 7e3));
-    let (mut folded, mut scanned) = (x.clone(), x.clone());
+    let mut folded = x.clone();
+    let mut scanned = x.clone();
     for half in (0..7).map(|step| 1 << step) {
         (0..64 / half).for_each(|t| folded[t] += folded[t + 64 / half]);
         (0..128).filter(|t| t & half != 0).for_each(|t| scanned[t] += scanned[t / half * half - 1]);
@@ -83,8 +82,8 @@ fn wide_and_narrow_values_are_combined_whole() {
         out[b.thread()] = b.inclusive_scan(value, |p, q| p + q) + place as i64 + best as i64 + least as i64;
     }
     on_devices_and_checked(&["`f64`", "64-bit integers"], |device| {
-        let (x, mut out) =
-            (Vec::from_iter(random(64, 9).into_iter().map(|x| i64::from(x as i32) * 1001)), [0; 64]);
+        let x = Vec::from_iter(random(64, 9).into_iter().map(|x| i64::from(x as i32) * 1001));
+        let mut out = [0; 64];
         extremes::blocks(1).launch(device, &x, &mut out)?;
         let (place, best) = (0..).zip(&x).max_by_key(|(_, x)| **x).ok_or("empty")?;
         let least = x.iter().map(|&x| x as i8).min().ok_or("empty")?;

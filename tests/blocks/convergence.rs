@@ -4,8 +4,9 @@ use crate::compile::launchable;
 use crate::interpret;
 use striate_compiler::ir::{Function, Stmt, contains};
 use striate_compiler::passes::convergence::Convergence;
-use striate_compiler::passes::lower::{Target, for_cpu, lower};
-use striate_compiler::passes::parting::part;
+use striate_compiler::passes::gpu::barrier_tail::separate;
+use striate_compiler::passes::gpu::lower::{Target, lower};
+use striate_compiler::passes::settle::for_cpu;
 use striate_compiler::{Kernel, front::Refusal};
 use striate_tests::random;
 
@@ -53,7 +54,8 @@ impl Shapes {
             (1, false) => "n += 1; b.sync();".into(),
             (0, true) => "out[t as usize] += n;".into(),
             (1 | 2, _) => {
-                let (condition, exit) = (self.condition(may_part), self.exit(exits));
+                let condition = self.condition(may_part);
+                let exit = self.exit(exits);
                 format!("if {condition} {{ out[t as usize] ^= 5; {exit} }}")
             }
             (3..=5, _) => {
@@ -75,7 +77,8 @@ impl Shapes {
 
     fn kernel(&mut self) -> String {
         let exits = ["return;", "break 'all;", "break 'all;", "panic!();"].map(String::from);
-        let (nest, last) = (self.stmt(2, false, &exits), self.stmt(0, false, &[exits[0].clone()]));
+        let nest = self.stmt(2, false, &exits);
+        let last = self.stmt(0, false, &[exits[0].clone()]);
         format!("'all: {{ {nest} }} out[t as usize] += 100 * n; {last}")
     }
 }
@@ -92,7 +95,8 @@ fn is_left_apart_after_a_barrier(function: &Function) -> bool {
 
 #[test]
 fn moving_exits_away_from_barriers_changes_no_result() {
-    let (mut shapes, mut moved) = (Shapes(random(400_000, 13).into_iter()), 0);
+    let mut shapes = Shapes(random(400_000, 13).into_iter());
+    let mut moved = 0;
     for _ in 0..1000 {
         let body = shapes.kernel();
         let Some(kernel) =
@@ -100,7 +104,7 @@ fn moving_exits_away_from_barriers_changes_no_result() {
         else {
             continue;
         };
-        let parted = part(kernel.function().clone());
+        let parted = separate(kernel.function().clone());
         assert!(!is_left_apart_after_a_barrier(&parted), "{body}\n{parted}");
         let parted = Kernel::new(parted, kernel.tuning(), false).expect(&body);
         for u in 0..16 {
@@ -118,7 +122,8 @@ fn moving_exits_away_from_barriers_changes_no_result() {
 
 #[test]
 fn no_pass_parts_the_threads_at_a_barrier() {
-    let (mut shapes, mut accepted) = (Shapes(random(200_000, 12).into_iter()), 0);
+    let mut shapes = Shapes(random(200_000, 12).into_iter());
+    let mut accepted = 0;
     for _ in 0..400 {
         let body = shapes.kernel();
         let kernel = match compile(&body) {

@@ -76,8 +76,8 @@ fn rows_and_columns_survive_barriers_and_ragged_tiles() {
     }
     on_devices_and_checked(&[], |device| {
         for n in [1usize, 9, 16, 17, 35] {
-            let (a, mut out) =
-                (Vec::from_iter(random(n * n, 2).into_iter().map(|x| x >> 24)), vec![7; n * n]);
+            let a = Vec::from_iter(random(n * n, 2).into_iter().map(|x| x >> 24));
+            let mut out = vec![7; n * n];
             gram::blocks([n.div_ceil(16); 2]).launch(device, n, &a, &mut out)?;
             let dot = |i: usize| (0..n).map(|k| a[i / n * n + k] * a[i % n * n + k]).sum::<u32>();
             assert_eq!(out, Vec::from_iter((0..n * n).map(dot)), "n = {n}");
@@ -98,7 +98,8 @@ fn a_thread_s_number_does_not_change_from_trip_to_trip() {
         }
         out[b.thread()] = sum;
     }
-    let (starts, x) = (Vec::from_iter((0..64u16).map(|i| i * 7 % 50)), random(200, 5));
+    let starts = Vec::from_iter((0..64u16).map(|i| i * 7 % 50));
+    let x = random(200, 5);
     let expected = Vec::from_iter(starts.iter().enumerate().map(|(thread, &start)| {
         let term = x[start as usize + thread] ^ (x[start as usize + thread % 16] >> 1);
         (0..20).fold(0u32, |sum, _| sum.wrapping_mul(3) ^ term)

@@ -60,7 +60,8 @@ fn edges_are_exact<T: Float>(device: &Device, least: f64) -> Outcome {
         }
     }
     // However slightly a bound differs from zero, it moves the middle edge to one side of 1.
-    let (least, two) = (T::cast_from(least), T::cast_from(2));
+    let least = T::cast_from(least);
+    let two = T::cast_from(2);
     assert_eq!(histogram(device, &[T::ONE], 2, least..two)?.to_vec()?, [1, 0]);
     assert_eq!(histogram(device, &[T::ONE], 2, -least..two)?.to_vec()?, [0, 1]);
     let x = [-least, -T::ZERO, T::ZERO, least, T::NAN, -T::NAN, T::INFINITY, T::MIN];

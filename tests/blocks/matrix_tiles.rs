@@ -37,7 +37,9 @@ fn small(len: usize, seed: u64) -> Vec<f32> {
 
 fn check<T: Float + HalfFloat>() {
     const INNER: usize = 48;
-    let (left, right, start) = (small(32 * INNER, 1), small(INNER * 16, 2), small(32 * 16, 3));
+    let left = small(32 * INNER, 1);
+    let right = small(INNER * 16, 2);
+    let start = small(32 * 16, 3);
     let entry = |i: usize| {
         (0..INNER).fold(start[i], |sum, k| sum + left[i / 16 * INNER + k] * right[k * 16 + i % 16])
     };

@@ -142,8 +142,10 @@ fn other_items_and_later_launches_do_not_loop_on_what_a_fault_left() {
         }
     }
     on_devices_and_checked(&[], |device| {
-        let (choices, mut stride) = (device.upload(&[25])?, device.zeros(1)?);
-        let (mut first, mut second) = (device.zeros(4)?, device.zeros(4)?);
+        let choices = device.upload(&[25])?;
+        let mut stride = device.zeros(1)?;
+        let mut first = device.zeros(4)?;
+        let mut second = device.zeros(4)?;
         // The CPU reports the fault at once, and a GPU at the read.
         let launches = [
             pace::launch(device, true, &choices, &mut stride, &mut first),
@@ -214,7 +216,8 @@ fn a_block_past_a_limit_names_it() {
         out[b.thread()] = cells[b.thread() * 500];
     }
     on_every_device(|device| {
-        let (limit, mut out) = (device.limits().max_shared_bytes, [9; 32]);
+        let limit = device.limits().max_shared_bytes;
+        let mut out = [9; 32];
         match roomy::blocks(1).launch::<60_000>(device, &mut out) {
             Ok(()) => assert!(limit > 240_000 && out[..3] == [1, 0, 1]),
             Err(error) => {

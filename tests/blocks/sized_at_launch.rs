@@ -25,7 +25,8 @@ fn mirror(
 fn shared_memory_has_the_length_that_was_asked_for_and_starts_as_zeros() {
     on_devices_and_checked(&[], |device| {
         for (len, spare) in [(1, 0), (50, 3), (64, 0), (65, 3), (3000, 1)] {
-            let (x, mut out) = (random(7 * len, 1), vec![0; 7 * len]);
+            let x = random(7 * len, 1);
+            let mut out = vec![0; 7 * len];
             mirror::launch(device, NdView::rows(&x, len)?, len, spare, NdViewMut::rows(&mut out, len)?)?;
             let expected = x.chunks(len).flat_map(|row| row.iter().rev().map(|x| x ^ u32::from(spare == 0)));
             assert_eq!(out, Vec::from_iter(expected));

@@ -164,7 +164,8 @@ fn items_that_retry_all_get_through() {
     }
     on_devices_and_checked(&[], |device| {
         let edges = Vec::from_iter((0..200).map(|i| i * 37 % 97).map(|node| [node, node + 3]));
-        let (mut set, mut parents) = ([0; 128], Vec::from_iter(0..100));
+        let mut set = [0; 128];
+        let mut parents = Vec::from_iter(0..100);
         connect::over(64).launch(device, &edges, &mut [0], &mut set, &mut parents)?;
         set.sort();
         assert!(set.into_iter().skip_while(|key| *key == 0).eq(3..100), "{set:?}");

@@ -70,7 +70,8 @@ fn queue(t: Thread, counters: &[AtomicU64], out: &mut [u64; 3]) {
 fn each_item_gets_both_words_of_what_was_there_before_it() {
     const FIRST: u64 = (1 << 32) - 5000;
     on_devices_and_checked(FEATURES, |device| {
-        let (mut counters, mut out) = ([FIRST, 0, 0], vec![[0; 3]; 10_000]);
+        let mut counters = [FIRST, 0, 0];
+        let mut out = vec![[0; 3]; 10_000];
         queue::launch(device, &mut counters, &mut out)?;
         let sorted = |column: usize| {
             let mut all = Vec::from_iter(out.iter().map(|own| own[column]).chain([counters[column]]));

@@ -39,7 +39,8 @@ async fn a_read_gives_the_elements_as_they_were_when_it_was_asked_for() -> Outco
             let mut x = device.upload(&expected)?;
             let before = x.to_vec_async();
             step::launch(device, &mut x)?;
-            let (mut after, mut copy) = (vec![0; len], Device::cpu().zeros(len)?);
+            let mut after = vec![0; len];
+            let mut copy = Device::cpu().zeros(len)?;
             x.read_into_async(&mut after).await?;
             copy.copy_from_async(&x).await?;
             assert!(before.await? == expected);
@@ -84,7 +85,8 @@ async fn launches_are_timed() -> Outcome {
 #[test]
 async fn a_fault_reaches_reads_checks_and_syncs() -> Outcome {
     let device = &Device::open_async("wgpu").await?;
-    let (table, indices) = (device.upload(&[7, 8])?, device.upload(&[0, 1, 2])?);
+    let table = device.upload(&[7, 8])?;
+    let indices = device.upload(&[0, 1, 2])?;
     let (mut out, expected) =
         (device.zeros(3)?, "index 2 is out of bounds for `table` (length 2), in item 2");
     look_up::launch(device, &table, &indices, &mut out)?;
@@ -102,8 +104,11 @@ async fn a_fault_reaches_reads_checks_and_syncs() -> Outcome {
 #[test]
 async fn any_number_of_launches_that_can_fault_are_queued_without_yielding() -> Outcome {
     let device = &Device::open_async("wgpu").await?;
-    let (successors, bad) = (device.upload(&Vec::from_iter(1..=10_000))?, device.upload(&[10_000])?);
-    let (mut here, mut next, mut spoilt) = (device.zeros(1)?, device.zeros(1)?, device.zeros(1)?);
+    let successors = device.upload(&Vec::from_iter(1..=10_000))?;
+    let bad = device.upload(&[10_000])?;
+    let mut here = device.zeros(1)?;
+    let mut next = device.zeros(1)?;
+    let mut spoilt = device.zeros(1)?;
     for launch in 0..9000 {
         look_up::launch(device, &successors, &here, &mut next)?;
         std::mem::swap(&mut here, &mut next);
@@ -120,7 +125,7 @@ async fn any_number_of_launches_that_can_fault_are_queued_without_yielding() -> 
 async fn a_read_that_is_awaited_learns_that_the_device_is_lost() -> Outcome {
     let device = &Device::open_async("wgpu").await?;
     let read = device.upload(&[1, 2, 3])?.to_vec_async();
-    striate::__private::testing::stage(device, striate::__private::testing::Mishap::Loss);
+    striate::__private::testing::stage(device, striate::__private::testing::InjectedFailure::Loss);
     assert!(matches!(read.await, Err(striate::Error::DeviceLost { .. })));
     Ok(())
 }
@@ -152,7 +157,8 @@ async fn the_library_has_async_forms_and_refuses_the_others() -> Outcome {
     use striate_kernels::algorithms::{reduce, reduce_async, select, select_async};
     on_every_device(async |device| {
         let x = device.upload(&Vec::from_iter(0..5000u32))?;
-        let (add, is_round) = (op!(|a: u32, b: u32| a + b), op!(|x: u32| x.is_multiple_of(2000)));
+        let add = op!(|a: u32, b: u32| a + b);
+        let is_round = op!(|x: u32| x.is_multiple_of(2000));
         assert_eq!(reduce_async(device, &x, 0, add).await?, 4999 * 2500);
         assert_eq!(select_async(device, &x, is_round).await?.to_vec_async().await?, [0, 2000, 4000]);
         let blocking = [

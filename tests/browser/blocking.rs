@@ -25,9 +25,12 @@ async fn opening_a_gpu_names_the_async_form() {
 
 #[test]
 async fn each_wait_names_the_async_form_and_changes_nothing() -> Outcome {
-    let (device, other) = (&Device::open_async("wgpu").await?, Device::open_async("wgpu").await?);
-    let (mut x, mut on_host) = (device.upload(&[1, 2])?, [9, 9]);
-    let (mut on_cpu, mut on_other) = (Device::cpu().upload(&on_host)?, other.upload(&on_host)?);
+    let device = &Device::open_async("wgpu").await?;
+    let other = Device::open_async("wgpu").await?;
+    let mut x = device.upload(&[1, 2])?;
+    let mut on_host = [9, 9];
+    let mut on_cpu = Device::cpu().upload(&on_host)?;
+    let mut on_other = other.upload(&on_host)?;
     assert_points_to(x.to_vec(), "`to_vec_async`");
     assert_points_to(x.read_into(&mut on_host), "`read_into_async`");
     assert_points_to(on_cpu.copy_from(&x), "`copy_from_async`");

@@ -26,7 +26,9 @@ async fn an_index_that_would_wrap_into_bounds_here_is_still_a_fault() -> Outcome
     fn row_start(width: usize, table: &[u32], row: &u32, out: &mut u32) {
         *out = table[*row as usize * width];
     }
-    let (table, row, mut plain) = ([7, 8], 1 << 16, 0);
+    let table = [7, 8];
+    let row = 1 << 16;
+    let mut plain = 0;
     row_start(1 << 16, &table, &row, &mut plain);
     assert_eq!(plain, 7);
     on_every_device(async |device| {

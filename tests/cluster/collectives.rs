@@ -84,7 +84,8 @@ fn an_all_to_all_takes_uneven_counts() {
 #[test]
 fn messages_pass_along_a_line_and_round_a_ring() {
     on_every_group(|group| {
-        let (rank, size) = (group.rank(), group.size());
+        let rank = group.rank();
+        let size = group.size();
         let mut baton = group.device().upload(&words_of(rank, 300))?;
         if rank > 0 {
             group.receive(rank - 1, &mut baton)?;

@@ -16,6 +16,30 @@ fn shift(t: Thread, x: &[i32], out: &mut i32) {
 }
 
 #[test]
+fn a_launch_that_the_device_refuses_leaves_the_fault_on_its_output() {
+    /// Its arguments are more than CUDA passes.
+    #[kernel]
+    fn overwrite(a: [i64; 256], b: [i64; 256], c: [i64; 256], out: &mut i32) {
+        *out = (a[255] + b[255] + c[255]) as i32;
+    }
+    on_every_group(|group| {
+        let x = Sharded::zeros(group, 10)?;
+        let mut out = Sharded::zeros(group, 10)?;
+        invert::launch(group.device(), &x, &mut out)?;
+        refused(group.barrier(), &["divi"]);
+        let launched = overwrite::launch(group.device(), [1; 256], [2; 256], [3; 256], &mut out);
+        if group.device().supports(overwrite::kernel()) {
+            launched?;
+            assert_eq!(out.to_vec()?, [6; 10]);
+        } else {
+            refused(launched, &["kernel `overwrite` needs"]);
+            refused(out.to_vec(), &["divi"]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_fault_reaches_every_rank_with_its_rank_and_its_item() {
     on_every_group(|group| {
         let mut numbers = [5; 100];

@@ -195,7 +195,8 @@ fn an_index_past_an_array_is_a_fault_and_never_a_neighbour() {
     }
     on_devices_and_checked(&[], |device| {
         for pick in 0..6 {
-            let (mut at, mut out) = ([2; 100], [[0; 3]; 100]);
+            let mut at = [2; 100];
+            let mut out = [[0; 3]; 100];
             stray::launch(device, pick, [1, 2, 3], &[[4; 3]; 2], &at, &mut out)?;
             at[58] = 3;
             let message = fault(stray::launch(device, pick, [1, 2, 3], &[[4; 3]; 2], &at, &mut out));

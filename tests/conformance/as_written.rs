@@ -20,7 +20,8 @@ fn the_usual_tricks_with_floats_work() {
         ];
     }
     on_devices_with(&["`f64`"], |device| {
-        let (x, mut out) = ([2.7, f32::INFINITY, f32::NAN], [[0.0; 5]]);
+        let x = [2.7, f32::INFINITY, f32::NAN];
+        let mut out = [[0.0; 5]];
         probe::launch(device, &x, &[0.1], &mut out)?;
         assert_eq!(out[0], [3.0, 1.0, 1.0, 0.0, 0.0]);
         Ok(())

@@ -18,7 +18,8 @@ fn each_item_of_a_grid_knows_its_place() {
     on_devices_and_checked(&[], |device| {
         for grid in GRIDS {
             let len = grid.iter().product();
-            let (x, out) = (noise(len, 1, |bits| bits as u16 as u32), vec![[5; 4]; len]);
+            let x = noise(len, 1, |bits| bits as u16 as u32);
+            let out = vec![[5; 4]; len];
             side_by_side!(place(; x) over grid, own out).agree(device)?;
             side_by_side!(place(; x[..len / 2]) over grid, own out).fault_alike(device)?;
         }
@@ -41,7 +42,8 @@ fn a_row_that_falls_behind_its_band_is_finished_once() {
                 [(0, 2 * width + width / 2), (width + 1, len - width - 3), (3 * width, len - 1)]
             {
                 let wanted = Vec::from_iter((0..len).map(|i| (start..end).contains(&i) as u32 * i as u32));
-                let (short, out) = (noise(end - start, 2, |bits| bits as u16 as u32), vec![9; len]);
+                let short = noise(end - start, 2, |bits| bits as u16 as u32);
+                let out = vec![9; len];
                 side_by_side!(masked(start; wanted, short) over grid, own out).agree(device)?;
             }
         }
@@ -109,7 +111,8 @@ fn rows_share_their_windows_only_while_each_moves_on_alike() {
     on_devices_and_checked(&[], |device| {
         for grid @ [width, height, _] in GRIDS {
             let len = grid.iter().product();
-            let (top, out) = (noise(width, 1, |bits| bits as u32), noise(len, 2, |bits| bits as u32));
+            let top = noise(width, 1, |bits| bits as u32);
+            let out = noise(len, 2, |bits| bits as u32);
             for (pitch, scale) in [(width, 1), (width + 5, 1), (width, 3), (0, 1)] {
                 let x = noise((height - 1) * pitch + width, 3, |bits| bits as u32);
                 side_by_side!(pitches(pitch, scale; x, top) over grid, own out).agree(device)?;
@@ -118,7 +121,8 @@ fn rows_share_their_windows_only_while_each_moves_on_alike() {
                         .fault_alike(device)?;
                 }
             }
-            let (bytes, out) = (noise(len, 4, |bits| bits as u8), vec![0; len]);
+            let bytes = noise(len, 4, |bits| bits as u8);
+            let out = vec![0; len];
             side_by_side!(upside_down(; bytes) over grid, own out).agree(device)?;
         }
         Ok(())
@@ -138,7 +142,8 @@ fn an_edge_faults_only_for_a_read_that_it_makes() {
     on_devices_and_checked(&[], |device| {
         for grid @ [width, ..] in GRIDS.into_iter().filter(|grid| grid[2] == 1) {
             let len = grid.iter().product();
-            let (wanted, out) = (Vec::from_iter((0..len).map(|i| (i < 3 * width) as u32)), vec![0; len]);
+            let wanted = Vec::from_iter((0..len).map(|i| (i < 3 * width) as u32));
+            let out = vec![0; len];
             let short = noise(3 * width, 5, |bits| bits as u16 as u32);
             side_by_side!(optional(; wanted, short) over grid, own out).agree(device)?;
             side_by_side!(optional(; wanted, short[..2 * width]) over grid, own out).fault_alike(device)?;
@@ -156,7 +161,8 @@ fn neighbouring_reads_part_where_one_wraps_around() {
     }
     on_devices_and_checked(&[], |device| {
         for period in [1, 8, 9, 16, 17, 40, 100, 131] {
-            let (x, out) = (noise(period, 6, |bits| bits as i8), vec![0; 300 * 3]);
+            let x = noise(period, 6, |bits| bits as i8);
+            let out = vec![0; 300 * 3];
             side_by_side!(ring(period; x) over [300, 3], own out).agree(device)?;
             side_by_side!(ring(period; x[..period - 1]) over [300, 3], own out).fault_alike(device)?;
         }

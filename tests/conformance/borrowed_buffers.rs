@@ -21,11 +21,14 @@ fn lookup<T: Element>(all: &Buffer<T>) -> impl Op<(u32,), T> {
 
 #[test]
 fn an_op_reads_the_buffers_views_and_host_memory_that_it_names() {
-    let (table, steps) = (Vec::from_iter((0..50u32).map(|i| i * i)), [3u32, 20, 100, 900]);
+    let table = Vec::from_iter((0..50u32).map(|i| i * i));
+    let steps = [3u32, 20, 100, 900];
     let entries = Vec::from_iter((0..7).map(|value| Entry { is_set: value % 3 != 0, value }));
     on_devices_and_checked(&[], |device| {
-        let (whole, bias) = (device.upload(&table)?, 2);
-        let (table, mut x) = (whole.slice(1..)?, assorted());
+        let whole = device.upload(&table)?;
+        let bias = 2;
+        let table = whole.slice(1..)?;
+        let mut x = assorted();
         let first = op!(|i: u32| -> u32 { table[i as usize % table.len()] + bias });
         let second = op!(|y: u32| {
             let entries: &[Entry] = &entries;
@@ -39,7 +42,8 @@ fn an_op_reads_the_buffers_views_and_host_memory_that_it_names() {
         };
         assert_eq!(x, Vec::from_iter(assorted().into_iter().map(plain)));
 
-        let (entries, mut x) = (device.upload(&entries)?, assorted());
+        let entries = device.upload(&entries)?;
+        let mut x = assorted();
         compose::launch(
             device,
             lookup(&entries),

@@ -55,7 +55,9 @@ fn an_overflow_is_found_and_the_results_still_wrap() -> Outcome {
         ("i16 * 300", -109, -110),
     ];
     for (pick, (code, fits, overflows)) in (0..).zip(cases) {
-        let (mut x, mut found, mut expected) = ([fits; 100], [0; 100], [0; 100]);
+        let mut x = [fits; 100];
+        let mut found = [0; 100];
+        let mut expected = [0; 100];
         risky::launch(&checked(), pick, &x, &mut found)?;
         (x[41], found) = (overflows, [0; 100]);
         let error = risky::launch(&checked(), pick, &x, &mut found).expect_err(code);
@@ -90,7 +92,8 @@ fn a_new_nan_is_found_but_one_that_was_passed_in_is_not() -> Outcome {
         ("x.asin()", 2.0),
     ];
     for (pick, (code, bad)) in (0..).zip(cases) {
-        let (mut x, mut found) = ([1.0; 100], [0.0; 100]);
+        let mut x = [1.0; 100];
+        let mut found = [0.0; 100];
         x[7] = f32::NAN;
         invalid::launch(&checked(), pick, &x, &mut found)?;
         (x[63], found) = (bad, [f32::NAN; 100]);
@@ -110,7 +113,9 @@ fn a_race_is_found_with_both_of_its_items() -> Outcome {
     }
     // Item `i` reads cell `100 + i` and writes cell `i`, but for one change.
     let launch = |item: usize, read: u32, written: u32| {
-        let (mut from, mut to, mut done) = (Vec::from_iter(100..200), Vec::from_iter(0..100), [0; 100]);
+        let mut from = Vec::from_iter(100..200);
+        let mut to = Vec::from_iter(0..100);
+        let mut done = [0; 100];
         (from[item], to[item]) = (read, written);
         let outcome = relay::launch(&checked(), &from, &to, &mut [0; 200], &mut done);
         assert!(done.into_iter().eq(0..100), "every item runs");

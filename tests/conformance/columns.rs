@@ -32,7 +32,8 @@ fn the_fields_of_a_large_element_are_read_and_written_in_any_grouping() {
     };
     on_devices_and_checked(&["64-bit integers"], |device| {
         for len in WIDTHS {
-            let (others, bodies) = (noise(len + 1, 1, body), noise(len, 2, body));
+            let others = noise(len + 1, 1, body);
+            let bodies = noise(len, 2, body);
             side_by_side!(age(; others) over len, own bodies).agree(device)?;
         }
         Ok(())
@@ -76,9 +77,10 @@ fn rows_of_any_number_are_walked_in_order() {
     }
     on_devices_and_checked(&["64-bit integers"], |device| {
         for (len, rows) in [(0, 40), (1, 67), (7, 64), (9, 33), (33, 35), (63, 9), (65, 70), (131, 32)] {
-            let (bytes, shorts) =
-                (noise(len * rows, 5, |bits| bits as i8), noise(len * rows, 6, |bits| bits as u16));
-            let (longs, out) = (noise(len * rows, 7, |bits| bits), vec![1; rows]);
+            let bytes = noise(len * rows, 5, |bits| bits as i8);
+            let shorts = noise(len * rows, 6, |bits| bits as u16);
+            let longs = noise(len * rows, 7, |bits| bits);
+            let out = vec![1; rows];
             side_by_side!(digest(len; bytes, shorts, longs) over rows, own out).agree(device)?;
             if len > 0 {
                 side_by_side!(digest(len; bytes[1..], shorts, longs) over rows, own out)
@@ -132,7 +134,8 @@ fn rows_of_a_constant_length_are_walked_and_checked() {
     }
     on_devices_and_checked(&[], |device| {
         for (len, rows) in [(40, 70), (17, 64), (33, 9)] {
-            let (x, out) = (noise((rows - 1) * 40 + len, 11, |bits| bits as u32), vec![1; rows]);
+            let x = noise((rows - 1) * 40 + len, 11, |bits| bits as u32);
+            let out = vec![1; rows];
             side_by_side!(digest(len; x) over rows, own out).agree(device)?;
             side_by_side!(digest(len; x[1..]) over rows, own out).fault_alike(device)?;
         }

@@ -277,7 +277,8 @@ fn nothing_runs_once_the_last_lane_has_returned() {
         flag[0] = 1;
     }
     on_every_device(|device| {
-        let (mut x, mut flag) = ([5; 200], [0]);
+        let mut x = [5; 200];
+        let mut flag = [0];
         survivors::launch(device, 3, &x, &mut flag)?;
         assert_eq!(flag, [0]);
         x[77] = 0;

@@ -22,7 +22,8 @@ fn a_box_filter_clamps_at_every_edge() {
     on_devices_and_checked(&[], |device| {
         for extent in WIDTHS.into_iter().flat_map(|width| [[width, 1], [width, 4]]) {
             let len = extent[0] * extent[1];
-            let (image, out) = (noise(len, 1, |bits| bits as u8), vec![7; len]);
+            let image = noise(len, 1, |bits| bits as u8);
+            let out = vec![7; len];
             side_by_side!(blur(; image) over extent, own out).agree(device)?;
             // The image ends at the edge, and then in the middle, of its last row.
             for missing in [1, extent[0].div_ceil(2)] {
@@ -50,7 +51,8 @@ fn a_torus_wraps_at_every_edge() {
     on_devices_and_checked(&[], |device| {
         for extent in WIDTHS.into_iter().flat_map(|width| [[width, 1], [width, 3]]) {
             let len = extent[0] * extent[1];
-            let (cells, out) = (noise(len, 2, |bits| bits as u8 % 2), noise(len, 3, |bits| bits as u8));
+            let cells = noise(len, 2, |bits| bits as u8 % 2);
+            let out = noise(len, 3, |bits| bits as u8);
             side_by_side!(life(; cells) over extent, own out).agree(device)?;
             side_by_side!(life(; cells[1..]) over extent, own out).fault_alike(device)?;
         }
@@ -100,7 +102,8 @@ fn a_filter_of_any_radius_mirrors_at_its_edges() {
     }
     on_devices_and_checked(&[], |device| {
         for (width, radius) in widths_and_radii() {
-            let (x, out) = (noise(width * 2, 6, |bits| bits as u32), vec![7; width * 2]);
+            let x = noise(width * 2, 6, |bits| bits as u32);
+            let out = vec![7; width * 2];
             side_by_side!(mirrored(radius; x) over [width, 2], own out).agree(device)?;
             if radius == 4 {
                 side_by_side!(mirrored(radius; x[1..]) over [width, 2], own out).fault_alike(device)?;
@@ -153,10 +156,12 @@ fn an_item_near_an_edge_makes_each_atomic_operation_once() {
     }
     on_devices_and_checked(&[], |device| {
         for (n, radius) in widths_and_radii() {
-            let (x, mut expected) = (noise(n, 10, |bits| bits as u32), vec![0; n]);
+            let x = noise(n, 10, |bits| bits as u32);
+            let mut expected = vec![0; n];
             let atomics = Vec::from_iter((0..=n).map(|_| AtomicU32::new(0)));
             (0..n).for_each(|i| tally(Thread::new(i, n), radius, &x, &atomics, &mut expected[i]));
-            let (mut counts, mut found) = (vec![0; n + 1], vec![0; n]);
+            let mut counts = vec![0; n + 1];
+            let mut found = vec![0; n];
             tally::launch(device, radius, &x[..], &mut counts, &mut found)?;
             let expected = (Vec::from_iter(atomics.into_iter().map(AtomicU32::into_inner)), expected);
             assert_eq!((counts, found), expected, "{n} items, radius {radius}");

@@ -104,7 +104,8 @@ fn a_generic_kernel_takes_elements_with_gaps_and_makes_its_own() {
     fn case<T: Element + Debug + PartialEq>(device: &Device, make: fn(u32) -> T) -> Outcome {
         let x = Vec::from_iter(random(70, 4).into_iter().map(make));
         let before = Vec::from_iter(random(70, 5).into_iter().map(|x| (x % 3 == 0).then(|| make(x))));
-        let (mut own, mut all) = (before.clone(), device.zeros(70)?);
+        let mut own = before.clone();
+        let mut all = device.zeros(70)?;
         label::launch(device, &x, &mut own, &mut all)?;
         for (i, tagged) in all.to_vec()?.into_iter().rev().enumerate() {
             assert_eq!(tagged, Tagged { tag: i as u8, value: before[i].unwrap_or(x[i]) });
@@ -126,7 +127,8 @@ fn the_library_takes_them_and_gives_them_to_function_values() {
     };
     let expected = Vec::from_iter(x.iter().map(running));
     on_devices_and_checked(&[], |device| {
-        let (mut starts, mut sums) = (device.allocate(x.len())?, vec![(false, 0); x.len()]);
+        let mut starts = device.allocate(x.len())?;
+        let mut sums = vec![(false, 0); x.len()];
         transform(device, &x, &mut starts, op!(|x: u32| (x < 10, x)))?;
         let restart = op!(|a: (bool, u32), b: (bool, u32)| if b.0 { b } else { (a.0, a.1 + b.1) });
         inclusive_scan(device, &starts, &mut sums, restart)?;
@@ -139,7 +141,8 @@ fn the_library_takes_them_and_gives_them_to_function_values() {
 fn they_are_copied_filled_and_read_through_any_view() {
     let x = gappies(10, 7);
     on_every_device(|device| {
-        let (mut buffer, mut host) = (device.upload(&x)?, gappies(10, 8));
+        let mut buffer = device.upload(&x)?;
+        let mut host = gappies(10, 8);
         let (mut front, mut back) = buffer.split_at_mut(4)?;
         back.slice_mut(2..)?.copy_from(&front)?;
         front.slice_mut(1..3)?.fill(x[9])?;
@@ -199,7 +202,8 @@ fn a_new_buffer_holds_the_same_valid_values_for_the_host_and_for_a_kernel() {
 #[test]
 fn no_cast_shows_padding_or_makes_an_invalid_value() {
     on_every_device(|device| {
-        let (mut bytes, mut flags) = (device.upload(&[7u8; 8])?, device.upload(&[true; 8])?);
+        let mut bytes = device.upload(&[7u8; 8])?;
+        let mut flags = device.upload(&[true; 8])?;
         let refusals = [
             bytes.cast::<bool>().err(),
             bytes.view_mut().cast::<Suit>().err(),
@@ -222,7 +226,8 @@ fn a_fault_leaves_valid_values_and_goes_when_they_are_overwritten() {
     fn look_up(table: &[(f16, Suit)], at: &u32, out: &mut (f16, Suit)) {
         *out = table[*at as usize];
     }
-    let (table, before) = ([(f16::ONE, Suit::Hearts)], (f16::ZERO, Suit::Clubs));
+    let table = [(f16::ONE, Suit::Hearts)];
+    let before = (f16::ZERO, Suit::Clubs);
     on_devices_and_checked(&[], |device| {
         let mut host = [before; 3];
         assert!(fault(look_up::launch(device, &table, &[0, 1, 0], &mut host)).contains("out of bounds"));
@@ -325,7 +330,8 @@ fn what_cannot_be_cloned_is_lent_to_a_launch() {
     const { assert!(is_plain::<Ticket>() && !is_plain::<Seat>()) };
     let taken = |number, is_late| Seat::Taken { ticket: Ticket(number), is_late };
     on_devices_and_checked(&[], |device| {
-        let (mut hands, mut seats) = ([Some(Ticket(4)), None, Some(Ticket(9))], [0; 3].map(|_| Seat::Free));
+        let mut hands = [Some(Ticket(4)), None, Some(Ticket(9))];
+        let mut seats = [0; 3].map(|_| Seat::Free);
         let were = vec![Seat::Free, taken(1, true), Seat::Free];
         admit::launch(device, &[Ticket(5)], &were, &mut hands, &mut seats[..])?;
         assert_eq!((hands, seats), ([None, None, None], [taken(9, true), Seat::Free, taken(4, false)]));
@@ -385,14 +391,16 @@ fn sizes_are_read_and_written_at_every_depth() {
         counts.total += counts.words as u64;
         counts.moves[*at % 2] -= table[*at];
     }
-    let (table, at) = ([5, -7, 0, -1, 1 << 30], Vec::from_iter((0..101).map(|i| i * i % 7)));
+    let table = [5, -7, 0, -1, 1 << 30];
+    let at = Vec::from_iter((0..101).map(|i| i * i % 7));
     let start = Counts { is_new: false, words: u32::MAX as usize - 4, total: 1 << 40, moves: [-1 << 30, 0] };
     let old = |words| Counts { is_new: words % 3 == 0, words, total: 1, moves: [-3, 3] };
     let before = (Vec::from_iter((0..101).map(old)), vec![Some(1); 101]);
     let mut expected = before.clone();
     (0..101).for_each(|i| count(start.clone(), &table, &at[i], &mut expected.0[i], &mut expected.1[i]));
     on_devices_and_checked(&["64-bit integers"], |device| {
-        let (mut counts, mut found) = (device.upload(&before.0)?, before.1.clone());
+        let mut counts = device.upload(&before.0)?;
+        let mut found = before.1.clone();
         count::launch(device, start.clone(), &table, &at, &mut counts, &mut found)?;
         assert_eq!((counts.to_vec()?, found), expected);
         Ok(())
@@ -412,7 +420,8 @@ fn a_size_that_does_not_fit_is_refused_or_is_a_fault() {
         result.unwrap_err().to_string()
     }
     on_devices_and_checked(&[], |device| {
-        let (mut own, mut all) = ([(8, 8); 2], [8, usize::MAX]);
+        let mut own = [(8, 8); 2];
+        let mut all = [8, usize::MAX];
         let message = refusal(lower::launch(device, &[(1, 1), (1, -1 << 40)], &mut own, &mut all));
         assert!(message.contains("in `x`, a number in element 1 is 1099511627776 from zero"), "{message}");
         let message = refusal(lower::launch(device, &[(1, 1); 2], &mut own, &mut all));

@@ -20,7 +20,8 @@ fn a_fault_names_its_line_cause_and_item_wherever_the_item_is() {
             for (x, by, cause) in
                 [(1, 0, "division by zero"), (i32::MIN, -1, "the division `MIN / -1` overflows")]
             {
-                let (mut divisors, mut dividends) = (vec![-1; len], vec![5; len]);
+                let mut divisors = vec![-1; len];
+                let mut dividends = vec![5; len];
                 (divisors[item], dividends[item]) = (by, x);
                 let error = divide::launch(device, &divisors, &mut dividends).unwrap_err();
                 assert_eq!(
@@ -90,8 +91,9 @@ fn a_fault_ends_a_loop_that_nothing_else_would() {
 fn a_fault_stays_on_its_buffers_until_they_are_overwritten_or_cleared() {
     on_every_device(|device| {
         let good = device.upload(&[5, 0])?;
-        let (mut broken, mut derived, mut unrelated) =
-            (device.upload(&[1, 1])?, device.zeros(2)?, device.zeros(2)?);
+        let mut broken = device.upload(&[1, 1])?;
+        let mut derived = device.zeros(2)?;
+        let mut unrelated = device.zeros(2)?;
         // On a GPU these are only queued; on the CPU each gives the fault at once.
         let launches =
             [divide::launch(device, &good, &mut broken), copy::launch(device, &broken, &mut derived)];
@@ -118,7 +120,9 @@ fn a_fault_stays_on_its_buffers_until_they_are_overwritten_or_cleared() {
 #[test]
 fn sync_reports_a_fault_that_nothing_read_even_after_many_launches() {
     on_every_device(|device| {
-        let (ones, zeros, mut fine) = (device.upload(&[1; 3])?, device.zeros(3)?, device.upload(&[8; 3])?);
+        let ones = device.upload(&[1; 3])?;
+        let zeros = device.zeros(3)?;
+        let mut fine = device.upload(&[8; 3])?;
         let first = divide::launch(device, &zeros, &mut device.zeros(3)?);
         for _ in 0..600 {
             divide::launch(device, &ones, &mut fine)?;
@@ -161,7 +165,8 @@ fn panics_and_failed_assertions_are_faults_with_their_messages() {
             "the bounds of `clamp` are out of order",
             "the step of `step_by` is zero",
         ];
-        let (mut x, mut out) = ([0; 100], [0; 100]);
+        let mut x = [0; 100];
+        let mut out = [0; 100];
         picky::launch(device, &x, &mut out)?;
         assert_eq!(out, [1; 100]);
         for (number, cause) in (1..).zip(causes) {

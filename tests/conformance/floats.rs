@@ -116,9 +116,12 @@ fn a_product_is_rounded_before_a_sum_unless_it_is_fused() {
         *fused = x.mul_add(*x, -1.0);
     }
     on_every_device(|device| {
-        let (step, mut separate, mut fused) = (2f32.powi(-13), [0.0; 100], [0.0; 100]);
+        let step = 2f32.powi(-13);
+        let mut separate = [0.0; 100];
+        let mut fused = [0.0; 100];
         residues::launch(device, &[1.0 + step; 100], &mut separate, &mut fused)?;
-        let (rounded, whole) = (2.0 * step, 2.0 * step + step * step);
+        let rounded = 2.0 * step;
+        let whole = 2.0 * step + step * step;
         assert_eq!(separate, [rounded; 100]);
         assert!(fused == [whole; 100] || (!exact(device) && fused == separate), "{fused:?}");
         Ok(())

@@ -209,7 +209,8 @@ fn ops_take_and_give_aggregates_and_may_fault() {
         op!(|x: i32, skip: bool| if skip { None } else { Some(((x + total) / (x - 7), [x, 40 - x])) });
     assert_eq!(pipeline::kernel(split, op!(larger::<i32>)).name(), "pipeline");
     on_devices_and_checked(&[], |device| {
-        let (mut x, mut found) = (Vec::from_iter(8..208), [-1; 200]);
+        let mut x = Vec::from_iter(8..208);
+        let mut found = [-1; 200];
         let launch = |x: &[i32], out: &mut [i32]| pipeline::launch(device, split, op!(larger::<i32>), x, out);
         launch(&x, &mut found)?;
         let expected =

@@ -104,8 +104,10 @@ fn by_value_arguments_of_every_width_arrive_whole() {
     }
     on_devices_with(&["`f64`", "64-bit integers"], |device| {
         for flag in [false, true] {
-            let (narrow, wide) = ((-100, 200, (-30_000, 60_000)), (u64::MAX / 3, 2.5, i64::MIN / 5, 1e12));
-            let (mut found, mut expected) = ([0; 70], 0);
+            let narrow = (-100, 200, (-30_000, 60_000));
+            let wide = (u64::MAX / 3, 2.5, i64::MIN / 5, 1e12);
+            let mut found = [0; 70];
+            let mut expected = 0;
             mix::launch(device, flag, narrow, wide, 4_000_000_000, &mut found)?;
             mix(flag, narrow, wide, 4_000_000_000, &mut expected);
             assert_eq!(found, [expected; 70]);

@@ -102,7 +102,8 @@ fn slices_iterate_whole_and_in_step() {
         for (coefficients, weights) in
             [(&[][..], &[][..]), (&[2.0], &[3, 4]), (&[1.0, -2.0, 0.0, 3.0], &[5, 6, 7])]
         {
-            let (mut found, mut expected) = ([0.0; 100], [0.0; 100]);
+            let mut found = [0.0; 100];
+            let mut expected = [0.0; 100];
             polynomial::launch(device, coefficients, weights, &x, &mut found)?;
             x.iter().zip(&mut expected).for_each(|(x, out)| polynomial(coefficients, weights, x, out));
             assert_eq!(found, expected);

@@ -164,7 +164,9 @@ fn a_generic_kernel_takes_function_values() {
         -x
     }
     on_devices_and_checked(&["`f64`"], |device| {
-        let (mut whole, mut real, offset) = ([2, -3], [0.5], 10);
+        let mut whole = [2, -3];
+        let mut real = [0.5];
+        let offset = 10;
         cube_then::launch(device, op!(|x: i32| x + offset), &mut whole)?;
         cube_then::launch(device, op!(negate), &mut real)?;
         assert_eq!((whole, real), ([18, -17], [-0.125]));

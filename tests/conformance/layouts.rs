@@ -120,8 +120,11 @@ fn kernels_that_only_scatter_gather_or_count_reach_every_item() {
     }
     on_devices_and_checked(&[], |device| {
         for len in [1, 7, 8, 9, 1003] {
-            let (values, mut places) = (random(len, 8), Vec::from_iter((0..len as u32).rev()));
-            let (mut there, mut back, mut counts) = (vec![0; len], vec![0; len], [0; 2]);
+            let values = random(len, 8);
+            let mut places = Vec::from_iter((0..len as u32).rev());
+            let mut there = vec![0; len];
+            let mut back = vec![0; len];
+            let mut counts = [0; 2];
             scatter::launch(device, &places, &values, &mut there)?;
             assert!(there.iter().eq(values.iter().rev()));
             gather::launch(device, &places, &there, &mut back)?;
@@ -146,16 +149,19 @@ fn neighbouring_numbers_are_moved_rightly_at_any_alignment() {
         shared[t.index()][1] += shared[t.index()][0] % 3;
         *own = [own[1], own[2], own[3], a ^ b];
     }
-    let (len, words) = (1100, Vec::from_iter(random(6700, 1).into_iter().map(|word| word / 2)));
+    let len = 1100;
+    let words = Vec::from_iter(random(6700, 1).into_iter().map(|word| word / 2));
     on_devices_and_checked(&[], |device| {
         for [first, second, third] in [[0; 3], [1, 0, 0], [0, 2, 0], [0, 0, 3]] {
-            let (pairs, mut own, mut shared) =
-                (device.upload(&words)?, device.upload(&words)?, device.upload(&words)?);
+            let pairs = device.upload(&words)?;
+            let mut own = device.upload(&words)?;
+            let mut shared = device.upload(&words)?;
             let pairs = pairs.slice(first..first + 2 * len)?.cast::<[u32; 2]>()?;
             let mut own = own.slice_mut(second..second + 4 * len)?.cast::<[u32; 4]>()?;
             let mut shared = shared.slice_mut(third..third + 6 * len)?.cast::<[u32; 6]>()?;
-            let (plain_pairs, mut plain_own, mut plain_shared) =
-                (pairs.to_vec()?, own.to_vec()?, shared.to_vec()?);
+            let plain_pairs = pairs.to_vec()?;
+            let mut plain_own = own.to_vec()?;
+            let mut plain_shared = shared.to_vec()?;
             for (i, own) in plain_own.iter_mut().enumerate() {
                 rotate(Thread::new(i, len), &plain_pairs, own, &mut plain_shared);
             }

@@ -146,7 +146,8 @@ fn get_and_swap_on_slices() {
         *out = table.get(i.wrapping_sub(1)).copied().unwrap_or(99) + table.get(3 * i).map_or(0, |x| x * 2);
         pairs.swap(2 * i, 2 * i + i % 2);
     }
-    let (table, start) = (random(200, 1), random(600, 2));
+    let table = random(200, 1);
+    let start = random(600, 2);
     let mut expected = (start.clone(), vec![0; 300]);
     (0..300).for_each(|i| shuffle(Thread::new(i, 300), &table, &mut expected.0, &mut expected.1[i]));
     on_every_device(|device| {

@@ -6,7 +6,7 @@ use striate_tests::*;
 /// The relative error that is allowed, in units of `EPSILON`. It has room for std's own error.
 const IEEE_ERROR: f64 = 6.0;
 /// The same where a driver may divide loosely, and round a `mul_add` twice.
-const DRIVER_ERROR: f64 = 256.0;
+const DRIVER_ERROR: f64 = 10.0;
 
 /// How many pairs of arguments are not special.
 const ORDINARY: usize = 600;
@@ -33,8 +33,10 @@ fn rounds_correctly<T: Float + std::fmt::Debug>(device: &Device, a: &[T], b: &[T
     fn loose<T: Float>(a: &T, b: &T, out: &mut [T; 3]) {
         *out = [*a / *b, a.sqrt(), a.mul_add(*b, *b)];
     }
-    let (a, b) = (&a[a.len() - ORDINARY..], &b[b.len() - ORDINARY..]);
-    let (mut found, mut expected) = (vec![[T::ZERO; 3]; ORDINARY], vec![[T::ZERO; 3]; ORDINARY]);
+    let a = &a[a.len() - ORDINARY..];
+    let b = &b[b.len() - ORDINARY..];
+    let mut found = vec![[T::ZERO; 3]; ORDINARY];
+    let mut expected = vec![[T::ZERO; 3]; ORDINARY];
     loose::launch(device, a, b, &mut found)?;
     (0..ORDINARY).for_each(|i| loose(&a[i], &b[i], &mut expected[i]));
     Ok(format!("{found:?}") == format!("{expected:?}"))
@@ -107,6 +109,35 @@ macro_rules! float_types {
 float_types! {
     f32, &[] => f32_powers_and_logarithms_follow_std, f32_trigonometry_follows_std;
     f64, &["`f64`"] => f64_powers_and_logarithms_follow_std, f64_trigonometry_follows_std;
+}
+
+/// An error in the logarithm grows with the result's exponent, so these need the most of its bits.
+#[test]
+fn powers_near_the_ends_of_the_range_keep_their_bound() {
+    #[kernel]
+    fn power<T: Float>(base: &T, exponent: &T, out: &mut T) {
+        *out = base.powf(*exponent);
+    }
+    macro_rules! compare {
+        ($ty:ident, $features:expr, $reach:literal) => {
+            let bases = Vec::from_iter((0..1000).map(|i| 0.6003 + i as $ty * 0.0011));
+            let signs = [1.0, -1.0].into_iter().cycle();
+            let exponents =
+                Vec::from_iter(bases.iter().zip(signs).map(|(base, sign)| sign * $reach / base.log2()));
+            on_devices_with($features, |device| {
+                let mut powers = vec![0.0; bases.len()];
+                power::launch(device, &bases, &exponents, &mut powers)?;
+                for ((base, exponent), found) in bases.iter().zip(&exponents).zip(powers) {
+                    let expected = f64::from(*base).powf((*exponent).into());
+                    let units = (f64::from(found) / expected - 1.0).abs() / f64::from($ty::EPSILON);
+                    assert!(units <= 4.0, "{base}^{exponent} is {found:e}, and not {expected:e}");
+                }
+                Ok(())
+            });
+        };
+    }
+    compare!(f32, &[], 120.3);
+    compare!(f64, &["`f64`", "64-bit integers"], 1010.3);
 }
 
 #[test]

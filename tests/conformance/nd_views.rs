@@ -49,12 +49,13 @@ fn a_launch_sees_a_view_as_the_host_does() {
     }
     let numbers = random(37 * 70, 1);
     under_all_limits(&[], |device| {
-        // That fits one binding of the cramped devices.
+        // That fits one binding of the limited devices.
         let buffer = device.upload(&numbers)?;
         for how in 0..7 {
             let expected = entries(shaped(NdView::rows(&numbers, 70)?, how)?);
             let view = shaped(NdView::rows(&buffer, 70)?, how)?;
-            let ([rows, columns], mut found) = (view.shape(), vec![0; expected.len()]);
+            let [rows, columns] = view.shape();
+            let mut found = vec![0; expected.len()];
             copy::over([columns, rows]).launch(device, view, NdViewMut::new(&mut found, [rows, columns])?)?;
             assert_eq!(found, expected, "{how}");
         }
@@ -65,7 +66,8 @@ fn a_launch_sees_a_view_as_the_host_does() {
 #[test]
 fn a_launch_leaves_what_is_outside_a_view() {
     on_devices_and_checked(&[], |device| {
-        let (from, mut to) = ([(1u8, 1u32), (2, 2), (3, 3), (4, 4)], [(9, 9); 9]);
+        let from = [(1u8, 1u32), (2, 2), (3, 3), (4, 4)];
+        let mut to = [(9, 9); 9];
         let corners = NdViewMut::new(&mut to, [3, 3])?.step_by(0, 2)?.step_by(1, 2)?.transposed();
         copy::over([2, 2]).launch(device, NdView::new(&from, [2, 2])?, corners)?;
         assert_eq!(to.map(|(_, word)| word), [1, 9, 3, 9, 9, 9, 2, 9, 4]);
@@ -104,7 +106,8 @@ fn explore(i: &u32, scene: &Scene, out: &mut NdViewMut<u32, 2>) {
 
 #[test]
 fn a_kernel_makes_views_of_views() -> Outcome {
-    let (numbers, items) = (random(2 * 3 * 4 * 5, 2), Vec::from_iter(0..420));
+    let numbers = random(2 * 3 * 4 * 5, 2);
+    let items = Vec::from_iter(0..420);
     let scene = Scene { volume: NdView::new(&numbers, [2, 3, 4, 5])?, bias: 11 };
     let mut expected = vec![1; 3 * items.len()];
     let mut out = NdViewMut::rows(&mut expected, 3)?;
@@ -121,7 +124,8 @@ fn a_kernel_makes_views_of_views() -> Outcome {
 #[test]
 fn a_fault_names_the_axis() {
     on_devices_and_checked(&[], |device| {
-        let (from, mut to) = ([0u32; 6], [0; 16]);
+        let from = [0u32; 6];
+        let mut to = [0; 16];
         for (extent, message) in [
             ([4, 2], "index 3 is out of bounds for axis 1, which has length 3"),
             ([3, 3], "index 2 is out of bounds for axis 0, which has length 2"),

@@ -29,14 +29,18 @@ fn running(x: Row<u32>, mut sums: RowMut<u32>, last: &mut u32) {
 #[test]
 fn each_item_has_its_own_rows() {
     for (rows, len) in [(0, 5), (7, 0), (1, 1), (300, 3), (45, 37), (3, 1000)] {
-        let (x, start) = (random(rows * (len + 2), 1), random(rows * len, 2));
-        let (mut expected, mut totals) = (start.clone(), vec![0; rows]);
+        let x = random(rows * (len + 2), 1);
+        let start = random(rows * len, 2);
+        let mut expected = start.clone();
+        let mut totals = vec![0; rows];
         for (i, last) in totals.iter_mut().enumerate() {
             let from = &x[(rows - 1 - i) * (len + 2) + 2..][..len];
             running(Row(from), RowMut(&mut expected[i * len..][..len]), last);
         }
         on_devices_and_checked(&[], |device| {
-            let (x, mut sums, mut last) = (device.upload(&x)?, device.upload(&start)?, vec![0; rows]);
+            let x = device.upload(&x)?;
+            let mut sums = device.upload(&start)?;
+            let mut last = vec![0; rows];
             let from = NdView::new(&x, [rows, len + 2])?.slice(1, 2..)?.reversed(0)?;
             running::launch(device, from, NdViewMut::new(&mut sums, [rows, len])?, &mut last)?;
             assert_eq!((sums.to_vec()?, last), (expected.clone(), totals.clone()), "{rows} × {len}");
@@ -64,7 +68,9 @@ fn an_item_cannot_reach_another_row() {
 
 #[test]
 fn rows_that_do_not_suit_the_launch_are_refused() -> Outcome {
-    let (device, x, mut sums) = (Device::cpu(), [0; 6], [0; 6]);
+    let device = Device::cpu();
+    let x = [0; 6];
+    let mut sums = [0; 6];
     let mut launch =
         |from, last: &mut [u32]| running::launch(&device, from, NdViewMut::rows(&mut sums, 3)?, last);
     let matrix = NdView::rows(&x, 2)?;
@@ -92,7 +98,8 @@ fn set_bits(x: &u32, found: &mut List<(u32, u8)>) {
 
 #[test]
 fn a_list_gets_every_push_and_a_full_one_is_a_fault() -> Outcome {
-    let (x, mut plain) = (random(3000, 3), List::with_capacity(&Device::cpu(), 6000)?);
+    let x = random(3000, 3);
+    let mut plain = List::with_capacity(&Device::cpu(), 6000)?;
     x.iter().for_each(|x| set_bits(x, &mut plain));
     let mut expected = plain.to_vec()?;
     expected.sort_unstable();

@@ -15,7 +15,8 @@ fn many_items_set_the_same_byte() {
         visit::launch(device, &[1; 8], &mut seen)?;
         assert_eq!(seen, [0, 1, 0, 0]);
 
-        let (nodes, mut seen) = (Vec::from_iter(random(20_000, 1).iter().map(|x| x % 5000)), vec![0; 5000]);
+        let nodes = Vec::from_iter(random(20_000, 1).iter().map(|x| x % 5000));
+        let mut seen = vec![0; 5000];
         let mut expected = seen.clone();
         nodes.iter().for_each(|node| visit(node, &mut expected));
         visit::launch(device, &nodes, &mut seen)?;
@@ -75,7 +76,8 @@ fn different_values_leave_one_of_them_and_none_other_is_ever_seen() {
     let marks = Vec::from_iter(random(50_000, 2).into_iter().map(|x| MARKS[x as usize % 4]));
     on_every_device(|device| {
         for items in [8, marks.len()] {
-            let (mut cells, mut seen) = ([marked(BEFORE); 3], vec![marked(0); items]);
+            let mut cells = [marked(BEFORE); 3];
+            let mut seen = vec![marked(0); items];
             scribble::launch(device, &marks[..items], &mut cells, &mut seen)?;
             assert_eq!(cells[..2].iter().chain(&seen).find(|cell| !is_sound(cell)), None);
             assert_eq!(cells[2], marked(BEFORE));

@@ -45,9 +45,11 @@ fn a_closed_range_remembers_that_it_has_been_gone_through() {
     }
     let ranges = [0..=0, 254..=255, 250..=255, RangeInclusive::new(3, 2), 1..=3];
     on_devices_and_checked(&[], |device| {
-        let (mut found, mut expected) = (ranges.clone(), ranges.clone());
+        let mut found = ranges.clone();
+        let mut expected = ranges.clone();
         for _ in 0..3 {
-            let (mut sums, mut plain) = ([0; 5], [0; 5]);
+            let mut sums = [0; 5];
+            let mut plain = [0; 5];
             advance::launch(device, &mut found, &mut sums)?;
             expected.iter_mut().zip(&mut plain).for_each(|(range, sum)| advance(range, sum));
             assert_eq!((&found, sums), (&expected, plain));

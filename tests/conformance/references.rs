@@ -74,7 +74,8 @@ fn an_item_writes_its_own_row_through_sub_slices() {
     }
     on_devices_and_checked(&[], |device| {
         for len in [0, 1, 53, 1001] {
-            let (source, mut found) = (table(6, 1), table(8 * len + 3, 2));
+            let source = table(6, 1);
+            let mut found = table(8 * len + 3, 2);
             let mut expected = found.clone();
             edit::over(len).launch(device, &source, &mut found)?;
             (0..len).for_each(|i| edit(Thread::new(i, len), &source, &mut expected));
@@ -112,7 +113,8 @@ fn lanes_choose_different_slices() {
             *element,
         ];
     }
-    let (short, long) = (table(4, 1), table(11, 2));
+    let short = table(4, 1);
+    let long = table(11, 2);
     for flip in [false, true] {
         as_plain!(choose(flip, &short, &long), assorted());
     }
@@ -205,7 +207,9 @@ fn a_sub_slice_is_checked_against_its_own_bounds() {
     let table = table(20, 1);
     on_devices_and_checked(&[], |device| {
         for pick in 0..10 {
-            let (mut at, mut found, mut expected) = ([4; 100], [0; 100], 0);
+            let mut at = [4; 100];
+            let mut found = [0; 100];
+            let mut expected = 0;
             trespass::launch(device, pick, &table, &at, &mut found)?;
             trespass(pick, &table, &4, &mut expected);
             assert_eq!(found, [expected; 100], "case {pick}");

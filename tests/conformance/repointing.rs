@@ -100,6 +100,7 @@ fn a_variable_may_start_as_none_or_unset_and_go_from_buffer_to_buffer() {
         let sum = longest.unwrap().iter().sum();
         *out = [sum, own[0] + 100 * own[1], name.len() as u32, a[0] + b[1], c.len() as u32, next];
     }
-    let (left, right) = (Vec::from_iter((0..20).map(|i| i * i % 23)), [7, 8, 9, 10]);
+    let left = Vec::from_iter((0..20).map(|i| i * i % 23));
+    let right = [7, 8, 9, 10];
     as_plain!(wander(&left[..], &right[..]), assorted());
 }

@@ -88,7 +88,8 @@ fn floats_in_a_row_keep_their_order_their_nans_and_their_zeros() {
     on_devices_and_checked(&[], |device| {
         for (len, rows) in shapes() {
             for kind in [kinds[len / 4 % 2], kinds[2 + len / 8 % 2]] {
-                let (x, start) = (noise(len * rows, len as u64, kind), noise(rows, 200 + len as u64, kind));
+                let x = noise(len * rows, len as u64, kind);
+                let start = noise(rows, 200 + len as u64, kind);
                 side_by_side!(extremes(len; x; start) over rows, own vec![[7; 5]; rows]).agree(device)?;
             }
         }
@@ -108,7 +109,9 @@ fn a_sum_that_may_be_regrouped_has_each_term_once() {
     let whole = |len, seed| noise(len, seed, |bits| f32::from(bits as i8 | 1));
     on_devices_and_checked(&[], |device| {
         for (len, rows) in shapes() {
-            let (matrix, vector, out) = (whole(len * rows, 2), whole(len, 3), whole(rows, 4));
+            let matrix = whole(len * rows, 2);
+            let vector = whole(len, 3);
+            let out = whole(rows, 4);
             side_by_side!(dot(; matrix, vector) over rows, own out).agree(device)?;
         }
         Ok(())
@@ -137,12 +140,15 @@ fn large_elements_and_private_arrays_are_written_as_far_as_the_loop_goes() {
     }
     on_devices_and_checked(&[], |device| {
         for to in 0..=67 {
-            let (from, rows) = ([0, 0, 3, 40][to % 4], if to % 22 == 1 { 35 } else { 3 });
-            let (x, out) = (noise(rows, 5, element), noise(rows, 6, element));
+            let from = [0, 0, 3, 40][to % 4];
+            let rows = if to % 22 == 1 { 35 } else { 3 };
+            let x = noise(rows, 5, element);
+            let out = noise(rows, 6, element);
             side_by_side!(scale(from, to; ; x) over rows, own out).agree(device)?;
         }
         // Past the end of `x`; and past that of `out`, in one item and not at the first trip that could be.
-        let (mut x, out) = (vec![[1.0; 70]; 35], vec![[2.0; 67]; 35]);
+        let mut x = vec![[1.0; 70]; 35];
+        let out = vec![[2.0; 67]; 35];
         side_by_side!(scale(3, 80; ; x) over 35, own out).fault_alike(device)?;
         side_by_side!(scale(3, 70; ; x) over 35, own out).agree(device)?;
         x[20][68] = 100.0;
@@ -291,7 +297,8 @@ fn ragged_rows_are_walked_in_any_direction_and_left_early() {
             let mut starts = vec![0];
             (0..rows).for_each(|row| starts.push(starts[row] + (row as u32 * 37 + 70) % 141));
             let len = starts[rows] as usize;
-            let (mut x, out) = (noise(len + 1, 10, |bits| bits as u32), vec![[7; 4]; rows]);
+            let mut x = noise(len + 1, 10, |bits| bits as u32);
+            let out = vec![[7; 4]; rows];
             x[len] = 0;
             side_by_side!(walk(; starts, x) over rows, own out).agree(device)?;
             x[starts[rows - 1] as usize..].fill(3);
@@ -314,14 +321,17 @@ fn the_fault_in_a_row_is_that_of_its_earliest_trip() {
         for (len, rows, at) in
             [(3, 70, 1), (35, 9, 0), (35, 9, 32), (100, 35, 17), (140, 2, 69), (140, 1, 137)]
         {
-            let (ids, by) = (noise(len * rows, 12, |bits| bits as u32 % 50), vec![3; len * rows]);
+            let ids = noise(len * rows, 12, |bits| bits as u32 % 50);
+            let by = vec![3; len * rows];
             let out = vec![7; rows];
             side_by_side!(look_up(len; ids, table, by) over rows, own out).agree(device)?;
             // In each pair of faults, the check that comes later in the body fails a trip sooner.
             let last = (rows - 1) * len + at;
             side_by_side!(look_up(len; ids[..=last], table, by[..last]) over rows, own out)
                 .fault_alike(device)?;
-            let (middle, mut ids, mut by) = (rows / 2 * len + at, ids, by);
+            let middle = rows / 2 * len + at;
+            let mut ids = ids;
+            let mut by = by;
             (ids[middle], ids[middle + 1]) = (60, 55);
             side_by_side!(look_up(len; ids, table, by) over rows, own out).fault_alike(device)?;
             (ids[middle], by[middle]) = (0, 0);
@@ -381,8 +391,8 @@ fn a_search_along_a_row_stops_at_its_first_find() {
     }
     on_devices_and_checked(&[], |device| {
         for (len, rows) in shapes() {
-            let (mut x, copies) =
-                (noise(len * rows, len as u64, |bits| bits as u32), vec![1; (len + 1) * rows]);
+            let mut x = noise(len * rows, len as u64, |bits| bits as u32);
+            let copies = vec![1; (len + 1) * rows];
             x.iter_mut().rev().take(1).for_each(|last| *last = 0);
             side_by_side!(search(len; x) over rows, whole copies).agree(device)?;
         }

@@ -24,7 +24,8 @@ fn every_item_knows_its_position() {
             [301, 97, 11],
         ] {
             let len = extent.iter().product();
-            let (mut places, mut extents) = (vec![0; len], vec![0; len]);
+            let mut places = vec![0; len];
+            let mut extents = vec![0; len];
             position::over(extent).launch(device, &mut places, &mut extents)?;
             for i in 0..len {
                 let mut expected = (0, 0);
@@ -50,7 +51,8 @@ fn a_stencil_stays_inside_grids_of_every_size() {
             [[1, 1], [1, 70], [70, 1], [4, 4], [31, 5], [32, 5], [33, 5], [64, 3], [200, 150]]
         {
             let input: Vec<f32> = random(width * height, 5).into_iter().map(|x| (x % 100) as f32).collect();
-            let (mut found, mut expected) = (vec![0.0; input.len()], vec![0.0; input.len()]);
+            let mut found = vec![0.0; input.len()];
+            let mut expected = vec![0.0; input.len()];
             laplacian::over(extent).launch(device, &input, &mut found)?;
             expected
                 .iter_mut()
@@ -135,11 +137,12 @@ fn results_do_not_depend_on_the_number_of_threads() -> Outcome {
             *out = *out * 31 + step as u32 + 1;
         }
     }
-    let (extent, mut expected) = ([501, 203], vec![0; 501 * 203]);
+    let extent = [501, 203];
+    let mut expected = vec![0; 501 * 203];
     expected.iter_mut().enumerate().for_each(|(i, out)| uneven(Thread::new(i, extent), out));
     for threads in [1, 2, 7] {
-        let (pool, mut found) =
-            (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, vec![0; expected.len()]);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let mut found = vec![0; expected.len()];
         pool.install(|| uneven::over(extent).launch(&Device::cpu(), &mut found))?;
         assert!(found == expected, "{threads} threads");
     }
@@ -159,13 +162,15 @@ fn edge_tests_hold_wherever_the_edge_falls_in_a_tile() {
         }
     }
     on_every_device(|device| {
-        let (extent, input) = ([200, 3], random(600, 4));
+        let extent = [200, 3];
+        let input = random(600, 4);
         // The shifts make `moved` wrap within a tile, as an unsigned and as a signed number.
         for (edge, shift) in [0, 1, 31, 32, 63, 64, 77, 199, 450]
             .into_iter()
             .flat_map(|edge| [0, !69, (1 << 31) - 70].map(|s| (edge, s)))
         {
-            let (mut found, mut expected) = ([0; 600], [0; 600]);
+            let mut found = [0; 600];
+            let mut expected = [0; 600];
             edges::over(extent).launch(device, edge, shift, &input, &mut found)?;
             (0..600).for_each(|i| edges(Thread::new(i, extent), edge, shift, &input, &mut expected[i]));
             assert_eq!(found, expected, "edge {edge}, shift {shift}");

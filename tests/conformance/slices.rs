@@ -60,7 +60,9 @@ fn a_binary_search_and_a_sum_loop_over_a_slice() {
     }
     on_every_device(|device| {
         for len in [0, 1, 2, 1000] {
-            let (mut sorted, keys, mut found) = (random(len, 1), random(777, 2), [0; 777]);
+            let mut sorted = random(len, 1);
+            let keys = random(777, 2);
+            let mut found = [0; 777];
             sorted.sort_unstable();
             rank::launch(device, &sorted, &keys, &mut found)?;
             for (key, found) in keys.iter().zip(found) {
@@ -85,7 +87,8 @@ fn lanes_that_skip_an_access_may_have_any_index() {
     }
     on_every_device(|device| {
         let at = [0, u32::MAX, 2, 1 << 31, 3].repeat(50);
-        let (mut marks, mut out) = ([0; 3], vec![9; at.len()]);
+        let mut marks = [0; 3];
+        let mut out = vec![9; at.len()];
         guarded::launch(device, &[], &mut [], &at, &mut out)?;
         guarded::launch(device, &[10, 11, 12], &mut marks, &at, &mut out)?;
         assert_eq!((marks, out), ([1, 0, 1], [10, 9, 12, 9, 9].repeat(50)));
@@ -108,7 +111,8 @@ fn the_value_is_computed_before_the_index() {
         (out[take(&mut counter)], out[0]) = (out[3], out[1]);
     }
     on_every_device(|device| {
-        let (mut found, mut plain) = ([0; 5], [0; 5]);
+        let mut found = [0; 5];
+        let mut plain = [0; 5];
         sequence::over(1).launch(device, &mut found)?;
         sequence(&mut plain);
         assert_eq!([found, plain], [[10, 10, 0, 22, 22]; 2]);
@@ -151,7 +155,9 @@ fn a_run_past_the_end_in_idle_lanes_repeats_no_store() {
     }
     on_every_device(|device| {
         for len in [0, 64, 65, 130, 1000] {
-            let (input, mut counts, mut sums) = (vec![1; len], [0; 1000], [0; 1000]);
+            let input = vec![1; len];
+            let mut counts = [0; 1000];
+            let mut sums = [0; 1000];
             read_then_count::over(1000).launch(device, &input, &mut counts)?;
             sum_ahead::launch(device, &input, &mut sums)?;
             let expected: [u32; 1000] = std::array::from_fn(|i| len.saturating_sub(i).min(3) as u32);

@@ -87,7 +87,8 @@ fn an_image_is_halved_and_flipped() {
     }
     on_devices_and_checked(&[], |device| {
         for (width, spare) in WIDTHS.into_iter().zip([0, 1, 5].into_iter().cycle()) {
-            let (pitch, out) = (2 * width + spare, vec![7; width * 3]);
+            let pitch = 2 * width + spare;
+            let out = vec![7; width * 3];
             let image =
                 noise(6 * pitch - spare, 4, |bits| [bits as u8, (bits >> 8) as u8, (bits >> 16) as u8]);
             side_by_side!(halve(pitch; image) over [width, 3], own out).agree(device)?;
@@ -119,7 +120,9 @@ fn nested_arrays_are_read_along_and_across() {
     }
     on_devices_and_checked(&[], |device| {
         for width in WIDTHS {
-            let (w, pairs, out) = (rows(3, f32::from), rows(width, f32::from), vec![0.5; width * 3]);
+            let w = rows(3, f32::from);
+            let pairs = rows(width, f32::from);
+            let out = vec![0.5; width * 3];
             for columns in [40, 67] {
                 side_by_side!(layer(columns; w, pairs) over [width, 3], own out).agree(device)?;
             }
@@ -145,7 +148,8 @@ fn nested_arrays_are_written_within_their_rows() {
     }
     on_devices_and_checked(&[], |device| {
         for width in WIDTHS {
-            let (x, w) = (noise(width * 2, 6, |bits| bits as u16), rows(4, u16::from));
+            let x = noise(width * 2, 6, |bits| bits as u16);
+            let w = rows(4, u16::from);
             for (from, columns) in [(0, 67), (3, 67), (33, 40)] {
                 side_by_side!(update(from, columns; ; x) over [width, 2], whole w).agree(device)?;
             }
@@ -168,8 +172,9 @@ struct Record {
 }
 
 fn records(len: usize) -> Box<[Record]> {
-    let (bytes, shorts, words) =
-        (rows(len, u8::from), rows(len, |x| 99 - i16::from(x)), rows(len, i32::from));
+    let bytes = rows(len, u8::from);
+    let shorts = rows(len, |x| 99 - i16::from(x));
+    let words = rows(len, i32::from);
     let record =
         |i: usize| Record { scale: i as i32 + 2, bytes: bytes[i], shorts: shorts[i], words: words[i] };
     (0..len).map(record).collect()
@@ -188,7 +193,8 @@ fn arrays_in_structs_and_in_arguments_are_read_by_position() {
             *out ^= record.bytes[2 * x + 5] as i32 + 256 * taps[2 * x + 1];
         }
     }
-    let (taps, records) = (std::array::from_fn::<_, 66, _>(|i| (i * i) as i32 - 70), records(2));
+    let taps = std::array::from_fn::<_, 66, _>(|i| (i * i) as i32 - 70);
+    let records = records(2);
     on_devices_and_checked(&[], |device| {
         for width in WIDTHS {
             let out = vec![7; width * 2];

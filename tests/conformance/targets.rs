@@ -107,7 +107,8 @@ fn constants_that_a_shader_compiler_would_refuse_work_or_fault() {
         };
     }
     on_every_device(|device| {
-        let (mut x, mut found) = ([5, 6, 7, 8, 9].repeat(20), [[0; 2]; 100]);
+        let mut x = [5, 6, 7, 8, 9].repeat(20);
+        let mut found = [[0; 2]; 100];
         refused::launch(device, &x, &mut found)?;
         for (x, found) in x.iter().zip(found) {
             let mut expected = [0; 2];
@@ -145,7 +146,8 @@ fn narrow_elements_with_reserved_names_leave_their_neighbours_alone() {
         for (start, len) in [(1, 1), (2, 7), (3, 1001)] {
             let texture = Texture { target: 1, filter: [2, 3, 4], größe: 5 };
             let mut found = (vec![texture; len + 6], vec![f16::MAX; len + 6]);
-            let (mut expected, part) = (found.clone(), start..start + len);
+            let mut expected = found.clone();
+            let part = start..start + len;
             touch::launch(device, &mut found.0[part.clone()], &mut found.1[part.clone()])?;
             (0..len).for_each(|i| {
                 touch(Thread::new(i, len), &mut expected.0[part.clone()], &mut expected.1[start + i])

@@ -411,7 +411,8 @@ fn a_launch_passes_structs_that_hold_slices() {
         job.out[i] = scale * sum + job.bias.map_or(0, |bias| bias[i]) + flags[i] as u32;
     }
     on_devices_and_checked(&[], |device| {
-        let (table, mut out) = (Table { cells: &[1, 2, 3, 4], width: 2 }, [0; 2]);
+        let table = Table { cells: &[1, 2, 3, 4], width: 2 };
+        let mut out = [0; 2];
         for (bias, expected) in [(None, [31, 70]), (Some(&[100, 200][..]), [131, 270])] {
             rows::over(2).launch(device, &table, Job { out: &mut out, bias }, (10, &[true, false]))?;
             assert_eq!(out, expected);

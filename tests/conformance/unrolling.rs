@@ -19,7 +19,8 @@ fn a_binomial_tree() {
         }
         *out = values[0];
     }
-    let (spots, mut plain) = (Vec::from_iter((0..200).map(|i| 10.0 + i as f32 / 8.0)), [0.0; 200]);
+    let spots = Vec::from_iter((0..200).map(|i| 10.0 + i as f32 / 8.0));
+    let mut plain = [0.0; 200];
     spots.iter().zip(&mut plain).for_each(|(spot, out)| put_price(spot, out));
     on_devices_and_checked(&[], |device| {
         let mut found = [0.0; 200];

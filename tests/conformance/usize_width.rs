@@ -56,7 +56,9 @@ fn what_cannot_be_exact_is_a_fault() {
     }
     on_every_device(|device| {
         for pick in 0..6 {
-            let (mut x, mut found, mut expected) = ([0xffff; 200], [0; 200], 0);
+            let mut x = [0xffff; 200];
+            let mut found = [0; 200];
+            let mut expected = 0;
             overflow::launch(device, pick, &x, &mut found)?;
             overflow(pick, &0xffff, &mut expected);
             assert_eq!(found, [expected; 200], "case {pick}");

@@ -21,12 +21,15 @@ fn each_item_gets_its_own_elements_of_a_view() {
     let small = Vec::from_iter(words.iter().map(|&x| x as i8));
     let half = Vec::from_iter(words.iter().map(|&x| f16::from_f32((x >> 24) as f32)));
     on_every_device(|device| {
-        let (on_small, on_half) = (device.upload(&small)?, device.upload(&half)?);
+        let on_small = device.upload(&small)?;
+        let on_half = device.upload(&half)?;
         // The last has its inputs and outputs at different starts.
         for (from, to, len) in
             [(0, 0, 1), (0, 0, 2051), (16, 32, 1024), (1, 1, LONG), (7, 3, LONG + 1020), (2, 1, LONG)]
         {
-            let (mut sums, mut bytes, mut shorts) = (vec![0.5; whole], vec![7; whole], vec![-3i16; whole]);
+            let mut sums = vec![0.5; whole];
+            let mut bytes = vec![7; whole];
+            let mut shorts = vec![-3i16; whole];
             let mut outputs = (device.upload(&sums)?, device.upload(&bytes)?, device.upload(&shorts)?);
             mixed::launch(
                 device,
@@ -112,7 +115,8 @@ fn neighbouring_reads_of_a_slice_are_each_checked() {
     let x = Vec::from_iter(0..404u32);
     let points = Vec::from_iter((0..50).map(|i| std::array::from_fn::<f32, 8, _>(|k| (i + k) as f32)));
     on_every_device(|device| {
-        let (on_x, on_points) = (device.upload(&x)?, device.upload(&points)?);
+        let on_x = device.upload(&x)?;
+        let on_points = device.upload(&points)?;
         let mut out = device.zeros(100)?;
         for start in [0, 1, 4] {
             fours::launch(device, &on_x.slice(start..)?, &on_points, &mut out)?;

@@ -83,7 +83,8 @@ fn every_way_to_an_index_gives_what_the_host_gives() {
     let cases = Vec::from_iter(cases.map(|(way, n)| (way, n, catch_panic(|| ways(way, 2, n, table)).ok())));
     on_every_device(|device| {
         for &(way, n, expected) in &cases {
-            let (mut read, mut placed) = ([0; 70], [0; 70]);
+            let mut read = [0; 70];
+            let mut placed = [0; 70];
             let read = from_memory::launch(device, way, n, table, &[2; 70], &mut read).map(|()| read[2]);
             let placed = from_position::launch(device, way, n, table, &mut placed).map(|()| placed[2]);
             for found in [read, placed] {
@@ -106,7 +107,8 @@ fn a_block_whose_start_wraps_into_bounds_is_a_fault() {
         }
     }
     on_devices_and_checked(&[], |device| {
-        let (x, mut out) = (Vec::from_iter(0..128), [0; 96]);
+        let x = Vec::from_iter(0..128);
+        let mut out = [0; 96];
         strided::blocks(3).launch(device, 40, &x, &mut out)?;
         assert_eq!(out[95], 111);
         assert!(fault(strided::blocks(3).launch(device, 1 << 31, &x, &mut out)).contains("32 bits"));

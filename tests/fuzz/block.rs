@@ -166,7 +166,8 @@ fn take_turns<'a>(
     mishaps: &mut Mishaps,
     start: &dyn Fn(usize) -> Thread<'a>,
 ) {
-    let (mut threads, mut context) = (Vec::new(), Context::from_waker(Waker::noop()));
+    let mut threads = Vec::new();
+    let mut context = Context::from_waker(Waker::noop());
     loop {
         let take_turn = |thread: usize| {
             if thread == threads.len() {

@@ -63,7 +63,8 @@ impl Subject {
             shading.clear();
         } else if let Ok(every) = std::env::var("STRIATE_FUZZ_SHADER_EVERY") {
             // A long run has them take turns, a dozen seeds at a time, since a dozen has most kinds of kernel.
-            let (dozen, every) = (self.seed as usize / 12, every.parse::<usize>().expect("it is a number"));
+            let dozen = self.seed as usize / 12;
+            let every = every.parse::<usize>().expect("it is a number");
             let turn = shading.get(dozen / every % shading.len().max(1));
             shading = turn.filter(|_| dozen.is_multiple_of(every)).copied().into_iter().collect();
         }

@@ -33,10 +33,12 @@ impl Contest {
     /// The least time of a launch and of the plain loop, in nanoseconds for each item.
     fn times(&self, device: &Device) -> striate::Result<[f64; 2]> {
         let (extent, u) = self.case;
-        let (inputs, count) = (Inputs::new(extent, u), extent[0] * extent[1]);
+        let inputs = Inputs::new(extent, u);
+        let count = extent[0] * extent[1];
         // Floats that start so are neither NaNs nor subnormal.
         let mut outputs = Outputs::new(Cells::new(count, self.cell_size, |byte| byte & 0x87 | 0x40));
-        let (began, mut least) = (Instant::now(), [Duration::MAX; 2]);
+        let began = Instant::now();
+        let mut least = [Duration::MAX; 2];
         while began.elapsed() < TIME {
             let start = Instant::now();
             (self.launch)(device, black_box(&inputs), black_box(&mut outputs))?;
@@ -81,7 +83,8 @@ fn each_place(shape: [usize; 3], mut item: impl FnMut(Place)) {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (device, pool) = (Device::cpu(), rayon::ThreadPoolBuilder::new().num_threads(1).build()?);
+    let device = Device::cpu();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let mut rows = Vec::new();
     for contest in kernels::CONTESTS {
         match pool.install(|| contest.times(&device)) {

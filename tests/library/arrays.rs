@@ -13,16 +13,16 @@ fn small(len: usize, seed: u64) -> Vec<i32> {
 fn products_of_any_shape_match_plain_loops() {
     on_devices_and_checked(&[], |device| {
         for (rows, inner, columns) in [(1, 1, 1), (3, 70, 2), (9, 5, 41), (0, 3, 2), (2, 0, 3), (2, 3, 0)] {
-            let (a, b) = (small(rows * inner, 1), small(inner * columns, 2));
+            let a = small(rows * inner, 1);
+            let b = small(inner * columns, 2);
             let entry = |i: usize| {
                 (0..inner).map(|k| a[i / columns * inner + k] * b[k * columns + i % columns]).sum()
             };
             let expected: Vec<i32> = (0..rows * columns).map(entry).collect();
-            let (a, b) = (
-                Matrix::from_slice(device, rows, inner, &a)?,
-                Matrix::from_slice(device, inner, columns, &b)?,
-            );
-            let (product, turned) = (a.matmul(&b)?, b.transpose()?);
+            let a = Matrix::from_slice(device, rows, inner, &a)?;
+            let b = Matrix::from_slice(device, inner, columns, &b)?;
+            let product = a.matmul(&b)?;
+            let turned = b.transpose()?;
             assert_eq!((product.shape(), product.to_vec()?), ((rows, columns), expected.clone()));
             assert_eq!(a.tcrossprod(&turned)?.to_vec()?, expected);
             if !product.is_empty() {
@@ -31,7 +31,8 @@ fn products_of_any_shape_match_plain_loops() {
                 assert_eq!(a.row(0)?.dot(&turned.row(0)?)?, expected[0]);
             }
         }
-        let (x, y) = (Vector::from_slice(device, &[1, 2])?, Vector::from_slice(device, &[3, -4, 5])?);
+        let x = Vector::from_slice(device, &[1, 2])?;
+        let y = Vector::from_slice(device, &[3, -4, 5])?;
         let outer = x.tcrossprod(&y)?;
         assert_eq!((outer.shape(), outer.to_vec()?), ((2, 3), vec![3, -4, 5, 6, -8, 10]));
         assert_eq!((outer.max()?, outer.min()?, outer.sum()?, outer.len()), (10, -8, 12, 6));
@@ -42,7 +43,8 @@ fn products_of_any_shape_match_plain_loops() {
 #[test]
 fn what_does_not_conform_is_refused_with_both_sides() {
     on_every_device(|device| {
-        let (x, m) = (Vector::filled(device, 3, 1)?, Matrix::filled(device, 2, 4, 1)?);
+        let x = Vector::filled(device, 3, 1)?;
+        let m = Matrix::filled(device, 2, 4, 1)?;
         assert!(matches!(refused(x.matmul(&m), &["vector of 3", "2x4"]), Error::LengthMismatch { .. }));
         refused(m.matmul(&x), &["2x4", "vector of 3"]);
         refused(m.tcrossprod(&m.transpose()?), &["tcrossprod", "2x4", "4x2"]);
@@ -78,8 +80,11 @@ fn invert(x: &mut i32) {
 fn a_write_changes_only_its_own_array() {
     on_devices_and_checked(&[], |device| {
         let mut m = Matrix::from_slice(device, 3, 2, &[1, 2, 3, 4, 5, 6])?;
-        let (clone, copy, shared, flat, mut last) =
-            (m.clone(), m.try_clone()?, m.as_vector()?, m.to_vector()?, m.slice(2..)?);
+        let clone = m.clone();
+        let copy = m.try_clone()?;
+        let shared = m.as_vector()?;
+        let flat = m.to_vector()?;
+        let mut last = m.slice(2..)?;
         let pending = &m + 1;
         m.slice_mut(..1)?.assign(&last * 10)?;
         m.slice_mut(1..2)?.assign(0)?;
@@ -105,9 +110,10 @@ fn a_write_changes_only_its_own_array() {
 #[test]
 fn an_assignment_that_faults_changes_nothing() {
     on_devices_and_checked(&[], |device| {
-        let (mut x, divisors) =
-            (Vector::from_slice(device, &[6, 7, 8])?, Vector::from_slice(device, &[1, 0, 2])?);
-        let (lineage, mut spoiled) = (x.lineage().clone(), Vector::from_slice(device, &[1, 0])?);
+        let mut x = Vector::from_slice(device, &[6, 7, 8])?;
+        let divisors = Vector::from_slice(device, &[1, 0, 2])?;
+        let lineage = x.lineage().clone();
+        let mut spoiled = Vector::from_slice(device, &[1, 0])?;
         let _ = invert::launch(device, &mut spoiled.view_mut()?);
         let failures = [
             x.assign(&x / &divisors),

@@ -18,7 +18,8 @@ fn zeros(
 #[test]
 fn padding_is_zeros_or_nan_and_its_gradient_is_ignored() {
     on_devices_and_checked(&[], |device| {
-        let (table, nan) = (Matrix::from_slice(device, 2, 1, &[1.0, 2.0])?, f32::NAN);
+        let table = Matrix::from_slice(device, 2, 1, &[1.0, 2.0])?;
+        let nan = f32::NAN;
         let mut layer = Lookup::new(table.clone(), 0..=2, Some(Optimizer::sgd(1.0)))?;
         assert_eq!(layer.forward(&[&[1][..], &[]])?.to_vec()?, [2.0, 0.0, 0.0, 0.0]);
         let mut layer = layer.nan_padding(true);
@@ -51,9 +52,10 @@ fn averaging_counts_examples_and_not_repeats() {
 
 #[test]
 fn repeated_ids_are_summed_in_the_batchs_order() {
-    let (ids, gradient) =
-        (random(600, 1), Vec::from_iter(random(600 * 37, 2).into_iter().map(|x| x as i32 as f32 / 1e5)));
-    let (ids, mut expected) = (Vec::from_iter(ids.iter().map(|id| id % 5 * 2)), vec![0.0; 9 * 37]);
+    let ids = random(600, 1);
+    let gradient = Vec::from_iter(random(600 * 37, 2).into_iter().map(|x| x as i32 as f32 / 1e5));
+    let ids = Vec::from_iter(ids.iter().map(|id| id % 5 * 2));
+    let mut expected = vec![0.0; 9 * 37];
     gradient.iter().enumerate().for_each(|(i, g)| expected[ids[i / 37] as usize * 37 + i % 37] -= g);
     on_every_device(|device| {
         let mut layer = zeros(device, 9, 37, Optimizer::sgd(1.0))?;
@@ -105,8 +107,9 @@ fn each_optimizer_follows_pytorch_and_sees_only_its_own_rows() {
 fn a_refused_call_changes_nothing() {
     on_every_device(|device| {
         let adam = Optimizer::adam(0.1, 0.9, 0.999);
-        let (mut layer, mut untroubled, ones) =
-            (zeros(device, 4, 2, adam)?, zeros(device, 4, 2, adam)?, Matrix::filled(device, 3, 2, 1.0)?);
+        let mut layer = zeros(device, 4, 2, adam)?;
+        let mut untroubled = zeros(device, 4, 2, adam)?;
+        let ones = Matrix::filled(device, 3, 2, 1.0)?;
         refused(layer.backward(&ones), &["`forward`"]);
         layer.forward(&[[1, 3]])?;
         assert!(matches!(
@@ -159,7 +162,8 @@ fn a_bad_gradient_costs_neither_the_table_nor_the_optimizers_state() {
                 layer.forward(&[[1, 2, 2]])?;
                 let before = (layer.table().to_vec()?, layer.table().lineage().clone());
                 // One label is bad. A GPU says nothing of that here.
-                let (labels, mut gradient) = (device.upload(&[0, 7, 0])?, device.zeros(3)?);
+                let labels = device.upload(&[0, 7, 0])?;
+                let mut gradient = device.zeros(3)?;
                 let _ = gradients::launch(device, &device.upload(&[1.0])?, &labels, &mut gradient);
                 assert!(fault(layer.backward(&Matrix::from_buffer(3, 1, gradient)?)).contains("`gradients`"));
                 refused(layer.backward(&column([1.0, f32::NAN, 1.0])?), &["id 2", "NaN"]);
@@ -195,7 +199,8 @@ fn an_id_that_is_repeated_very_often_loses_no_gradients() {
         let mut layer = Lookup::new(table, 1..=ids.len(), Some(Optimizer::sgd(1.0)))?;
         layer.forward(&[&ids])?;
         layer.backward(&Matrix::from_slice(device, ids.len(), 2, &gradient)?)?;
-        let (table, expected) = (layer.table().to_vec()?, [-0.1, -1.0, -15_000.0, -16_927_215.0]);
+        let table = layer.table().to_vec()?;
+        let expected = [-0.1, -1.0, -15_000.0, -16_927_215.0];
         assert!(
             table.iter().zip(expected).all(|(found, exact)| (found / exact - 1.0).abs() < 2e-5),
             "{table:?}"

@@ -9,7 +9,8 @@ use striate_tests::*;
 #[test]
 fn operators_take_numbers_on_either_side() {
     on_devices_and_checked(&[], |device| {
-        let (a, b) = (Vector::from_slice(device, &[8, -3, 0])?, Vector::from_slice(device, &[2, 2, 5])?);
+        let a = Vector::from_slice(device, &[8, -3, 0])?;
+        let b = Vector::from_slice(device, &[2, 2, 5])?;
         let cases = [
             (&a - &b, [6, -5, -5]),
             (&a / &b, [4, -1, 0]),
@@ -33,10 +34,8 @@ fn operators_take_numbers_on_either_side() {
 #[test]
 fn a_vector_has_an_entry_for_each_row_of_a_matrix() {
     on_devices_and_checked(&[], |device| {
-        let (m, v) = (
-            Matrix::from_slice(device, 3, 50, &Vec::from_iter(0..150))?,
-            Vector::from_slice(device, &[1000, 2000, 3000])?,
-        );
+        let m = Matrix::from_slice(device, 3, 50, &Vec::from_iter(0..150))?;
+        let v = Vector::from_slice(device, &[1000, 2000, 3000])?;
         assert!((&m + &v).eval()?.to_vec()?.into_iter().eq((0..150).map(|i| i + 1000 * (i / 50 + 1))));
         assert!(
             (&v * 2 - &m * 3).eval()?.to_vec()?.into_iter().eq((0..150).map(|i| 2000 * (i / 50 + 1) - 3 * i))
@@ -62,7 +61,8 @@ fn zeros_and_nans_keep_their_meaning() {
 
 fn math_functions<T: striate_kernels::array::Entry + Float>(device: &Device) -> Outcome {
     let plain = Vec::from_iter((1..100).map(|i| T::cast_from(f64::from(i) / 128.0)));
-    let (x, three) = (Vector::from_slice(device, &plain)?, T::cast_from(3));
+    let x = Vector::from_slice(device, &plain)?;
+    let three = T::cast_from(3);
     let compare = |name: &str, found: Expr<T, 1>, function: &dyn Fn(T) -> T| -> Outcome {
         for (found, &x) in found.eval()?.to_vec()?.into_iter().zip(&plain) {
             assert!(
@@ -93,7 +93,8 @@ fn an_expression_computes_one_array() {
     on_every_device(|device| {
         let x =
             (1..=8).map(|i| Vector::filled(device, 100, i as f32)).collect::<striate::Result<Vec<_>>>()?;
-        let (cache, pair) = (Cache::new(1 << 20), |i: usize| &x[i] * &x[i + 1]);
+        let cache = Cache::new(1 << 20);
+        let pair = |i: usize| &x[i] * &x[i + 1];
         let result =
             cache.scope(|| ((pair(0) + pair(2)) * (pair(4) - pair(6)) + (&x[3] * &x[3]).abs()).eval())?;
         assert_eq!((result.to_vec()?, cache.statistics().misses), (vec![-348.0; 100], 1));
@@ -111,7 +112,8 @@ fn random_trees_match_the_host() {
             return leaves[number as usize % leaves.len()].clone();
         }
         let left = [1, size - 1, size / 2, size / 2][number as usize % 4];
-        let ((a, x), (b, y)) = (grow(leaves, left, numbers), grow(leaves, size - left, numbers));
+        let (a, x) = grow(leaves, left, numbers);
+        let (b, y) = grow(leaves, size - left, numbers);
         let each = |f: fn(i32, i32) -> i32| Vec::from_iter(x.iter().zip(&y).map(|(x, y)| f(*x, *y)));
         match number / 4 % 5 {
             0 => (a + b, each(i32::wrapping_add)),

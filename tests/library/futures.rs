@@ -109,7 +109,8 @@ fn results_of_unknown_length_are_awaited() {
 #[test]
 fn algorithms_give_faults_and_refusals_when_they_are_awaited() {
     on_devices_and_checked(&[], |device| {
-        let (sound, bad) = (device.upload(&[1; 40])?, || spoiled::<i32>(device, 40));
+        let sound = device.upload(&[1; 40])?;
+        let bad = || spoiled::<i32>(device, 40);
         let product = op!(|a: i32, b: i32| a * b);
         gives_the_fault(reduce_async(device, &bad()?, 0, add()));
         gives_the_fault(select_async(device, &bad()?, is_odd()));
@@ -128,7 +129,8 @@ fn algorithms_give_faults_and_refusals_when_they_are_awaited() {
 #[test]
 fn vector_math_is_awaited_through_a_buffer() {
     on_every_device(|device| {
-        let (huge, mut out) = ([f32::MAX, f32::MAX, -f32::MAX], device.allocate(1)?);
+        let huge = [f32::MAX, f32::MAX, -f32::MAX];
+        let mut out = device.allocate(1)?;
         vecmath::sum_into(device, &device.upload(&huge)?, &mut out)?;
         let of_buffer = out.to_vec_async();
         vecmath::dot_into(device, &[1.0, 2.0], &[3.0, 4.0], &mut out)?;
@@ -204,7 +206,8 @@ fn an_assignment_that_fails_or_is_dropped_changes_nothing() {
 #[test]
 fn a_number_is_cached_and_traced_where_it_was_asked_for() {
     on_every_device(|device| {
-        let (x, cache) = (Vector::from_slice(device, &[3, 4])?, Cache::new(1 << 20));
+        let x = Vector::from_slice(device, &[3, 4])?;
+        let cache = Cache::new(1 << 20);
         let (norm, traced) = lineage::of_scalar(|| Ok(cache.scope(|| x.dot_async(&x))))?;
         assert_eq!((run(norm)?, traced.operation()), (25, "dot"));
         let again = cache.scope(|| x.dot_async(&x));

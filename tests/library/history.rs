@@ -23,11 +23,17 @@ fn an_endless_loop_takes_bounded_memory_by_default_on_the_cpu() -> Outcome {
 #[test]
 fn a_loop_of_any_shape_keeps_no_more_than_the_limit_on_the_cpu() -> Outcome {
     const LIMIT: usize = 300;
-    let (device, cache) = (&Device::cpu(), Cache::new(4096));
+    let device = &Device::cpu();
+    let cache = Cache::new(4096);
     let fresh = || Vector::from_slice(device, &[1, 2]);
-    let (mut x, mut lazy, mut pair) = (fresh()?, Expr::from(&fresh()?), [fresh()?, fresh()?]);
-    let (mut written, mut sliced, mut cached, mut wide, mut long_names) =
-        (fresh()?, fresh()?, fresh()?, Matrix::filled(device, 1, 1, 1)?, fresh()?);
+    let mut x = fresh()?;
+    let mut lazy = Expr::from(&fresh()?);
+    let mut pair = [fresh()?, fresh()?];
+    let mut written = fresh()?;
+    let mut sliced = fresh()?;
+    let mut cached = fresh()?;
+    let mut wide = Matrix::filled(device, 1, 1, 1)?;
+    let mut long_names = fresh()?;
     // Partial sums of 1, 2, 4… inputs, whose depth is only the logarithm of their size.
     let mut levels: [Option<Vector<i32>>; 32] = Default::default();
     type Turn<'a> = &'a mut dyn FnMut(i32) -> Result<()>;
@@ -116,9 +122,11 @@ fn recomputing_writes_in_place() {
         (0..turns).try_for_each(|i| x.slice_mut(i..i + 1)?.assign(1))?;
         recomputes("numbers", &x)?;
 
-        let (mut x, mut total) = (Vector::filled(device, len, 1)?, Vector::filled(device, 2, 0)?);
+        let mut x = Vector::filled(device, len, 1)?;
+        let mut total = Vector::filled(device, 2, 0)?;
         for i in 1..50 {
-            let (before, next) = (x.slice(i - 1..i)?.try_clone()?, x.slice(i - 1..i)? * 3);
+            let before = x.slice(i - 1..i)?.try_clone()?;
+            let next = x.slice(i - 1..i)? * 3;
             x.slice_mut(i..i + 1)?.assign(next)?;
             x.slice_mut(100 + i..101 + i)?.assign(before)?;
             let moved = x.slice(i..i + 1)?;

@@ -42,8 +42,10 @@ fn mean(row: impl ExactSizeIterator<Item = f64>) -> f64 {
 fn softmax_and_the_norms_follow_their_definitions() {
     on_devices_and_checked(&[], |device| {
         for [rows, len] in [[3, 1], [2, 31], [3, 64], [2, 101], [0, 4], [2, 0]] {
-            let (weight, bias) = (floats(device, &[len], 2)?, floats(device, &[len, 2], 3)?.at(1, 1)?);
-            let (weights, shifts) = (doubles(&weight)?, doubles(&bias)?);
+            let weight = floats(device, &[len], 2)?;
+            let bias = floats(device, &[len, 2], 3)?.at(1, 1)?;
+            let weights = doubles(&weight)?;
+            let shifts = doubles(&bias)?;
             let norm = |row: &[f64], centre: f64, has_bias: f64| {
                 let deviation = (mean(row.iter().map(|x| (x - centre).powi(2))) + 0.25).sqrt();
                 Vec::from_iter(
@@ -118,9 +120,14 @@ const D: usize = 6;
 
 /// Attention between segments of these lengths.
 fn attention([q, k, v]: [&Tensor<f32>; 3], lengths: [&[usize]; 2], is_causal: bool) -> Outcome<Vec<f64>> {
-    let (heads, shared, mut out) = (q.shape()[1], k.shape()[1], Vec::new());
-    let (q, k, v) = (doubles(q)?, doubles(k)?, doubles(v)?);
-    let (mut token, mut first) = (0, 0);
+    let heads = q.shape()[1];
+    let shared = k.shape()[1];
+    let mut out = Vec::new();
+    let q = doubles(q)?;
+    let k = doubles(k)?;
+    let v = doubles(v)?;
+    let mut token = 0;
+    let mut first = 0;
     for (&queries, &keys) in lengths[0].iter().zip(lengths[1]) {
         for query in 0..queries {
             let seen = first..first + if is_causal { keys - queries + query + 1 } else { keys };
@@ -146,7 +153,9 @@ fn attention([q, k, v]: [&Tensor<f32>; 3], lengths: [&[usize]; 2], is_causal: bo
 fn attention_sees_the_keys_in_its_scope() {
     on_devices_and_checked(&[], |device| {
         let fused = floats(device, &[41, 3, 2, D], 1)?;
-        let (q, k, v) = (fused.at(1, 0)?, fused.at(1, 1)?, fused.at(1, 2)?);
+        let q = fused.at(1, 0)?;
+        let k = fused.at(1, 1)?;
+        let v = fused.at(1, 2)?;
         let lengths: &[usize] = &[1, 0, 35, 5];
         let sentences = Segments::new(device, lengths)?;
         assert_close(
@@ -180,13 +189,16 @@ fn operands_that_do_not_suit_a_layer_are_refused() {
         refused(of(&[])?.softmax(), &["`softmax`", "no axis"]);
         refused(of(&[2, 3])?.rms_norm(&of(&[2])?, 0.0), &["`rms_norm` needs a weight of [3], not [2]"]);
         refused(of(&[2, 3])?.layer_norm(&of(&[3])?, &of(&[0])?, 0.0), &["a bias of [3], not [0]"]);
-        let (x, short, all) = (of(&[4, 2, D])?, of(&[3, 2, D])?, Scope::all());
+        let x = of(&[4, 2, D])?;
+        let short = of(&[3, 2, D])?;
+        let all = Scope::all();
         refused(x.attention::<D>(&x, &short, all), &["values of [4, 2, 6], not [3, 2, 6]"]);
         for keys in [of(&[4, 3, D])?, of(&[4, 0, D])?, of(&[4, 2, 5])?, of(&[4, D])?] {
             refused(x.attention::<D>(&keys, &keys, all), &["[tokens, heads, 6]"]);
         }
         refused(x.attention::<D>(&short, &short, all.causal()), &["4 queries and 3 keys"]);
-        let (halves, whole) = (Segments::new(device, &[2, 2])?, Segments::new(device, &[4])?);
+        let halves = Segments::new(device, &[2, 2])?;
+        let whole = Segments::new(device, &[4])?;
         refused(x.attention::<D>(&short, &short, Scope::within(&halves)), &["4 rows in all"]);
         refused(x.attention::<D>(&x, &x, Scope::between(&halves, &whole)), &["2 segments of queries, but 1"]);
         Ok(())

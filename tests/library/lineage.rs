@@ -33,12 +33,14 @@ fn the_text_recomputes_the_value_on_any_device() -> Outcome {
         ))
     };
     let (x, m) = inputs(&Device::cpu(), 1)?;
-    let (result, (total, of_total)) = (everything(&x, &m)?, lineage::of_scalar(|| (&x * 3).eval()?.sum())?);
+    let result = everything(&x, &m)?;
+    let (total, of_total) = lineage::of_scalar(|| (&x * 3).eval()?.sum())?;
     let parsed: Lineage = result.lineage().to_string().parse()?;
     assert_eq!((&parsed, parsed.input_names(), total), (result.lineage(), vec!["x", "m"], 9));
     on_every_device(|device| {
         let (x, m) = inputs(device, 5)?;
-        let (expected, values) = (everything(&x, &m)?, [("m", Value::from(&m)), ("x", Value::from(&x))]);
+        let expected = everything(&x, &m)?;
+        let values = [("m", Value::from(&m)), ("x", Value::from(&x))];
         let Value::Matrix(again) = parsed.recompute(device, &values)? else { panic!("it is no matrix") };
         assert_eq!((again.to_vec()?, again.lineage()), (expected.to_vec()?, &parsed));
         assert_ne!(again.to_vec()?, result.to_vec()?);
@@ -98,7 +100,9 @@ fn different_arrays_of_one_name_stay_different_inputs() {
             &x - &x,
             &x - x.try_clone()?.named("x")? + &x,
         ];
-        let (cache, mut lineages) = (Cache::new(1 << 20), HashSet::new());
+        let cache = Cache::new(1 << 20);
+        #[expect(clippy::mutable_key_type, reason = "nothing that changes in a lineage affects its hash")]
+        let mut lineages = HashSet::new();
         let expected = [[9, 18, 27], [9, 18, 27], [10, 20, 30], [19, 38, 57], [0; 3], [1, 2, 3]];
         for (place, (expression, expected)) in expressions.into_iter().zip(expected).enumerate() {
             let result = cache.scope(|| expression.eval())?;
@@ -131,7 +135,10 @@ fn different_arrays_of_one_name_stay_different_inputs() {
 #[test]
 fn a_write_changes_the_lineage_and_so_misses_the_cache() {
     on_every_device(|device| {
-        let (mut x, cache, mut seen) = (named(device, "x", &[1, 2])?, Cache::new(1 << 20), HashSet::new());
+        let mut x = named(device, "x", &[1, 2])?;
+        let cache = Cache::new(1 << 20);
+        #[expect(clippy::mutable_key_type, reason = "nothing that changes in a lineage affects its hash")]
+        let mut seen = HashSet::new();
         let mut doubled = |x: &Vector<i32>| {
             assert!(seen.insert(x.lineage().clone()));
             cache.scope(|| (x * 2).eval()?.to_vec())
@@ -162,7 +169,8 @@ fn a_write_changes_the_lineage_and_so_misses_the_cache() {
 
 #[test]
 fn the_cache_keeps_the_latest_within_its_budget() -> Outcome {
-    let (x, cache) = (Vector::filled(&Device::cpu(), 1000, 1)?, Cache::new(9000));
+    let x = Vector::filled(&Device::cpu(), 1000, 1)?;
+    let cache = Cache::new(9000);
     let hits = |factors: &[i32]| -> Result<u64> {
         let before = cache.statistics().hits;
         for &factor in factors {
@@ -184,9 +192,11 @@ fn the_cache_keeps_the_latest_within_its_budget() -> Outcome {
 #[test]
 fn a_chain_100_000_deep_is_handled_on_the_cpu() {
     let chain = || -> Result<()> {
-        let (device, cache) = (&Device::cpu(), Cache::new(1 << 16));
+        let device = &Device::cpu();
+        let cache = Cache::new(1 << 16);
         let x = named(device, "x", &[0, 1])?;
-        let (mut eager, mut lazy) = (x.clone(), Expr::from(&x));
+        let mut eager = x.clone();
+        let mut lazy = Expr::from(&x);
         for _ in 0..100_000 {
             (eager, lazy) = (cache.scope(|| (&eager + 1).eval())?, lazy + 1);
         }

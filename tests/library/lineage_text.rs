@@ -12,10 +12,8 @@ const VERSION_1: &str = include_str!("version-1.lineage");
 #[test]
 fn version_1_is_written_and_read() -> Outcome {
     let device = &Device::cpu();
-    let (x, m) = (
-        Vector::from_slice(device, &[1, 2])?.named("x")?,
-        Matrix::from_slice(device, 2, 3, &[1, 0, 2, -1, 3, 1])?.named("m")?,
-    );
+    let x = Vector::from_slice(device, &[1, 2])?.named("x")?;
+    let m = Matrix::from_slice(device, 2, 3, &[1, 0, 2, -1, 3, 1])?.named("m")?;
     assert_eq!(crate::lineage::everything(&x, &m)?.lineage().to_string(), VERSION_1);
     let again = VERSION_1.parse::<Lineage>()?.recompute(device, &[("x", x.into()), ("m", m.into())])?;
     assert_eq!(again.to_vec()?, [-376, 4, 1, 0, 2, -42, 4, -1, 3, 1]);
@@ -35,7 +33,9 @@ fn version_2_has_cuts_and_arrays_that_share_a_name() -> Outcome {
             "striate-lineage {version}\ntype i32\n%0 = input x 2\n%1 = input x 2\n%2 = add %0 %1\nresult %2"
         )
     };
-    let (device, one, two) = (&Device::cpu(), twice(1).parse::<Lineage>()?, twice(2).parse::<Lineage>()?);
+    let device = &Device::cpu();
+    let one = twice(1).parse::<Lineage>()?;
+    let two = twice(2).parse::<Lineage>()?;
     let inputs = [("x", Vector::from_slice(device, &[1, 2])?.into())];
     assert_eq!(one.recompute(device, &inputs)?.to_vec()?, [2, 4]);
     refused(two.recompute(device, &inputs), &["different arrays named `x`"]);
@@ -62,7 +62,9 @@ fn unnamed_inputs_of_another_process_are_never_taken_for_ones_own() -> Outcome {
 
 #[test]
 fn names_may_have_marks_in_either_spelling() -> Outcome {
-    let (device, composed, decomposed) = (&Device::cpu(), "caf\u{e9}", "cafe\u{301}");
+    let device = &Device::cpu();
+    let composed = "caf\u{e9}";
+    let decomposed = "cafe\u{301}";
     let named = |name: &str| Vector::from_slice(device, &[1, 2])?.named(name);
     for name in [composed, decomposed, "नमस्ते", "น้ำ", "தமிழ்", "x\u{304}", "v\u{20d7}"]
     {
@@ -70,7 +72,8 @@ fn names_may_have_marks_in_either_spelling() -> Outcome {
         assert_eq!(parsed.input_names(), [name]);
         assert_eq!(parsed.recompute(device, &[(name, named("y")?.into())])?.to_vec()?, [2, 4]);
     }
-    let (first, second) = (named(composed)?, named(decomposed)?);
+    let first = named(composed)?;
+    let second = named(decomposed)?;
     assert_eq!(first.lineage(), second.lineage());
     assert_eq!(first.lineage().recompute(device, &[(decomposed, (&second).into())])?.to_vec()?, [1, 2]);
     refused((first - second).eval()?.lineage().recompute::<i32>(device, &[]), &["different arrays"]);
@@ -79,7 +82,8 @@ fn names_may_have_marks_in_either_spelling() -> Outcome {
 
 #[test]
 fn an_error_quotes_only_an_excerpt() -> Outcome {
-    let (device, long) = (&Device::cpu(), "9".repeat(100_000));
+    let device = &Device::cpu();
+    let long = "9".repeat(100_000);
     let steps = [
         long.clone(),
         format!("%1 = {long}"),
@@ -97,7 +101,8 @@ fn an_error_quotes_only_an_excerpt() -> Outcome {
     let mut messages =
         Vec::from_iter(texts.iter().map(|text| refused(text.parse::<Lineage>(), &["line"]).to_string()));
     let named = |device: &Device, entries: &[i32]| Vector::from_slice(device, entries)?.named(&long);
-    let (x, other) = (named(device, &[1])?, named(device, &[1, 2])?);
+    let x = named(device, &[1])?;
+    let other = named(device, &[1, 2])?;
     let wrong = [vec![], vec![other.clone()], vec![named(&checked(), &[1])?], vec![x.clone(), other]];
     for arrays in wrong {
         let inputs = Vec::from_iter(arrays.into_iter().map(|array| (long.as_str(), array.into())));
@@ -132,10 +137,8 @@ fn it_is_read_as_an_editor_leaves_it() -> Outcome {
 #[test]
 fn every_float_survives_the_text() -> Outcome {
     for number in [0.1f32, -0.0, 1e-45, f32::MAX, f32::NEG_INFINITY, -f32::NAN] {
-        let (single, double) = (
-            Vector::filled(&Device::cpu(), 1, number)?,
-            Vector::filled(&Device::cpu(), 1, f64::from(number) / 3.0)?,
-        );
+        let single = Vector::filled(&Device::cpu(), 1, number)?;
+        let double = Vector::filled(&Device::cpu(), 1, f64::from(number) / 3.0)?;
         let parsed: Lineage = single.lineage().to_string().parse()?;
         assert!(alike(&parsed.recompute(&Device::cpu(), &[])?.to_vec()?, &[number]));
         assert_eq!((&parsed, &double.lineage().to_string().parse()?), (single.lineage(), double.lineage()));
@@ -186,11 +189,12 @@ fn text_that_is_cut_short_is_never_read_as_something_else() {
 
 #[test]
 fn no_change_of_one_word_makes_reading_or_recomputing_panic() -> Outcome {
-    let (device, words) = (&Device::cpu(), Vec::from_iter(VERSION_1.split_inclusive([' ', '\n'])));
+    let device = &Device::cpu();
+    let words = Vec::from_iter(VERSION_1.split_inclusive([' ', '\n']));
     let inputs =
         [("x", Vector::filled(device, 2, 1)?.into()), ("m", Matrix::filled(device, 2, 3, 1)?.into())];
-    let (others, mut computed) =
-        (["", "0 ", "0x0 ", "max ", "dot ", "rbind ", "nary.sum ", "%0 ", "%0\n"], 0);
+    let others = ["", "0 ", "0x0 ", "max ", "dot ", "rbind ", "nary.sum ", "%0 ", "%0\n"];
+    let mut computed = 0;
     for place in 0..words.len() {
         for other in words.iter().chain(&others) {
             let text = [&words[..place], &[*other], &words[place + 1..]].concat().concat();

@@ -17,7 +17,8 @@ fn a_thousand_operands_make_one_result() {
     on_every_device(|device| {
         let all = Matrix::from_slice(device, 2000, 1, &Vec::from_iter(0..2000))?;
         let columns = (0..1000).map(|i| all.slice(2 * i..2 * i + 2)).collect::<striate::Result<Vec<_>>>()?;
-        let (mut operands, cache) = (Vec::from_iter(columns.iter().map(Operand::from)), Cache::new(1 << 20));
+        let mut operands = Vec::from_iter(columns.iter().map(Operand::from));
+        let cache = Cache::new(1 << 20);
         assert_eq!(shaped(rbind(&operands)?)?, ((2000, 1), Vec::from_iter(0..2000)));
         assert_eq!(
             shaped(cbind(&operands)?)?,
@@ -71,10 +72,8 @@ fn scalars_give_a_scalar() -> Outcome {
 fn nan_wins_from_any_place() {
     on_every_device(|device| {
         let nan = f32::NAN;
-        let (a, b) = (
-            Matrix::from_slice(device, 1, 3, &[nan, 1.0, 5.0])?,
-            Matrix::from_slice(device, 1, 3, &[2.0, nan, 3.0])?,
-        );
+        let a = Matrix::from_slice(device, 1, 3, &[nan, 1.0, 5.0])?;
+        let b = Matrix::from_slice(device, 1, 3, &[2.0, nan, 3.0])?;
         assert!(alike(&min(&[(&a).into(), (&b).into(), 4.0.into()])?.to_vec()?, &[nan, nan, 3.0]));
         assert!(alike(&max(&[4.0.into(), (&a).into(), (&b).into()])?.to_vec()?, &[nan, nan, 5.0]));
         assert!(alike(&max(&[(&b).into(), nan.into(), 9.0.into()])?.to_vec()?, &[nan; 3]));
@@ -86,11 +85,9 @@ fn nan_wins_from_any_place() {
 #[test]
 fn an_operand_that_does_not_fit_is_named() {
     on_every_device(|device| {
-        let (a, b, far) = (
-            Matrix::filled(device, 2, 2, 1)?,
-            Matrix::filled(device, 3, 2, 1)?,
-            Matrix::filled(&checked(), 2, 2, 1)?,
-        );
+        let a = Matrix::filled(device, 2, 2, 1)?;
+        let b = Matrix::filled(device, 3, 2, 1)?;
+        let far = Matrix::filled(&checked(), 2, 2, 1)?;
         let operands = [1.into(), (&a).into(), (&a).into(), (&b).into()];
         for result in [cbind(&operands), sum(&operands)] {
             refused(result, &["operand 1 is a 2x2", "operand 3 is a 3x2"]);

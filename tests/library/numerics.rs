@@ -51,7 +51,8 @@ fn cosines<T: Float>(device: &Device) -> Outcome {
     for [first, second] in
         [[0.97, 0.97], [0.52, 0.0], [0.4, 0.4], [-0.5, -0.65], [-0.99, -0.99], [-0.99, 0.97]]
     {
-        let (first, second) = (power::<T>(first), power::<T>(second));
+        let first = power::<T>(first);
+        let second = power::<T>(second);
         for (b, distance) in [([-3, -4], 2.0), ([4, -3], 1.0), ([4, 3], 0.04), ([0, 0], 1.0)] {
             assert_near(cosine(device, &times(first, [3, 4]), &times(second, b))?, distance, tolerance);
         }
@@ -62,7 +63,9 @@ fn cosines<T: Float>(device: &Device) -> Outcome {
 #[test]
 fn a_cosine_does_not_depend_on_the_vectors_lengths() {
     on_devices_and_checked(&[], |device| {
-        let (huge, tiny, subnormal) = ([3e20f32, 4e20], [3e-25f32, 4e-25], [3, 4].map(f32::from_bits));
+        let huge = [3e20f32, 4e20];
+        let tiny = [3e-25f32, 4e-25];
+        let subnormal = [3, 4].map(f32::from_bits);
         assert_near(cosine(device, &huge, &[3.0, 4.0])?, 0.0, 1e-6);
         assert_near(cosine(device, &huge, &huge)?, 0.0, 1e-6);
         assert_near(cosine(device, &tiny, &tiny.map(|x| -x))?, 2.0, 1e-6);
@@ -78,7 +81,8 @@ fn a_cosine_does_not_depend_on_the_vectors_lengths() {
 }
 
 fn extreme_sums<T: Float>(device: &Device) -> Outcome {
-    let (top, one) = (power::<T>(1.0), T::ONE);
+    let top = power::<T>(1.0);
+    let one = T::ONE;
     assert_eq!(dot(device, &[top; 2], &times(one, [4, -3]))?, top);
     assert_eq!(dot(device, &[power(0.9), power(-0.9), top], &[power(-0.9), power(0.9), T::ZERO])?, one + one);
     assert_eq!(dot(device, &[top; 2], &times(one, [-4, 1]))?, T::NEG_INFINITY);
@@ -86,7 +90,8 @@ fn extreme_sums<T: Float>(device: &Device) -> Outcome {
     assert_eq!(dot(device, &many, &vec![one; many.len()])?, top);
 
     // Each product is 2⁸ times smaller than the least normal number.
-    let (small, least) = (vec![T::MIN_POSITIVE.sqrt() / T::cast_from(16); 1024], T::MIN_POSITIVE);
+    let small = vec![T::MIN_POSITIVE.sqrt() / T::cast_from(16); 1024];
+    let least = T::MIN_POSITIVE;
     assert_eq!(dot(device, &small, &small)?, least * T::cast_from(4));
     Ok(())
 }
@@ -96,7 +101,8 @@ fn a_sum_is_in_range_if_its_result_is() {
     on_devices_and_checked(&[], |device| extreme_sums::<f32>(device).and(extreme_sums::<bf16>(device)));
     on_devices_and_checked(&["`f64`"], extreme_sums::<f64>);
     on_every_device(|device| {
-        let (max, infinity) = (f32::MAX, f32::INFINITY);
+        let max = f32::MAX;
+        let infinity = f32::INFINITY;
         let sums = [
             [max, -max, max],
             [max, max, -max],
@@ -115,7 +121,9 @@ fn a_sum_is_in_range_if_its_result_is() {
 
 /// Each measure, as it is returned and as it is left on the device.
 fn measures(device: &Device, a: &[f32], b: &[f32]) -> Outcome<[f32; 5]> {
-    let (a, b, mut out) = (&device.upload(a)?, &device.upload(b)?, device.zeros(5)?);
+    let a = &device.upload(a)?;
+    let b = &device.upload(b)?;
+    let mut out = device.zeros(5)?;
     sum_into(device, a, &mut out.slice_mut(..1)?)?;
     squared_norm_into(device, a, &mut out.slice_mut(1..2)?)?;
     dot_into(device, a, b, &mut out.slice_mut(2..3)?)?;
@@ -139,11 +147,13 @@ fn measures_of_any_magnitude_match_f64_with_the_same_bits_everywhere() {
     let lopsided = [(300, 120..127, -126..-100), (300, -126..127, -126..0), (33, 40..64, 40..66)];
     on_every_device(|device| {
         for (seed, (len, first, second)) in (0..).zip(cases.iter().chain(&lopsided).cloned()) {
-            let (a, b) = (spread(len, seed, first), spread(len, seed + 100, second));
+            let a = spread(len, seed, first);
+            let b = spread(len, seed + 100, second);
             let pairs = || a.iter().zip(&b).map(|(x, y)| (f64::from(*x), f64::from(*y)));
             let total = |term: fn((f64, f64)) -> f64| pairs().map(term).sum::<f64>();
             let angle = total(|(x, y)| x * y) / (total(|(x, _)| x * x) * total(|(_, y)| y * y)).sqrt();
-            let (found, on_cpu) = (measures(device, &a, &b)?, measures(&Device::cpu(), &a, &b)?);
+            let found = measures(device, &a, &b)?;
+            let on_cpu = measures(&Device::cpu(), &a, &b)?;
             assert_sum(found[0], pairs().map(|(x, _)| x));
             assert_sum(found[1], pairs().map(|(x, _)| x * x));
             assert_sum(found[2], pairs().map(|(x, y)| x * y));
@@ -180,7 +190,8 @@ fn a_second_pass_hides_no_fault() {
 fn a_long_matrix_product_is_as_accurate_as_a_sum() {
     on_every_device(|device| {
         let n = 2_000_000;
-        let (ones, tenths) = (Vector::filled(device, n, 1.0f32)?, Matrix::filled(device, n, 2, 0.1f32)?);
+        let ones = Vector::filled(device, n, 1.0f32)?;
+        let tenths = Matrix::filled(device, n, 2, 0.1f32)?;
         let turned = tenths.transpose()?;
         for found in [ones.matmul(&tenths)?, turned.matmul(&ones)?] {
             found.to_vec()?.into_iter().for_each(|x| assert_near(x, 200_000.0, 1.0));
@@ -191,16 +202,18 @@ fn a_long_matrix_product_is_as_accurate_as_a_sum() {
 
 /// The entry of a row times a column, by each way to multiply.
 fn row_times_column<T: Entry>(device: &Device, row: &[T], column: &[T]) -> Outcome<Vec<T>> {
-    let (len, twice) = (row.len(), Vec::from_iter(column.iter().flat_map(|x| [*x; 2])));
-    let (rows, columns) =
-        (Matrix::from_slice(device, 2, len, &row.repeat(2))?, Matrix::from_slice(device, len, 2, &twice)?);
+    let len = row.len();
+    let twice = Vec::from_iter(column.iter().flat_map(|x| [*x; 2]));
+    let rows = Matrix::from_slice(device, 2, len, &row.repeat(2))?;
+    let columns = Matrix::from_slice(device, len, 2, &twice)?;
     let by_vector = rows.matmul(&Vector::from_slice(device, column)?)?;
     Ok([rows.matmul(&columns)?.to_vec()?, rows.row(0)?.matmul(&columns)?.to_vec()?, by_vector.to_vec()?]
         .concat())
 }
 
 fn extreme_products<T: Entry + Float>(device: &Device) -> Outcome {
-    let (top, small) = (power::<T>(1.0), T::MIN_POSITIVE.sqrt() / T::cast_from(16));
+    let top = power::<T>(1.0);
+    let small = T::MIN_POSITIVE.sqrt() / T::cast_from(16);
     assert_eq!(row_times_column(device, &[top; 2], &times(T::ONE, [4, -3]))?, [top; 8]);
     assert_eq!(row_times_column(device, &[top; 2], &times(T::ONE, [4, -1]))?, [T::INFINITY; 8]);
     let signs = [vec![T::ONE; 150], vec![-T::ONE; 149]].concat();
@@ -217,8 +230,11 @@ fn a_matrix_product_is_in_range_if_its_result_is() {
     on_devices_and_checked(&[], extreme_products::<f32>);
     on_devices_and_checked(&["`f64`"], extreme_products::<f64>);
     on_every_device(|device| {
-        let (rows, inner, columns) = (3, 140, 70);
-        let (a, mut b) = (spread(rows * inner, 1, -60..30), spread(inner * columns, 2, -60..20));
+        let rows = 3;
+        let inner = 140;
+        let columns = 70;
+        let a = spread(rows * inner, 1, -60..30);
+        let mut b = spread(inner * columns, 2, -60..20);
         // Only some entries of each row need a second pass.
         b.iter_mut().step_by(7).for_each(|x| *x *= 1e22);
         let product = Matrix::from_slice(device, rows, inner, &a)?
@@ -243,7 +259,10 @@ fn at_each_entry<T: Entry, const N: usize>(
 }
 
 fn extreme_operands<T: Entry + Float>(device: &Device) -> Outcome {
-    let (top, large, small, three) = (power::<T>(1.0), power::<T>(0.9), power::<T>(-0.9), T::cast_from(3));
+    let top = power::<T>(1.0);
+    let large = power::<T>(0.9);
+    let small = power::<T>(-0.9);
+    let three = T::cast_from(3);
     // The longer lists take several launches, and the longest several runs.
     for len in [1, 9, 70] {
         let list = |first: T, second: T, last: T| [vec![first; len], vec![last], vec![second; len]].concat();
@@ -282,7 +301,8 @@ fn many_operands_give_a_result_that_is_in_range_and_accurate() {
 #[test]
 fn a_laplacian_is_in_range_if_its_result_is() {
     on_devices_and_checked(&[], |device| {
-        let (top, mut out) = (power::<f32>(1.0), [9.0; 6]);
+        let top = power::<f32>(1.0);
+        let mut out = [9.0; 6];
         laplacian::over([3, 2]).launch(device, &[top, top / 2.0, top, top, top, top], &mut out)?;
         assert_eq!(out, [-0.5, 1.5, -0.5, 0.0, -0.5, 0.0].map(|x| x * top));
         Ok(())

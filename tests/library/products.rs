@@ -11,9 +11,12 @@ use striate_tests::*;
 
 /// The entries of the product of two tensors that have the same number of axes, two or more.
 fn plain<T: Number>(a: &Tensor<T>, b: &Tensor<T>, shape: &[usize]) -> Outcome<Vec<f64>> {
-    let (left, right, last) = (a.to_vec()?, b.to_vec()?, shape.len() - 1);
+    let left = a.to_vec()?;
+    let right = b.to_vec()?;
+    let last = shape.len() - 1;
     let term = |index: &[usize], k: usize| {
-        let (mut i, mut j) = (index.to_vec(), index.to_vec());
+        let mut i = index.to_vec();
+        let mut j = index.to_vec();
         (i[last], j[last - 1]) = (k, k);
         entry(&left, a.shape(), &i).cast::<f64>() * entry(&right, b.shape(), &j).cast::<f64>()
     };
@@ -49,7 +52,8 @@ fn a_product_is_right_at_ragged_and_empty_sizes() {
 #[test]
 fn a_product_reads_transposes_slices_and_batches_where_they_lie() {
     on_every_device(|device| {
-        let (a, b) = (small::<f32>(device, &[35, 48], 1)?, small(device, &[19, 35], 2)?);
+        let a = small::<f32>(device, &[35, 48], 1)?;
+        let b = small(device, &[19, 35], 2)?;
         assert_product(&a.transpose()?, &b.transpose()?, &[48, 19])?;
         assert_product(&a.slice(0, 3..8)?.slice(1, 7..23)?, &b.slice(0, 2..18)?.slice(1, 1..)?, &[5, 34])?;
         assert_product(&b.slice(0, 4..5)?, &b.transpose()?, &[1, 19])?;
@@ -119,13 +123,17 @@ fn products_of_halves_are_right_on_matrix_units() {
 fn the_epilogue_scales_adds_and_converts() {
     on_devices_and_checked(&[], |device| {
         for [m, n] in [[9, 19], [1, 19], [9, 1]] {
-            let (a, b) = (small::<f32>(device, &[2, m, 6], 1)?, small(device, &[1, 6, n], 2)?);
-            let (bias, residual) = (small(device, &[n], 3)?, small(device, &[2, n, m], 4)?.transpose()?);
-            let (shifts, addends, floor) = (doubles(&bias)?, doubles(&residual)?, -20.0f32);
+            let a = small::<f32>(device, &[2, m, 6], 1)?;
+            let b = small(device, &[1, 6, n], 2)?;
+            let bias = small(device, &[n], 3)?;
+            let residual = small(device, &[2, n, m], 4)?.transpose()?;
+            let shifts = doubles(&bias)?;
+            let addends = doubles(&residual)?;
+            let floor = -20.0f32;
             let entry = |(i, sum): (usize, f64)| (3.0 * sum + shifts[i % n] + addends[i]).max(-20.0) as i32;
             let expected = Vec::from_iter(plain(&a, &b, &[2, m, n])?.into_iter().enumerate().map(entry));
-            let (product, f) =
-                (a.product(&b).scale(3.0).bias(&bias).residual(&residual), op!(|x: f32| x.max(floor) as i32));
+            let product = a.product(&b).scale(3.0).bias(&bias).residual(&residual);
+            let f = op!(|x: f32| x.max(floor) as i32);
             assert_eq!(product.eval_with(f)?.to_vec()?, expected);
             let mut out = vec![0; expected.len()];
             product.eval_into(&mut out, f)?;
@@ -137,7 +145,9 @@ fn the_epilogue_scales_adds_and_converts() {
 
 #[test]
 fn every_tile_adds_in_the_same_order() {
-    let (m, k, n) = (3, 600, 5);
+    let m = 3;
+    let k = 600;
+    let n = 5;
     let numbers = Vec::from_iter(random(m * k + k * n, 1).into_iter().map(|x| x as i32 as f32 / 1e9));
     let (a, b) = numbers.split_at(m * k);
     let run = |i: usize, first: usize| {
@@ -163,7 +173,8 @@ fn every_tile_adds_in_the_same_order() {
 fn factors_that_do_not_conform_are_refused() {
     on_every_device(|device| {
         let of = |shape: &[usize]| Tensor::filled(device, shape, 1.0f32);
-        let (a, b) = (of(&[2, 3])?, of(&[3, 4])?);
+        let a = of(&[2, 3])?;
+        let b = of(&[3, 4])?;
         let error = refused(a.matmul(&a), &["[2, 3] and [2, 3]", "3 columns", "2 rows"]);
         assert!(matches!(error, Error::LengthMismatch { .. }));
         refused(b.matmul(&b.pack()?), &["[3, 4] and [3, 4]"]);
@@ -185,7 +196,8 @@ fn factors_that_do_not_conform_are_refused() {
 #[test]
 fn a_matrix_of_halves_has_wide_sums_and_a_lineage() {
     on_every_device(|device| {
-        let (one, top) = (bf16::ONE, bf16::from_f32(2f32.powi(127)));
+        let one = bf16::ONE;
+        let top = bf16::from_f32(2f32.powi(127));
         // In `bf16` itself, a sum of ones stops at 256.
         let ones = Matrix::filled(device, 2, 512, one)?;
         assert_eq!(ones.matmul(&ones.transpose()?)?.to_vec()?, [bf16::from_f32(512.0); 4]);
@@ -201,7 +213,8 @@ fn a_matrix_of_halves_has_wide_sums_and_a_lineage() {
 
 #[test]
 fn a_long_product_of_matrices_keeps_its_accuracy() {
-    let (device, n) = (&Device::cpu(), 300_000);
+    let device = &Device::cpu();
+    let n = 300_000;
     let product =
         || Matrix::filled(device, 2, n, 1.0f32)?.matmul(&Matrix::filled(device, n, 2, 0.1)?)?.to_vec();
     assert!(product().unwrap().iter().all(|sum| (sum - 30_000.0).abs() < 0.15));
@@ -211,7 +224,8 @@ fn a_long_product_of_matrices_keeps_its_accuracy() {
 #[ignore = "it takes long on anything but a GPU"]
 fn a_large_product_is_the_same_with_whichever_tile_is_fastest() {
     on_every_device(|device| {
-        let (a, b) = (small::<f32>(device, &[1030, 1025], 1)?, small(device, &[1025, 1027], 2)?);
+        let a = small::<f32>(device, &[1030, 1025], 1)?;
+        let b = small(device, &[1025, 1027], 2)?;
         let product = a.matmul(&b)?;
         for rows in [0..515, 515..1030] {
             assert!(product.slice(0, rows.clone())?.to_vec()? == a.slice(0, rows)?.matmul(&b)?.to_vec()?);

@@ -46,10 +46,12 @@ fn streams_have_the_hosts_bits_on_every_device() {
         *uniform = stream.uniform();
     }
     on_devices_and_checked(&[], |device| {
-        let (mut words, mut uniforms) = ([0; 500], [0.0; 500]);
+        let mut words = [0; 500];
+        let mut uniforms = [0.0; 500];
         draw::launch(device, 99, &mut words, &mut uniforms)?;
         for i in 0..500 {
-            let (mut word, mut uniform) = (0, 0.0);
+            let mut word = 0;
+            let mut uniform = 0.0;
             draw(Thread::new(i, 500), 99, &mut word, &mut uniform);
             assert_eq!((words[i], uniforms[i]), (word, uniform));
         }
@@ -65,7 +67,8 @@ fn uniform_and_normal_numbers_have_their_moments() {
         let mut stream = Philox::new(1, t.index() as u32);
         (*uniform, *normal) = (stream.uniform(), stream.normal());
     }
-    let (mut uniforms, mut reference) = (vec![0.0; 40_000], vec![0.0; 40_000]);
+    let mut uniforms = vec![0.0; 40_000];
+    let mut reference = vec![0.0; 40_000];
     draw::launch(&Device::cpu(), &mut uniforms, &mut reference).expect("it launches");
     let moment = |x: &[f32], power| x.iter().map(|&x| f64::from(x).powi(power)).sum::<f64>() / 40_000.0;
     assert!(uniforms.iter().all(|x| (0.0..1.0).contains(x)));
@@ -74,7 +77,8 @@ fn uniform_and_normal_numbers_have_their_moments() {
         assert!((moment(&reference, power) - expected).abs() < bound, "moment {power}");
     }
     on_every_device(|device| {
-        let (mut normals, slack) = ([0.0; 2000], if exact(device) { 0.0 } else { 1e-5 });
+        let mut normals = [0.0; 2000];
+        let slack = if exact(device) { 0.0 } else { 1e-5 };
         draw::launch(device, &mut [0.0; 2000], &mut normals)?;
         assert!(normals.iter().zip(&reference).all(|(found, expected)| (found - expected).abs() <= slack));
         Ok(())
@@ -89,7 +93,8 @@ fn a_carrying_product_has_both_words() {
     }
     let words = [random(300, 5), vec![u32::MAX; 3], vec![1, u32::MAX, 1]].concat();
     on_devices_and_checked(&[], |device| {
-        let (x, mut out) = (words.as_chunks::<3>().0, [[0; 2]; 102]);
+        let x = words.as_chunks::<3>().0;
+        let mut out = [[0; 2]; 102];
         product::launch(device, x, &mut out)?;
         let wide = |[a, b, c]: [u32; 3]| u64::from(a) * u64::from(b) + u64::from(c);
         assert!(x.iter().zip(out).all(|(x, [low, high])| wide(*x) == u64::from(high) << 32 | u64::from(low)));

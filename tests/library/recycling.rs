@@ -18,7 +18,8 @@ fn litter(device: &Device) -> Outcome {
 #[test]
 fn algorithms_write_all_that_they_give() {
     on_every_device(|device| {
-        let (rising, add) = (Vec::from_iter(0..LEN as i32), op!(|a: i32, b: i32| a + b));
+        let rising = Vec::from_iter(0..LEN as i32);
+        let add = op!(|a: i32, b: i32| a + b);
         let mut x = device.upload(&Vec::from_iter(rising.iter().rev().copied()))?;
         litter(device)?;
         sort(device, &mut x)?;
@@ -40,7 +41,8 @@ fn algorithms_write_all_that_they_give() {
 fn arrays_have_every_entry_written() {
     on_every_device(|device| {
         let zeros = |rows, columns| Matrix::from_slice(device, rows, columns, &vec![0.0f32; rows * columns]);
-        let (column, nothing) = (zeros(LEN / 2, 1)?, zeros(0, 0)?);
+        let column = zeros(LEN / 2, 1)?;
+        let nothing = zeros(0, 0)?;
         let addends = (0..9).map(|_| zeros(LEN, 1)).collect::<Result<Vec<_>, _>>()?;
         let results: [&dyn Fn() -> striate::Result<Vec<f32>>; 4] = [
             &|| zeros(LEN, 0)?.matmul(&zeros(0, 1)?)?.to_vec(),

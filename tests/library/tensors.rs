@@ -55,7 +55,8 @@ fn views_share_memory_and_copies_put_them_in_order() {
 fn functions_of_entries_broadcast() {
     on_devices_and_checked(&[], |device| {
         let of = |shape: &[usize], entries: &[f32]| Tensor::from_slice(device, shape, entries);
-        let (column, row) = (of(&[2, 1], &[10.0, 20.0])?, of(&[3], &[1.0, 2.0, 3.5])?);
+        let column = of(&[2, 1], &[10.0, 20.0])?;
+        let row = of(&[3], &[1.0, 2.0, 3.5])?;
         let sums = column.plus(&row)?;
         assert_eq!((sums.shape(), sums.to_vec()?), (&[2, 3][..], vec![11.0, 12.0, 13.5, 21.0, 22.0, 23.5]));
         assert_eq!(sums.transpose()?.cast::<i32>()?.to_vec()?, [11, 21, 12, 22, 13, 23]);
@@ -82,7 +83,8 @@ fn each_axis_can_be_reduced() {
         {
             let entries = x.to_vec()?;
             for axis in 0..x.shape().len() {
-                let (mut shape, len) = (x.shape().to_vec(), x.shape()[axis]);
+                let mut shape = x.shape().to_vec();
+                let len = x.shape()[axis];
                 shape.remove(axis);
                 let along = |index: &Vec<usize>| {
                     Vec::from_iter((0..len).map(|i| {
@@ -121,7 +123,8 @@ fn top_k_is_the_start_of_a_stable_sort() {
             let (values, indices) =
                 Tensor::from_slice(device, &[rows, len + 1], &entries)?.slice(1, 1..)?.top_k(k)?;
             assert_eq!([values.shape(), indices.shape()], [[rows, k]; 2]);
-            let (mut best, mut places) = (Vec::new(), Vec::new());
+            let mut best = Vec::new();
+            let mut places = Vec::new();
             for row in entries.chunks(len + 1).map(|row| &row[1..]) {
                 let mut order = Vec::from_iter(0..len as u32);
                 order.sort_by(|&i, &j| row[j as usize].total_cmp(&row[i as usize]));

@@ -13,7 +13,9 @@ fn add(amount: u32, x: &mut u32) {
 #[test]
 fn shapes_are_tried_once_on_copies_and_one_that_changes_the_result_is_passed_over() {
     on_every_device(|device| {
-        let (tuner, mut x, mut tried) = (Tuner::new(&[10, 11, 20]), device.upload(&[5; 100])?, Vec::new());
+        let tuner = Tuner::new(&[10, 11, 20]);
+        let mut x = device.upload(&[5; 100])?;
+        let mut tried = Vec::new();
         let mut run = |tried: &mut Vec<u32>| {
             tuner.run(device, &mut x, |shape, x| {
                 tried.push(shape);
@@ -33,7 +35,8 @@ fn shapes_are_tried_once_on_copies_and_one_that_changes_the_result_is_passed_ove
 
 #[test]
 fn a_shape_that_the_device_cannot_run_is_passed_over() -> Outcome {
-    let (device, mut x) = (Device::cpu(), [1]);
+    let device = Device::cpu();
+    let mut x = [1];
     // No GPU has this architecture.
     let launch = |is_supported: bool, x: &mut ViewMut<'_, u32>| match is_supported {
         true => add::launch(&device, 1, x),

@@ -10,7 +10,8 @@ use striate_tests::*;
 const WIDE: &[&str] = &["`f64`", "64-bit integers"];
 
 fn every_operation<T: Number>(device: &Device, a: &[T], b: &[T], value: T) -> Outcome {
-    let (mut out, bit) = (vec![T::ZERO; a.len()], |holds: bool| T::cast_from(u8::from(holds)));
+    let mut out = vec![T::ZERO; a.len()];
+    let bit = |holds: bool| T::cast_from(u8::from(holds));
     macro_rules! compare {
         ($($vector:ident $value:ident $plain:expr;)*) => {$(
             $vector(device, a, b, &mut out)?;
@@ -39,10 +40,8 @@ fn every_operation<T: Number>(device: &Device, a: &[T], b: &[T], value: T) -> Ou
 #[test]
 fn each_operation_of_elements_is_rusts() {
     on_every_device(|device| {
-        let (a, b) = (
-            [1.0, 2.0, -3.5, f32::NAN, 8.0, f32::NAN, 0.5],
-            [2.0, 2.0, -4.0, 1.0, f32::NAN, f32::NAN, -0.25],
-        );
+        let a = [1.0, 2.0, -3.5, f32::NAN, 8.0, f32::NAN, 0.5];
+        let b = [2.0, 2.0, -4.0, 1.0, f32::NAN, f32::NAN, -0.25];
         every_operation(device, &a.repeat(43), &b.repeat(43), 2.0)?;
         every_operation(device, &[i8::MAX, -128, 7, -7, 3].repeat(61), &[2, 3, 7, 2, -100].repeat(61), 3)
     });
@@ -98,7 +97,8 @@ fn extremes_skip_nan_wherever_it_is() {
 #[test]
 fn distances_have_their_known_values() {
     on_every_device(|device| {
-        let (a, zeros) = ([3.0f32, 4.0], [0.0; 2]);
+        let a = [3.0f32, 4.0];
+        let zeros = [0.0; 2];
         assert_eq!((squared_norm(device, &a)?, squared_euclidean(device, &a, &[1.0, 7.0])?), (25.0, 13.0));
         let pairs = [
             (zeros, zeros, 0.0),
@@ -146,7 +146,8 @@ fn mistakes_are_named_and_write_nothing() {
 fn an_output_may_be_uninitialised() {
     on_devices_and_checked(&[], |device| {
         for len in [0, 1, 31, 1000] {
-            let (a, mut memory) = (Vec::from_iter((0..len).map(|i| i as f32)), Vec::with_capacity(len));
+            let a = Vec::from_iter((0..len).map(|i| i as f32));
+            let mut memory = Vec::with_capacity(len);
             let doubled = add_vector(device, &a, &a, &mut memory.spare_capacity_mut()[..len])?;
             assert!(doubled.iter().zip(&a).all(|(doubled, a)| *doubled == 2.0 * a) && doubled.len() == len);
         }

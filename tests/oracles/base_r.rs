@@ -11,13 +11,14 @@ pub fn compare(device: &Device) -> Result<Option<Vec<Comparison>>> {
         return Ok(None);
     }
     let vector = |entries: Vec<f64>| Vector::from_slice(device, &entries);
-    let (a, b) = (&vector([numbers(37, 1), vec![0.0, -1.0, 1.0]].concat())?, &vector(numbers(40, 2))?);
-    let (c, none) = (&vector(numbers(7, 3))?, &vector(Vec::new())?);
-    let (m, n) = (
-        &Matrix::from_slice(device, 40, 7, &numbers(280, 4))?,
-        &Matrix::from_slice(device, 7, 7, &numbers(49, 5))?,
-    );
-    let (i, j) = (&Vector::from_slice(device, &[7, -7, 0, 12])?, &Vector::from_slice(device, &[2, 2, 5, 3])?);
+    let a = &vector([numbers(37, 1), vec![0.0, -1.0, 1.0]].concat())?;
+    let b = &vector(numbers(40, 2))?;
+    let c = &vector(numbers(7, 3))?;
+    let none = &vector(Vec::new())?;
+    let m = &Matrix::from_slice(device, 40, 7, &numbers(280, 4))?;
+    let n = &Matrix::from_slice(device, 7, 7, &numbers(49, 5))?;
+    let i = &Vector::from_slice(device, &[7, -7, 0, 12])?;
+    let j = &Vector::from_slice(device, &[2, 2, 5, 3])?;
     let mut script = String::from(
         "options(warn = -1); i <- c(7L, -7L, 0L, 12L); j <- c(2L, 2L, 5L, 3L); none <- numeric(0)\n",
     );

@@ -43,7 +43,8 @@ impl Comparison {
 /// Runs a script that prints a line of `=` and numbers for each case.
 fn ask(script: &mut Command, cases: Vec<(String, Vec<f64>)>, tolerance: f64) -> Result<Vec<Comparison>> {
     let output = script.output().with_context(|| format!("cannot run {:?}", script.get_program()))?;
-    let (text, errors) = (String::from_utf8(output.stdout)?, String::from_utf8_lossy(&output.stderr));
+    let text = String::from_utf8(output.stdout)?;
+    let errors = String::from_utf8_lossy(&output.stderr);
     let lines = Vec::from_iter(text.lines().filter_map(|line| line.strip_prefix('=')));
     ensure!(
         lines.len() == cases.len(),
@@ -83,7 +84,8 @@ fn main() -> Result<()> {
         ("SystemDS", "`java`, and `pip install systemds`", systemds::compare),
         ("PyTorch", "`pip install torch`", pytorch::compare),
     ];
-    let (device, mut differing) = (Device::best()?, 0);
+    let device = Device::best()?;
+    let mut differing = 0;
     println!("on {}", device.name());
     for (name, needs, oracle) in oracles {
         let Some(comparisons) = oracle(&device).context(name)? else {

@@ -35,12 +35,14 @@ pub fn compare(device: &Device) -> Result<Option<Vec<Comparison>>> {
     };
     let batch = |seed| Vec::from_iter(striate_tests::random(6 * LONGEST, seed).chunks(LONGEST).map(example));
     let steps = Vec::from_iter((0..25).map(|seed| (batch(seed), numbers(6 * LONGEST * COLUMNS, 100 + seed))));
-    let (table, mut cases, mut runs) = (numbers(ROWS * COLUMNS, 99), Vec::new(), Vec::new());
+    let table = numbers(ROWS * COLUMNS, 99);
+    let mut cases = Vec::new();
+    let mut runs = Vec::new();
     for (optimizer, name, options) in optimizers {
         for averages in [false, true] {
             let start = Matrix::from_slice(device, ROWS, COLUMNS, &table)?;
-            let (mut layer, mut seen) =
-                (Lookup::new(start, 1..=LONGEST, Some(optimizer))?.averaging(averages), Vec::new());
+            let mut layer = Lookup::new(start, 1..=LONGEST, Some(optimizer))?.averaging(averages);
+            let mut seen = Vec::new();
             for (batch, gradient) in &steps {
                 seen.extend(layer.forward(batch)?.to_vec()?);
                 layer.backward(&Matrix::from_slice(device, 6 * LONGEST, COLUMNS, gradient)?)?;

@@ -15,7 +15,8 @@ pub fn compare(device: &Device) -> Result<Option<Vec<Comparison>>> {
     else {
         return Ok(None);
     };
-    let (mut script, mut matrices) = (String::new(), Vec::new());
+    let mut script = String::new();
+    let mut matrices = Vec::new();
     let shapes = [
         ("A", 3, 4),
         ("B", 3, 4),
@@ -92,12 +93,10 @@ pub fn compare(device: &Device) -> Result<Option<Vec<Comparison>>> {
         print(line);
     }\n";
     // A loop, even an empty one, keeps SystemDS from reordering what it prints.
-    let (scratch, script) = (
-        tempfile::tempdir()?,
-        script
-            .replace(");\nprint", ");\nwhile (FALSE) {}\nprint")
-            .replace(");\nshow(", ");\nwhile (FALSE) {}\nshow("),
-    );
+    let scratch = tempfile::tempdir()?;
+    let script = script
+        .replace(");\nprint", ");\nwhile (FALSE) {}\nprint")
+        .replace(");\nshow(", ");\nwhile (FALSE) {}\nshow(");
     std::fs::write(scratch.path().join("cases.dml"), script)?;
     let mut java = Command::new("java");
     java.args([

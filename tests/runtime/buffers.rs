@@ -42,7 +42,8 @@ fn a_wrapper_is_generic_over_inputs_and_outputs() {
         Ok(bytes.len() + bytes.view().len())
     }
     on_every_device(|device| {
-        let (mut buffer, mut host) = (device.zeros(3)?, vec![1; 2]);
+        let mut buffer = device.zeros(3)?;
+        let mut host = vec![1; 2];
         assert_eq!((add_two(device, &mut buffer)?, add_two(device, &mut host)?), (6, 4));
         assert_eq!((buffer.to_vec()?, host), (vec![2; 3], vec![3; 2]));
         Ok(())
@@ -53,7 +54,8 @@ fn a_wrapper_is_generic_over_inputs_and_outputs() {
 fn copies_cross_devices_but_launches_do_not() -> Outcome {
     let devices = devices();
     for (here, there) in devices.iter().flat_map(|here| devices.iter().map(move |there| (here, there))) {
-        let (mut source, mut target) = (there.upload(&[1u8, 2, 3])?, here.zeros(3)?);
+        let mut source = there.upload(&[1u8, 2, 3])?;
+        let mut target = here.zeros(3)?;
         target.copy_from(&source)?;
         assert_eq!(target.to_vec()?, [1, 2, 3]);
         if here != there {
@@ -72,7 +74,8 @@ fn copies_cross_devices_but_launches_do_not() -> Outcome {
 #[test]
 fn a_transfer_of_the_wrong_length_is_refused() {
     on_every_device(|device| {
-        let (mut buffer, mut short) = (device.upload(&[1, 2, 3])?, [9; 2]);
+        let mut buffer = device.upload(&[1, 2, 3])?;
+        let mut short = [9; 2];
         assert!(matches!(buffer.copy_from(&short), Err(Error::LengthMismatch { .. })));
         assert!(matches!(buffer.read_into(&mut short), Err(Error::LengthMismatch { .. })));
         assert_eq!((buffer.to_vec()?, short), (vec![1, 2, 3], [9; 2]));

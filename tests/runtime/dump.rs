@@ -13,7 +13,8 @@ fn doubled<T: Number>(x: &mut T) {
 #[ignore = "it is the child of the test below"]
 fn launches_of_two_instances() {
     on_devices_and_checked(&[], |device| {
-        let (mut whole, mut real) = ([2], [0.5f32]);
+        let mut whole = [2];
+        let mut real = [0.5f32];
         doubled::launch(device, &mut whole)?;
         doubled::launch(device, &mut real)?;
         assert_eq!((whole, real), ([4], [1.0]));
@@ -64,7 +65,8 @@ fn each_instance_is_explained_once_if_that_is_asked_for() -> Outcome {
         assert!(output.status.success());
         Ok(String::from_utf8(output.stderr)?)
     };
-    let (said, explanation) = (child("1")?, doubled::kernel::<f32>().explain());
+    let said = child("1")?;
+    let explanation = doubled::kernel::<f32>().explain();
     assert!(explanation.contains("dump.rs:9: writes `x` in vectors"), "{explanation}");
     assert_eq!(said.matches(&explanation).count(), 2, "{said}");
     assert!(!child("0")?.contains("doubled"));

@@ -1,6 +1,6 @@
 //! Full memory, lost devices, and work that a GPU drops. The CUDA simulator stages its own.
 
-use striate::__private::testing::{Mishap, stage, submissions};
+use striate::__private::testing::{InjectedFailure, stage, submissions};
 use striate::{Error, prelude::*};
 use striate_tests::*;
 
@@ -12,10 +12,11 @@ fn halve(by: u32, x: &mut u32) {
 #[test]
 fn a_lost_device_is_an_error_from_everything() -> Outcome {
     for device in devices().iter().filter(|device| !exact(device)) {
-        let (mut x, other) = (device.upload(&[8; 100])?, device.upload(&[1; 100])?);
+        let mut x = device.upload(&[8; 100])?;
+        let other = device.upload(&[1; 100])?;
         drop(device.zeros::<u32>(100)?);
         halve::launch(device, 2, &mut x)?;
-        stage(device, Mishap::Loss);
+        stage(device, InjectedFailure::Loss);
         let results = [
             x.to_vec().map(drop),
             other.to_vec().map(drop),
@@ -58,7 +59,7 @@ fn threads_at_work_on_a_device_that_is_lost_all_stop() {
             let threads = [false, true, false, true].map(|reads| scope.spawn(move || work(reads)));
             started.wait();
             std::thread::sleep(std::time::Duration::from_millis(300));
-            stage(device, Mishap::Loss);
+            stage(device, InjectedFailure::Loss);
             for thread in threads {
                 let result = thread.join().unwrap();
                 assert!(matches!(result, Err(Error::DeviceLost { .. })), "{result:?}");
@@ -67,21 +68,23 @@ fn threads_at_work_on_a_device_that_is_lost_all_stop() {
     }
 }
 
-/// Metal can abort any command buffer, and wgpu then reports success. The cramped devices check each as Metal's do.
+/// Metal can abort any command buffer, and wgpu then reports success. The limited devices check each as Metal's do.
 #[test]
 fn work_that_the_gpu_drops_in_silence_is_a_loss_and_no_stale_number() -> Outcome {
     #[kernel]
     fn double(x: &mut u32) {
         *x *= 2;
     }
-    let whole =
-        devices().into_iter().filter(|device| !exact(device)).map(|device| (device, Mishap::DroppedBatch));
-    let in_part = cramped_devices().into_iter().map(|device| (device, Mishap::DroppedPass));
-    for (device, mishap) in whole.chain(in_part) {
+    let whole = devices()
+        .into_iter()
+        .filter(|device| !exact(device))
+        .map(|device| (device, InjectedFailure::DroppedBatch));
+    let in_part = limited_devices().into_iter().map(|device| (device, InjectedFailure::DroppedPass));
+    for (device, injected) in whole.chain(in_part) {
         let mut x = device.upload(&[8; 100])?;
         double::launch(&device, &mut x)?;
         assert_eq!(x.to_vec()?, [16; 100]);
-        stage(&device, mishap);
+        stage(&device, injected);
         double::launch(&device, &mut x)?;
         x.slice_mut(..1)?.fill(0)?;
         double::launch(&device, &mut x)?;

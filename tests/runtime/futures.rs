@@ -55,7 +55,8 @@ fn a_read_can_be_of_any_bytes_and_any_size() {
         for range in [0..0, 1..2, 3..70_001, 0..bytes.len(), 1..bytes.len() - 1] {
             assert!(block_on(buffer.slice(range.clone())?.to_vec_async())? == bytes[range]);
         }
-        let (mut into, mut elsewhere) = ([0; 5], Device::open(device.spec())?.zeros(5)?);
+        let mut into = [0; 5];
+        let mut elsewhere = Device::open(device.spec())?.zeros(5)?;
         block_on(buffer.slice(2..7)?.read_into_async(&mut into))?;
         block_on(elsewhere.copy_from_async(&buffer.slice(2..7)?))?;
         assert!(into == bytes[2..7] && elsewhere.to_vec()? == into);
@@ -76,11 +77,14 @@ fn a_task_is_woken_and_need_not_spin() {
         }
     }
     on_every_device(|device| {
-        let (mut x, mut expected) = (device.upload(&[7; 256])?, 7);
+        let mut x = device.upload(&[7; 256])?;
+        let mut expected = 7;
         stir::launch(device, 3000, &mut x)?;
         stir(3000, &mut expected);
         let alarm = Arc::new(Alarm(0.into(), std::thread::current()));
-        let (mut read, mut polls, waker) = (x.to_vec_async(), 0, alarm.clone().into());
+        let mut read = x.to_vec_async();
+        let mut polls = 0;
+        let waker = alarm.clone().into();
         let found = loop {
             polls += 1;
             if let Poll::Ready(found) = std::pin::Pin::new(&mut read).poll(&mut Context::from_waker(&waker)) {
@@ -121,10 +125,12 @@ fn futures_move_between_threads_and_outlive_their_device() {
 #[test]
 fn faults_come_through_futures() {
     under_all_limits(&[], |device| {
-        let (mut x, mut copy) = (device.upload(&[8; 10])?, Device::cpu().zeros::<u32>(10)?);
+        let mut x = device.upload(&[8; 10])?;
+        let mut copy = Device::cpu().zeros::<u32>(10)?;
         let before = x.to_vec_async();
         assert_eq!(divide::launch(device, 0, &mut x).is_ok(), device.kind().is_gpu());
-        let (after, check) = (x.to_vec_async(), x.check_fault_async());
+        let after = x.to_vec_async();
+        let check = x.check_fault_async();
         assert!(fault(block_on(copy.copy_from_async(&x))).contains("division by zero"));
         x.fill(3)?;
         assert!(fault(block_on(after)).contains("kernel `divide`"));
@@ -172,7 +178,8 @@ fn timestamps_are_in_the_order_of_the_work() {
         let middle = device.timestamp()?;
         stir::launch(device, 200, &mut x)?;
         let end = device.timestamp()?;
-        let (first, whole) = (middle.since(&start)?, block_on(end.since_async(&start))?);
+        let first = middle.since(&start)?;
+        let whole = block_on(end.since_async(&start))?;
         assert!(Duration::ZERO < first && first < whole, "{first:?} of {whole:?}");
         assert_eq!(start.since(&end)?, Duration::ZERO);
         if device.kind().is_gpu() {

@@ -46,13 +46,15 @@ fn walk(next: &[u32], at: &mut u32) {
 fn a_kernel_decides_how_many_items_the_next_one_has() {
     under_all_limits(&[], |device| {
         let x = Vec::from_iter(random(700, 3).into_iter().map(|x| x % 1000));
-        let (mut kept, mut count, mut out) =
-            (device.zeros(700)?, device.zeros(1)?, device.upload(&[1; 700])?);
+        let mut kept = device.zeros(700)?;
+        let mut count = device.zeros(1)?;
+        let mut out = device.upload(&[1; 700])?;
         keep_odd::launch(device, &device.upload(&x)?, &mut kept, &mut count)?;
         triple::indirect(&count, 700).launch(device, &kept, &mut out)?;
 
         let mut expected = Vec::from_iter(x.iter().filter(|x| *x % 2 == 1).map(|x| 3 * x));
-        let (mut out, odd) = (out.to_vec()?, expected.len());
+        let mut out = out.to_vec()?;
+        let odd = expected.len();
         out[..odd].sort();
         expected.sort();
         expected.resize(700, 1);
@@ -69,8 +71,9 @@ fn it_means_a_launch_of_that_many_on_the_first_elements() {
             let mut expected = vec![0xee; MOST];
             from_the_end::launch(&Device::cpu(), &mut expected[..count])?;
             let counts = device.upload(&[99_999, count as u32])?;
-            let (mut out, mut on_host, mut by_host) =
-                (device.upload(&[0xee; MOST])?, [0xee; MOST], device.upload(&[0xee; MOST])?);
+            let mut out = device.upload(&[0xee; MOST])?;
+            let mut on_host = [0xee; MOST];
+            let mut by_host = device.upload(&[0xee; MOST])?;
             from_the_end::indirect(&counts.slice(1..)?, MOST).launch(device, &mut out)?;
             from_the_end::indirect(&counts.slice(1..)?, MOST).launch(device, &mut on_host)?;
             from_the_end::indirect(&[count as u32], MOST).launch(device, &mut by_host)?;
@@ -87,7 +90,8 @@ fn it_means_a_launch_of_that_many_on_the_first_elements() {
 fn a_block_kernel_counts_blocks() {
     under_all_limits(&[], |device| {
         // The blocks that do not run would be out of bounds.
-        let (x, mut sums) = (device.upload(&Vec::from_iter(0..96))?, device.zeros(4)?);
+        let x = device.upload(&Vec::from_iter(0..96))?;
+        let mut sums = device.zeros(4)?;
         block_sums::indirect(&device.upload(&[3])?, 50).launch(device, &x, &mut sums)?;
         assert_eq!(sums.to_vec()?, [2544, 1520, 496, 0]);
         let launch = block_sums::indirect(&device.upload(&[4])?, 50).launch(device, &x, &mut sums);
@@ -100,8 +104,10 @@ fn a_block_kernel_counts_blocks() {
 fn a_count_past_the_limit_is_a_fault_that_names_the_launch() {
     under_all_limits(&[], |device| {
         for most in [10, 0] {
-            let (count, mut x) = (device.upload(&[11])?, device.upload(&vec![5; most])?);
-            let (launch, line) = (invert::indirect(&count, most).launch(device, &mut x), line!());
+            let count = device.upload(&[11])?;
+            let mut x = device.upload(&vec![5; most])?;
+            let launch = invert::indirect(&count, most).launch(device, &mut x);
+            let line = line!() - 1;
             let expected = format!(
                 "kernel `invert` at {}:{line}: the count in the buffer is 11, and the launch allows at most {most}, in item {most}",
                 file!()
@@ -118,8 +124,10 @@ fn a_count_past_the_limit_is_a_fault_that_names_the_launch() {
 #[test]
 fn faults_pass_through_the_count_and_stay_on_what_is_not_overwritten() {
     under_all_limits(&[], |device| {
-        let (mut count, mut out) = (device.upload(&[0])?, device.zeros(4)?);
-        let (two, x) = (device.upload(&[2])?, device.upload(&[1, 2, 0, 0])?);
+        let mut count = device.upload(&[0])?;
+        let mut out = device.zeros(4)?;
+        let two = device.upload(&[2])?;
+        let x = device.upload(&[1, 2, 0, 0])?;
         _ = invert::launch(device, &mut count);
         _ = triple::indirect(&count, 4).launch(device, &x, &mut out);
         assert!(fault(out.to_vec()).contains("kernel `invert`"));
@@ -139,9 +147,10 @@ fn faults_pass_through_the_count_and_stay_on_what_is_not_overwritten() {
 fn loops_do_not_run_on_what_a_queued_fault_has_left() {
     under_all_limits(&[], |device| {
         for is_indirect in [false, true] {
-            // `invert` faults, and so leaves a cycle. The launches between fill more than a segment of the cramped ring.
-            let (mut next, mut at, mut other) =
-                (device.upload(&[0, 60, 0])?, device.upload(&[1; 4])?, device.upload(&[6])?);
+            // `invert` faults, and so leaves a cycle. The launches between fill more than a segment of the limited ring.
+            let mut next = device.upload(&[0, 60, 0])?;
+            let mut at = device.upload(&[1; 4])?;
+            let mut other = device.upload(&[6])?;
             _ = invert::launch(device, &mut next);
             for _ in 0..300 {
                 invert::launch(device, &mut other)?;
@@ -155,7 +164,8 @@ fn loops_do_not_run_on_what_a_queued_fault_has_left() {
             assert!(fault(launch.and_then(|()| at.to_vec())).contains("kernel `invert`"));
 
             // Another buffer's fault stops nothing.
-            let (mut sound, mut at) = (device.upload(&[61, 30, 61])?, device.upload(&[1; 4])?);
+            let mut sound = device.upload(&[61, 30, 61])?;
+            let mut at = device.upload(&[1; 4])?;
             _ = invert::launch(device, &mut device.zeros(1)?);
             invert::launch(device, &mut sound)?;
             walk::launch(device, &sound, &mut at)?;

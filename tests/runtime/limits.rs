@@ -24,8 +24,10 @@ const BINDING: usize = 128 << 20;
 #[test]
 fn a_split_launch_numbers_its_items_throughout() {
     under_all_limits(&[], |device| {
-        let (extent, mut on_host) = ([37, 29, 11], vec![[0; 3]; 37 * 29 * 11]);
-        let (mut resident, mut expected) = (device.zeros(on_host.len())?, on_host.clone());
+        let extent = [37, 29, 11];
+        let mut on_host = vec![[0; 3]; 37 * 29 * 11];
+        let mut resident = device.zeros(on_host.len())?;
+        let mut expected = on_host.clone();
         expected.iter_mut().enumerate().for_each(|(i, out)| position(Thread::new(i, extent), out));
         position::over(extent).launch(device, &mut resident)?;
         position::over(extent).launch(device, &mut on_host)?;
@@ -39,8 +41,9 @@ fn a_fault_late_in_a_split_launch_names_its_item() {
     under_all_limits(&[], |device| {
         let mut indices = vec![1; 20_000];
         indices[17_321] = 3;
-        let (table, indices, mut out) =
-            (device.upload(&[1, 2, 3])?, device.upload(&indices)?, device.zeros(20_000)?);
+        let table = device.upload(&[1, 2, 3])?;
+        let indices = device.upload(&indices)?;
+        let mut out = device.zeros(20_000)?;
         let message = fault(gather::launch(device, &table, &indices, &mut out).and_then(|()| out.to_vec()));
         assert!(
             message.ends_with("index 3 is out of bounds for `table` (length 3), in item 17321"),
@@ -57,9 +60,10 @@ fn both_ways<T: Element + PartialEq>(
     stride: usize,
     element: impl Fn(usize) -> T,
 ) -> Outcome {
-    let (table, indices) =
-        (Vec::from_iter((0..=len).map(element)), Vec::from_iter((0..len as u32).rev().step_by(stride)));
-    let (buffer, mut out) = (device.upload(&table)?, device.zeros(indices.len())?);
+    let table = Vec::from_iter((0..=len).map(element));
+    let indices = Vec::from_iter((0..len as u32).rev().step_by(stride));
+    let buffer = device.upload(&table)?;
+    let mut out = device.zeros(indices.len())?;
     gather::launch(device, &buffer.slice(1..)?, &indices, &mut out)?;
     assert!(out.to_vec()?.iter().eq(indices.iter().map(|&index| &table[index as usize + 1])));
     let mut rebuilt = device.zeros(len + 1)?;
@@ -139,9 +143,13 @@ fn a_kernel_has_more_buffers_than_the_adapter_has_bindings() {
                 ($($name:ident = $make:expr;)*) => { $(let $name = Vec::from_iter(words.iter().map(|word| word % 100).map($make));)* };
             }
             columns!(a = |x| x as u8; b = |x| 3 * x as i16; c = |x| x as f32; e = |x| [1, 2, x as u8]; f = |x| x as i32; h = |x| x << 1;);
-            let (d, g, i) = ([5u32, 6, 7], [1i8, 2, 3, 4, 5], Vec::from_iter((0..len as u32).rev()));
-            let (mut sum, mut low, mut both, mut last) =
-                (vec![9; len], vec![0; len], vec![[0; 2]; len], vec![1; len + 2]);
+            let d = [5u32, 6, 7];
+            let g = [1i8, 2, 3, 4, 5];
+            let i = Vec::from_iter((0..len as u32).rev());
+            let mut sum = vec![9; len];
+            let mut low = vec![0; len];
+            let mut both = vec![[0; 2]; len];
+            let mut last = vec![1; len + 2];
             let mut found = (device.upload(&sum)?, low.clone(), device.upload(&both)?, device.upload(&last)?);
             many::launch(
                 device,
@@ -187,8 +195,9 @@ fn a_kernel_has_more_buffers_than_the_adapter_has_bindings() {
 
 #[test]
 fn what_cannot_be_bound_names_the_limit_and_changes_nothing() -> Outcome {
-    for device in cramped_devices() {
-        let (table, mut out) = (device.zeros::<u32>(10_000)?, device.upload(&[7])?);
+    for device in limited_devices() {
+        let table = device.zeros::<u32>(10_000)?;
+        let mut out = device.upload(&[7])?;
         let error = gather::launch(&device, &table, &[0], &mut out).unwrap_err();
         let words =
             ["kernel `gather`", "need 13 bindings", "40000 bytes in `table`", "has 7 bindings of 4096 bytes"];
@@ -229,7 +238,8 @@ fn a_long_loop_is_right_or_an_error() {
     }
     on_every_device(|device| {
         for turns in [1000, 65_000, 65_534, 65_535, 65_536, 65_537, 200_000] {
-            let (mut state, mut expected) = (device.upload(&[1, 2, 3])?, [1, 2, 3]);
+            let mut state = device.upload(&[1, 2, 3])?;
+            let mut expected = [1, 2, 3];
             expected.iter_mut().for_each(|state| stir(turns, state));
             match stir::launch(device, turns, &mut state).and_then(|()| state.to_vec()) {
                 Err(error @ Error::Unsupported { .. })

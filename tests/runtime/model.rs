@@ -83,20 +83,25 @@ impl Model<'_> {
 
     /// Does one thing with two of the buffers.
     fn step(&mut self, from: &Pair, to: &mut Pair) -> Outcome {
-        let (device, most) = (self.device, from.bytes.len().min(to.bytes.len()));
-        let (len, operation) = (if self.below(3) == 0 { most } else { self.below(most + 1) }, self.below(20));
+        let device = self.device;
+        let most = from.bytes.len().min(to.bytes.len());
+        let len = if self.below(3) == 0 { most } else { self.below(most + 1) };
+        let operation = self.below(20);
         let step = match operation {
             0 => 4,
             1 | 2 => 2,
             3 => 3,
             _ => 1,
         };
-        let (source, target) =
-            (self.place(len, from.bytes.len(), step), self.place(len, to.bytes.len(), step));
-        let (len, whole, fresh) =
-            (target.len(), target.len() == to.bytes.len(), self.bytes(target.len().max(4)));
-        let (input, mut output) = (from.buffer.slice(source.clone())?, to.buffer.slice_mut(target.clone())?);
-        let (known, expected) = (&from.bytes[source], &mut to.bytes[target]);
+        let source = self.place(len, from.bytes.len(), step);
+        let target = self.place(len, to.bytes.len(), step);
+        let len = target.len();
+        let whole = target.len() == to.bytes.len();
+        let fresh = self.bytes(target.len().max(4));
+        let input = from.buffer.slice(source.clone())?;
+        let mut output = to.buffer.slice_mut(target.clone())?;
+        let known = &from.bytes[source];
+        let expected = &mut to.bytes[target];
 
         // What came of it; whether the new bytes are a fault's; and whether they owe nothing to the old ones.
         let (result, faulted, replaced) = match operation {
@@ -156,8 +161,8 @@ impl Model<'_> {
                 (abroad.copy_from(&input).and(output.copy_from(&abroad)), from.faulted, true)
             }
             8 | 9 => {
-                let ((front, back), (mut first, second)) =
-                    (expected.split_at_mut(len / 2), output.split_at_mut(len / 2)?);
+                let (front, back) = expected.split_at_mut(len / 2);
+                let (mut first, second) = output.split_at_mut(len / 2)?;
                 let second = second.slice(len % 2..)?;
                 let by = if operation == 8 { 0 } else { 5 };
                 front.iter_mut().zip(&back[len % 2..]).for_each(|(to, from)| blend(by, from, to));
@@ -177,14 +182,17 @@ impl Model<'_> {
                 (divide::launch(device, by, &input, &mut output), from.faulted || by == 0, true)
             }
             12 | 13 if len >= 4 => {
-                // The cramped devices have bindings for no more of the two.
-                let (count, table) = (len.min(3000), known.as_chunks().0);
+                // The limited devices have bindings for no more of the two.
+                let count = len.min(3000);
+                let table = known.as_chunks().0;
                 (0..count).for_each(|i| pick(Thread::new(i, count), 101, table, expected));
-                let (table, mut output) = (input.slice(..len / 4 * 4)?.cast()?, output.slice_mut(..count)?);
+                let table = input.slice(..len / 4 * 4)?.cast()?;
+                let mut output = output.slice_mut(..count)?;
                 (pick::over(count).launch(device, 101, &table, &mut output), from.faulted, false)
             }
             14 => {
-                let (x, y) = (&input, &fresh[..len]);
+                let x = &input;
+                let y = &fresh[..len];
                 expected
                     .iter_mut()
                     .zip(known.iter().zip(y))
@@ -252,8 +260,10 @@ fn run(device: &Device, other: &Device, seed: u64) -> Outcome {
     let mut model = Model { device, other, state: seed, pairs: Vec::new() };
     model.pairs = (0..6).map(|_| model.new_pair()).collect::<Outcome<_>>()?;
     for _ in 0..400 {
-        let (first, second) = (model.below(6), model.below(5));
-        let (from, mut to) = (model.pairs.swap_remove(first), model.pairs.swap_remove(second));
+        let first = model.below(6);
+        let second = model.below(5);
+        let from = model.pairs.swap_remove(first);
+        let mut to = model.pairs.swap_remove(second);
         model.step(&from, &mut to)?;
         model.pairs.extend([from, to]);
     }

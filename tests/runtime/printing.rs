@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use striate::half::f16;
 use striate::prelude::*;
-use striate_tests::{Outcome, children, cramped_devices, devices, fault};
+use striate_tests::{Outcome, children, devices, fault, limited_devices};
 
 /// The variable that tells a child which device to print on.
 const PRINTER: &str = "STRIATE_TEST_PRINTER";
@@ -17,7 +17,7 @@ fn printed_by(case: impl Fn(Option<&Device>) -> Outcome) -> Outcome<Vec<(String,
     if let Ok(spec) = std::env::var(PRINTER) {
         let device = match &*spec {
             "plain" => None,
-            "cramped" => cramped_devices().pop(),
+            "limited" => limited_devices().pop(),
             spec => Some(Device::open(spec)?),
         };
         let mark = || (print!("\u{1}"), eprint!("\u{1}"));
@@ -28,7 +28,7 @@ fn printed_by(case: impl Fn(Option<&Device>) -> Outcome) -> Outcome<Vec<(String,
     }
     let mut specs = vec!["plain".to_owned(), "checked".to_owned()];
     specs.extend(devices().iter().map(|device| device.spec().to_owned()));
-    specs.extend(cramped_devices().pop().map(|_| "cramped".to_owned()));
+    specs.extend(limited_devices().pop().map(|_| "limited".to_owned()));
     let test = std::thread::current();
     let run = |spec: String| {
         let filters = ["--exact", test.name().ok_or("a test has a name")?, "--nocapture"];
@@ -188,7 +188,8 @@ fn lines_are_whole_and_in_the_order_of_the_items_by_the_time_of_a_read() -> Outc
                 println!("read");
                 continue;
             };
-            let (mut x, queue) = (device.zeros(len)?, device.new_queue()?);
+            let mut x = device.zeros(len)?;
+            let queue = device.new_queue()?;
             for _ in 0..launches {
                 x.copy_from(&counts[..len])?;
                 count_down::launch(&queue, &mut x)?;
@@ -255,7 +256,8 @@ fn a_full_log_says_how_many_prints_it_dropped() -> Outcome {
         let dropped: usize =
             note.split_once("dropped ").ok_or(note)?.1.trim_end_matches(" prints\n").parse()?;
         // A line is three prints, of which the last shows only in the count.
-        let (started, numbered) = (out.lines().count(), out.matches(": 1\n").count());
+        let started = out.lines().count();
+        let numbered = out.matches(": 1\n").count();
         let ended = (3 * ITEMS - dropped).checked_sub(started + numbered);
         assert!(
             started > 0 && ended.is_some_and(|ended| ended <= numbered),

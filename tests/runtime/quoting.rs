@@ -29,7 +29,8 @@ fn a_message_has_the_values_of_the_item_that_faulted() {
         }
     }
     under_all_limits(&[], |device| {
-        let (y, mut x) = (Vec::from_iter((0..300).map(|i| i as f32 / 8.0)), [0; 300]);
+        let y = Vec::from_iter((0..300).map(|i| i as f32 / 8.0));
+        let mut x = [0; 300];
         picky::launch(device, &x, &y, &[1, 2])?;
         for (bad, cause) in [
             (-1, "{-1} at 141 of 2, 17.62"),
@@ -154,7 +155,8 @@ fn code_for_other_programs_keeps_to_a_record_of_four_words() -> Result<()> {
     fn equal(a: &u32, b: &u32) {
         assert_eq!(a, b);
     }
-    let (ptx, wgsl) = (equal::kernel().ptx("sm_80")?, equal::kernel().wgsl()?);
+    let ptx = equal::kernel().ptx("sm_80")?;
+    let wgsl = equal::kernel().wgsl()?;
     assert_eq!(ptx.matches("st.global").count(), 3, "{ptx}");
     assert!(wgsl.contains("fn record_fault(site: u32, item") && !wgsl.contains("quoted"), "{wgsl}");
     Ok(())

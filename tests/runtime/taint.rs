@@ -38,8 +38,8 @@ fn assert_broken(buffer: &Buffer<i32>) {
 #[test]
 fn a_fault_passes_through_launches_copies_and_views() {
     on_devices_and_checked(&[], |device| {
-        let (sound, [mut sum, mut copy, mut part]) =
-            (device.upload(&[1; 4])?, [(); 3].map(|()| device.zeros(4).unwrap()));
+        let sound = device.upload(&[1; 4])?;
+        let [mut sum, mut copy, mut part] = [(); 3].map(|()| device.zeros(4).unwrap());
         let source = broken(device)?;
         despite_fault(add::launch(device, &sound, &source, &mut sum))?;
         despite_fault(copy.copy_from(&sum))?;
@@ -55,7 +55,8 @@ fn a_fault_passes_through_launches_copies_and_views() {
 #[test]
 fn a_fault_crosses_devices_and_leaves_host_memory_as_it_was() {
     on_every_device(|device| {
-        let (mut there, mut host) = (checked().zeros(4)?, [7; 4]);
+        let mut there = checked().zeros(4)?;
+        let mut host = [7; 4];
         fault(there.copy_from(&broken(device)?));
         assert_broken(&there);
         fault(broken(device)?.read_into(&mut host));
@@ -98,7 +99,8 @@ fn only_a_whole_overwrite_or_clear_fault_ends_it() {
 #[test]
 fn a_refused_launch_neither_makes_nor_ends_one() {
     on_every_device(|device| {
-        let (mut out, short) = (broken(device)?, device.upload(&[1; 3])?);
+        let mut out = broken(device)?;
+        let short = device.upload(&[1; 3])?;
         assert!(matches!(invert::launch(device, &short, &mut out), Err(Error::LengthMismatch { .. })));
         assert_broken(&out);
         drop(out);
@@ -110,7 +112,8 @@ fn a_refused_launch_neither_makes_nor_ends_one() {
 #[test]
 fn sync_reports_a_fault_once_and_not_those_that_follow_from_it() {
     on_every_device(|device| {
-        let (zeros, [mut first, mut second]) = (device.zeros(4)?, [(); 2].map(|()| device.zeros(4).unwrap()));
+        let zeros = device.zeros(4)?;
+        let [mut first, mut second] = [(); 2].map(|()| device.zeros(4).unwrap());
         let queued = invert::launch(device, &zeros, &mut first);
         despite_fault(invert::launch(device, &first, &mut second))?;
         fault(queued.and_then(|()| first.to_vec()));
@@ -126,8 +129,9 @@ fn sync_reports_a_fault_once_and_not_those_that_follow_from_it() {
 #[test]
 fn one_fault_among_thousands_of_unread_launches_is_kept_apart() {
     on_every_device(|device| {
-        let (ones, mut sound, mut carrier) =
-            (device.upload(&[1; 4])?, device.zeros(4)?, device.upload(&[1; 4])?);
+        let ones = device.upload(&[1; 4])?;
+        let mut sound = device.zeros(4)?;
+        let mut carrier = device.upload(&[1; 4])?;
         let mut other = device.zeros(4)?;
         for turn in 0..4000 {
             invert::launch(device, &ones, &mut sound)?;

@@ -86,7 +86,8 @@ fn large_arrays_and_elements_fit_a_small_stack() -> Outcome {
             diffuse::launch::<4096>(device, 2, &sources, &mut launched)?;
             assert_eq!(launched, plain);
             if device.spec().starts_with("cpu") {
-                let (which, mut rows) = (Vec::from_iter((0..70).map(|i| i % 2)), vec![[1u32; 8000]; 70]);
+                let which = Vec::from_iter((0..70).map(|i| i % 2));
+                let mut rows = vec![[1u32; 8000]; 70];
                 choose::launch(device, &which, &vec![[2; 8000]; 70], &mut rows)?;
                 assert!(rows.iter().zip(which).all(|(row, which)| *row == [2 - which; 8000]));
             }

@@ -31,8 +31,10 @@ fn views_of<T: Element + Debug + PartialEq>(features: &[&str], element: impl Fn(
         let resident = device.upload(&source)?;
         let starts = (0..5).chain([63, 64, 255, 257]);
         for (start, len) in starts.flat_map(|start| [0, 1, 2, 3, 4, 7, 40].map(|len| (start, len))) {
-            let (range, elsewhere) = (start..start + len, len % 5..len % 5 + len);
-            let (from, wanted) = (resident.slice(elsewhere.clone())?, &source[elsewhere]);
+            let range = start..start + len;
+            let elsewhere = len % 5..len % 5 + len;
+            let from = resident.slice(elsewhere.clone())?;
+            let wanted = &source[elsewhere];
             let check = |what: &str,
                          inside: &[T],
                          change: &dyn Fn(&mut ViewMut<T>) -> striate::Result<()>|
@@ -144,7 +146,9 @@ fn pixels_may_start_at_any_byte() {
 fn a_view_that_cannot_be_is_an_error() {
     on_every_device(|device| {
         let mut bytes = device.upload(&[0u8; 10])?;
-        let (five, four, past_all) = (5, 4, format!("0..{}", 1u128 << usize::BITS));
+        let five = 5;
+        let four = 4;
+        let past_all = format!("0..{}", 1u128 << usize::BITS);
         let ranges = [
             (bytes.slice(4..11).map(drop), "4..11"),
             (bytes.slice(five..four).map(drop), "5..4"),
@@ -193,7 +197,8 @@ fn long_transfers_arrive_whole() {
 fn views_copy_between_all_devices() -> Outcome {
     let devices = devices();
     for (here, there) in devices.iter().flat_map(|here| devices.iter().map(move |there| (here, there))) {
-        let (source, mut target) = (there.upload(b"abcdefghij")?, here.upload(b"0123456789")?);
+        let source = there.upload(b"abcdefghij")?;
+        let mut target = here.upload(b"0123456789")?;
         target.slice_mut(1..8)?.copy_from(&source.slice(2..9)?)?;
         assert_eq!(target.to_vec()?, b"0cdefghi89");
     }

@@ -1,6 +1,6 @@
 //! Running on an application's own wgpu device, with its buffers and textures.
 
-use striate::__private::testing::{Mishap, stage, submissions};
+use striate::__private::testing::{InjectedFailure, stage, submissions};
 use striate::wgpu::{self, BufferUsages, TextureFormat, TextureUsages};
 use striate::{DeviceKind, Error, prelude::*};
 use striate_tests::*;
@@ -105,7 +105,8 @@ fn refused<T: std::fmt::Debug>(result: striate::Result<T>, words: &str) {
 fn kernels_run_with_whatever_the_device_has() -> Outcome {
     in_applications(|Application { gpu, device, .. }| {
         assert!(device.kind() == DeviceKind::Wgpu && device.as_wgpu()?.0 == gpu);
-        let (x, mut sum) = (device.upload(&[2; 5000])?, device.zeros(5000)?);
+        let x = device.upload(&[2; 5000])?;
+        let mut sum = device.zeros(5000)?;
         add_six::launch(device, &x, &x, &x, &x, &x, &x, &mut sum)?;
         assert_eq!(sum.to_vec()?, [12; 5000]);
         let mut wide = [3.0];
@@ -134,8 +135,10 @@ fn a_device_with_no_compute_shaders_is_refused() -> Outcome {
 #[test]
 fn launches_and_the_applications_work_take_effect_in_the_order_of_the_calls() -> Outcome {
     in_applications(|app| {
-        let (device, theirs) = (&app.device, app.buffer(12, COPIED | BufferUsages::VERTEX));
-        let (mut ours, mut copy) = (Buffer::<u32>::from_wgpu(device, theirs.clone())?, device.zeros(3)?);
+        let device = &app.device;
+        let theirs = app.buffer(12, COPIED | BufferUsages::VERTEX);
+        let mut ours = Buffer::<u32>::from_wgpu(device, theirs.clone())?;
+        let mut copy = device.zeros(3)?;
         app.write(&theirs, &[10, 20, 30]);
         divide::launch(device, 2, &mut ours)?;
         assert_eq!(app.read(theirs.slice(..))?, [5, 10, 15]);
@@ -175,7 +178,8 @@ fn a_buffer_that_is_handed_out_stays_the_applications() -> Outcome {
 #[test]
 fn a_buffer_that_will_not_do_is_refused_and_costs_no_other_work() -> Outcome {
     in_applications(|app| {
-        let (device, import) = (&app.device, |buffer| Buffer::<u32>::from_wgpu(&app.device, buffer));
+        let device = &app.device;
+        let import = |buffer| Buffer::<u32>::from_wgpu(&app.device, buffer);
         let mut queued = device.upload(&[8; 4])?;
         divide::launch(device, 2, &mut queued)?;
         refused(import(app.buffer(16, BufferUsages::VERTEX)), "`BufferUsages::STORAGE`");
@@ -213,7 +217,8 @@ fn textures_of_any_width_are_copied_both_ways() -> Outcome {
         ] {
             let len = texel * size.iter().product::<u32>() as usize;
             let bytes = Vec::from_iter(random(len + 32, 5).into_iter().map(|word| word as u8));
-            let (texture, mut back) = (app.texture(size, format, usage), app.device.zeros::<u8>(len + 32)?);
+            let texture = app.texture(size, format, usage);
+            let mut back = app.device.zeros::<u8>(len + 32)?;
             app.device.upload(&bytes)?.slice(16..16 + len)?.copy_to_texture(&texture)?;
 
             // The application sets the last texel of the first layer, to show that the rows are where wgpu has them.
@@ -281,10 +286,11 @@ fn the_application_keeps_its_handler_and_a_loss_is_an_error() -> Outcome {
         let (told, is_told) = std::sync::mpsc::channel();
         app.gpu.set_device_lost_callback(move |reason, _| told.send(reason).unwrap());
         let mut x = app.device.upload(&[8; 4])?;
-        let (unread, device) = (x.to_vec_async(), Device::from_wgpu(app.gpu.clone(), app.queue.clone())?);
+        let unread = x.to_vec_async();
+        let device = Device::from_wgpu(app.gpu.clone(), app.queue.clone())?;
         app.device.sync()?;
         divide::launch(&app.device, 2, &mut x)?;
-        stage(&device, Mishap::Loss);
+        stage(&device, InjectedFailure::Loss);
         drop(unread);
         for result in
             [x.to_vec().map(drop), app.device.sync(), device.upload(&[1]).and_then(|_| device.sync())]
@@ -307,7 +313,8 @@ fn a_callback_that_uses_the_device_gets_an_error_and_no_hang() -> Outcome {
         app.device.sync()?;
         // This has wgpu polled now, and not just before the submission: no lock is held then.
         drop(app.device.allocate::<u32>(1)?);
-        let (device, (told, is_told)) = (app.device.clone(), std::sync::mpsc::channel());
+        let device = app.device.clone();
+        let (told, is_told) = std::sync::mpsc::channel();
         app.queue.on_submitted_work_done(move || {
             told.send([divide::launch(&device, 1, &mut doomed), device.flush(), device.poll().map(drop)])
                 .unwrap();

@@ -7,7 +7,7 @@ use striate_compiler::back::layout::{FAULT_WORDS, Patch, Tile};
 use striate_compiler::back::{ptx, shader};
 use striate_compiler::ir::{ParamKind, Query};
 use striate_compiler::passes::convergence::Convergence;
-use striate_compiler::passes::lower::{Target, lower};
+use striate_compiler::passes::gpu::lower::{Target, lower};
 use striate_compiler::{Guard, Kernel};
 
 /// Unguarded, its full tiles move in vectors.
@@ -68,7 +68,8 @@ fn items_that_do_not_run_keep_their_elements_even_in_a_full_tile() {
     let gates = [(0, 0), (1, 2100), (u32::MAX, 2100)].map(|(word, runs)| (Guard::Gate, word, runs));
     let counts = [0, 1, 1023, 1024, 1026, 2100].map(|word| (Guard::Count, word, word));
     for (guard, word, runs) in gates.into_iter().chain(counts) {
-        let (mut x, mut y) = (Vec::from_iter(0..2100), [UNTOUCHED; 2100]);
+        let mut x = Vec::from_iter(0..2100);
+        let mut y = [UNTOUCHED; 2100];
         run(&plain.guarded(guard), 2100, &mut [&mut x, &mut y, &mut [word]]);
         let expected = (0..2100).map(|i| if i < runs { 2 * i } else { UNTOUCHED });
         assert!(expected.eq(y), "{guard:?} of {word}");
@@ -102,7 +103,8 @@ fn only_items_that_run_can_fault() {
 fn a_block_runs_whole_or_not_at_all() {
     let plain = kernel(ROUNDS);
     for (guard, word, blocks) in [(Guard::Gate, 0, 0), (Guard::Gate, 1, 3), (Guard::Count, 2, 2)] {
-        let (mut x, mut y) = ([2, 3, 1], [UNTOUCHED; 192]);
+        let mut x = [2, 3, 1];
+        let mut y = [UNTOUCHED; 192];
         let record = run(&plain.guarded(guard), 3, &mut [&mut x, &mut y, &mut [word]]);
         let sum = |i: usize| 64 * x[i / 64] + [1, 3][i % 2] + 1_000_000 * blocks as u32;
         assert!((0..192).map(|i| if i / 64 < blocks { sum(i) } else { UNTOUCHED }).eq(y), "{guard:?}: {y:?}");

@@ -2,7 +2,7 @@
 
 use crate::compile::launchable;
 use striate_compiler::ir::{Array, Function, Op, Place, Stmt, walk};
-use striate_compiler::passes::{lower, optimize, planes};
+use striate_compiler::passes::{cpu::planes, gpu::lower, optimize, settle};
 
 fn finalized(params: &str, body: &str) -> Function {
     let template = launchable(&syn::parse_str(&format!("fn k({params}) {{ {body} }}")).unwrap()).expect(body);
@@ -10,7 +10,7 @@ fn finalized(params: &str, body: &str) -> Function {
 }
 
 fn for_cpu(params: &str, body: &str) -> Function {
-    lower::for_cpu(&finalized(params, body))
+    settle::for_cpu(&finalized(params, body))
 }
 
 fn for_gpu(params: &str, body: &str) -> Function {
@@ -66,7 +66,8 @@ fn tree(len: usize) -> String {
 
 #[test]
 fn a_nest_is_judged_whole() {
-    let (small, large) = (for_cpu(SCALARS, &tree(10)), for_cpu(SCALARS, &tree(32)));
+    let small = for_cpu(SCALARS, &tree(10));
+    let large = for_cpu(SCALARS, &tree(32));
     assert_eq!((loops(&small), arrays(&small)), (0, vec![]), "{small}");
     assert_eq!((loops(&large), arrays(&large)), (3, vec![32]), "{large}");
     assert!(size(&large) < 80, "{large}");
@@ -82,7 +83,8 @@ fn a_gpu_has_a_larger_budget_which_also_ends() {
 fn one_budget_holds_for_all_nests_and_for_repeated_calls() {
     let nests =
         |copies| for_cpu(SCALARS, &format!("{{ let x = &(*x + *out); {} }}", tree(12)).repeat(copies));
-    let (one, mut many) = (nests(1), nests(12));
+    let one = nests(1);
+    let mut many = nests(12);
     assert_eq!(loops(&one), 0, "{one}");
     assert!(size(&many) < 5 * size(&one), "{} against {}", size(&many), size(&one));
     let first = size(&many);
@@ -104,7 +106,9 @@ fn a_tile_of_sums_is_in_variables_within_loops_that_stay() {
     let function = for_cpu(
         BLOCK,
         "let (mut left, mut right) = (b.shared::<[f32; 32], 16>(), b.shared::<[f32; 32], 16>());
-        let (column, row, mut sums) = (b.thread() % 8, b.thread() / 8, [[0.0f32; 4]; 4]);
+        let column = b.thread() % 8;
+        let row = b.thread() / 8;
+        let mut sums = [[0.0f32; 4]; 4];
         for start in 0..n {
             (left[column][row], right[row][column]) = (x[start], x[start + b.thread()]);
             b.sync();
@@ -196,7 +200,8 @@ fn each_neighbour_in_a_small_stencil_has_its_own_read() {
     } } }";
     let listed = format!("for (dx, dy) in [(0, -1), (-1, 0), (1, 0), (0, 1)] {{ *out += {cell}; }}");
     let guarded = "for dy in -2..=2 { for dx in -2..=2 {
-        let (column, row) = (t.x() as i32 + dx, t.y() as i32 + dy);
+        let column = t.x() as i32 + dx;
+        let row = t.y() as i32 + dy;
         if dx == 0 && dy == 0 || column < 0 || row < 0 || column >= t.width() as i32 || row >= t.height() as i32 { continue; }
         *out += x[row as usize * t.width() + column as usize];
     } }";

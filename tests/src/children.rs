@@ -33,7 +33,8 @@ fn as_child(
 
 /// Runs the tests that `filters` select on the CUDA simulator, and gives whether they passed and what they printed.
 pub fn simulate(settings: &[(&str, &str)], filters: &[&str]) -> Outcome<(bool, String)> {
-    let (program, folder) = (std::env::current_exe()?, tempfile::tempdir()?);
+    let program = std::env::current_exe()?;
+    let folder = tempfile::tempdir()?;
     std::fs::copy(program.with_file_name("libcuda_simulator.so"), folder.path().join("libcuda.so"))?;
     std::fs::hard_link(folder.path().join("libcuda.so"), folder.path().join("libnccl.so.2"))?;
     let mut child = Command::new(program);

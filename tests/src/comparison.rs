@@ -88,6 +88,7 @@ macro_rules! as_plain {
 
 /// Numbers below 2¹⁶ on which lanes both agree and part: counting ones, runs and random ones.
 pub fn assorted() -> Vec<u32> {
-    let (runs, noise) = ((0..600).map(|i| i / 70), random(401, 5).into_iter().map(|x| x >> 16));
+    let runs = (0..600).map(|i| i / 70);
+    let noise = random(401, 5).into_iter().map(|x| x >> 16);
     (0..300).chain(runs).chain(noise).collect()
 }

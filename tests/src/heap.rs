@@ -25,7 +25,8 @@ pub struct Counting;
 
 fn count(change: isize) {
     let Usage { allocated, held, peak } = USAGE.get();
-    let (allocated, held) = (allocated.saturating_add(change.max(0) as usize), held.wrapping_add(change));
+    let allocated = allocated.saturating_add(change.max(0) as usize);
+    let held = held.wrapping_add(change);
     USAGE.set(Usage { allocated, held, peak: peak.max(held) });
 }
 

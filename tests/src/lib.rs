@@ -67,8 +67,12 @@ struct Glam;
 struct FastKernels;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/runtime.md")]
-struct Runtime;
+#[doc = include_str!("../../docs/buffers.md")]
+struct Buffers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/faults.md")]
+struct Faults;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/queues.md")]
@@ -144,16 +148,16 @@ pub fn devices() -> Vec<Device> {
 }
 
 /// The wgpu devices among those, opened again with 7 bindings of 4 KiB, and 3 workgroups to a dimension.
-pub fn cramped_devices() -> Vec<Device> {
+pub fn limited_devices() -> Vec<Device> {
     let shading = devices().into_iter().filter(|device| ["wgpu", "vulkan"].contains(&device.spec()));
-    let open = |device: Device| striate::__private::testing::open_cramped(device.spec(), 4096, 7, 3);
+    let open = |device: Device| striate::__private::testing::open_limited(device.spec(), 4096, 7, 3);
     shading.map(|device| open(device).expect("it opened with higher limits")).collect()
 }
 
-/// Runs a case on each device, on the [cramped ones](cramped_devices) and on `checked`.
+/// Runs a case on each device, on the [limited ones](limited_devices) and on `checked`.
 pub fn under_all_limits(features: &[&str], case: impl Fn(&Device) -> Outcome) {
     on_devices_and_checked(features, &case);
-    on_each(cramped_devices(), features, case);
+    on_each(limited_devices(), features, case);
 }
 
 /// The interpreter.

@@ -102,7 +102,8 @@ fn compare_cases(
             .or_else(|error| if is_finding(&error) { Ok(()) } else { Err(error) })?;
         let is_strict = is_same_host && exact(device);
         for (at, (found, expected)) in found.iter().zip(&expected).enumerate() {
-            let (item, (case, is_same)) = (at / cases.len(), cases[at % cases.len()]);
+            let item = at / cases.len();
+            let (case, is_same) = cases[at % cases.len()];
             let agree = |(a, b): (&f32, &f32)| match is_same && is_strict {
                 _ if a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()) => true,
                 true => false,

@@ -86,9 +86,12 @@ impl<'a> Launch<'a> {
     ///
     /// A buffer loses its fault here if the launch overwrites all of it, since the runtime sees only parts of that launch.
     fn start(&self, items: Range<usize>) -> Result<()> {
-        let mut overwritten =
+        let overwritten =
             self.sharded.iter().filter(|(own, _)| own.is_output && !own.is_slice && !own.is_read);
-        overwritten.try_for_each(|(_, shard)| shard.window_mut().map(|mut window| window.clear_fault()))?;
+        for (_, shard) in overwritten {
+            self.whole.require_support()?;
+            shard.window_mut()?.clear_fault();
+        }
         self.run(items)
     }
 
@@ -186,10 +189,7 @@ impl<'a> Launch<'a> {
         cuts.sort_unstable();
         let mut all = vec![Footprint::default(); rough.len()];
         for part in cuts.windows(2) {
-            for (all, found) in all.iter_mut().zip(self.whole.footprints(part[0]..part[1])?.iter()) {
-                all.reads.extend_from_slice(&found.reads);
-                all.writes.extend_from_slice(&found.writes);
-            }
+            Footprint::add_each(&mut all, &self.whole.footprints(part[0]..part[1])?);
         }
         Ok(all.into())
     }

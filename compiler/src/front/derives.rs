@@ -2,10 +2,10 @@
 
 use super::{Library, Ty};
 use crate::ir::Scalar;
-use std::collections::BTreeSet;
+use crate::sorted::SortedSet;
 
 /// Generic types that must derive a trait: the position of each parameter, and the trait.
-pub type Derives = BTreeSet<(u8, String)>;
+pub type Derives = SortedSet<(u8, String)>;
 
 /// What is wrong, and the fix.
 type Problem = (String, String);

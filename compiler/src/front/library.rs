@@ -4,8 +4,8 @@ use super::Ty;
 use super::traits::{Impl, Predicate, TraitDef};
 use super::tree::{Tag, Tree};
 use crate::ir::{Bound, Const, Scalar};
+use crate::sorted::{SortedMap, SortedSet};
 use nanoserde::{DeBin, SerBin};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// Names a function, a type or a host constant, and is the same wherever that is imported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, SerBin, DeBin)]
@@ -26,15 +26,15 @@ impl Id {
 /// Functions and types, with every name in them resolved.
 #[derive(Clone, Default, SerBin, DeBin)]
 pub struct Library {
-    pub(super) functions: BTreeMap<Id, Tree>,
+    pub(super) functions: SortedMap<Id, Tree>,
     /// The members of `impl`s and traits, whether or not their trees are here.
-    pub(super) members: BTreeMap<Id, Signature>,
-    pub(super) traits: BTreeMap<Id, TraitDef>,
-    pub(super) impls: BTreeMap<Id, Impl>,
+    pub(super) members: SortedMap<Id, Signature>,
+    pub(super) traits: SortedMap<Id, TraitDef>,
+    pub(super) impls: SortedMap<Id, Impl>,
     /// The structs and enums.
-    pub types: BTreeMap<Id, TypeDef>,
+    pub types: SortedMap<Id, TypeDef>,
     /// The host's constants that the functions use, each with the number of its scalars.
-    pub constants: BTreeMap<Id, u32>,
+    pub constants: SortedMap<Id, u32>,
 }
 
 /// A generic parameter.
@@ -219,7 +219,7 @@ impl Library {
     }
 
     /// The units whose functions are here and call those of others.
-    pub fn importers(&self) -> BTreeSet<Id> {
+    pub fn importers(&self) -> SortedSet<Id> {
         self.functions.values().filter_map(|tree| tree.importer).collect()
     }
 
@@ -257,8 +257,8 @@ impl Library {
         /// Copies an entry, and gives it if it is new.
         fn copy<'s, T: Clone>(
             id: Id,
-            own: &mut BTreeMap<Id, T>,
-            mut others: impl Iterator<Item = &'s BTreeMap<Id, T>>,
+            own: &mut SortedMap<Id, T>,
+            mut others: impl Iterator<Item = &'s SortedMap<Id, T>>,
         ) -> Option<&'s T> {
             let found = others.find_map(|other| other.get(&id)).filter(|_| !own.contains_key(&id))?;
             own.insert(id, found.clone());

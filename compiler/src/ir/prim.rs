@@ -119,6 +119,8 @@ prims! {
     MulAdd: "mul_add", 3, Float;
     /// `a * b + c`, rounded once or twice, whichever is quicker.
     Contracted: "contracted", 3, Float;
+    /// `a * b + c`, where the two terms nearly cancel. The product is not rounded first, even where `MulAdd` may do that.
+    Residual: "residual", 3, Float;
     /// `if a { b } else { c }`.
     Select: "select", 3, Any;
 }
@@ -189,7 +191,7 @@ impl Prim {
             Cast => Const::from_int(result, a.int()),
             Neg => Const { ty: result, bits: a.bits ^ 1 << (result.bits() - 1) },
             Abs if result.is_float() => Const { ty: result, bits: a.bits & !(1 << (result.bits() - 1)) },
-            MulAdd | Contracted if result == Scalar::F32 => Const::from_float(
+            MulAdd | Contracted | Residual if result == Scalar::F32 => Const::from_float(
                 result,
                 (a.float() as f32).mul_add(b.float() as f32, c.float() as f32).into(),
             ),
@@ -228,7 +230,7 @@ impl Prim {
             Ne => (a != b).into(),
             Lt => (a < b).into(),
             Le => (a <= b).into(),
-            MulAdd | Contracted => a.mul_add(b, c),
+            MulAdd | Contracted | Residual => a.mul_add(b, c),
             Opaque => a,
             Exp2 => a.exp2(),
             Log2 => a.log2(),

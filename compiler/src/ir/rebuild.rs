@@ -16,7 +16,10 @@ pub trait Rewrite {
     }
 
     /// The type that values and variables of type `ty` get.
-    fn retype(ty: Scalar) -> Scalar {
+    fn retype(ty: Scalar) -> Scalar
+    where
+        Self: Sized,
+    {
         ty
     }
 
@@ -164,7 +167,7 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Runs the pass on each statement, up to the first that cannot be reached.
-    pub fn body(&mut self, pass: &mut impl Rewrite, body: &[Stmt]) {
+    pub fn body(&mut self, pass: &mut dyn Rewrite, body: &[Stmt]) {
         for stmt in body {
             if !self.new.reachable() {
                 break;
@@ -177,14 +180,14 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Runs the pass on a body that runs only if `cond` is `truth`, and returns the new body.
-    pub fn arm(&mut self, pass: &mut impl Rewrite, body: &[Stmt], cond: Value, truth: bool) -> Vec<Stmt> {
+    pub fn arm(&mut self, pass: &mut dyn Rewrite, body: &[Stmt], cond: Value, truth: bool) -> Vec<Stmt> {
         self.new.open_arm(cond, truth);
         self.body(pass, body);
         self.new.close()
     }
 
     /// Runs the pass on the body of a block or loop, and returns the new body.
-    pub fn nested(&mut self, pass: &mut impl Rewrite, body: &[Stmt]) -> Vec<Stmt> {
+    pub fn nested(&mut self, pass: &mut dyn Rewrite, body: &[Stmt]) -> Vec<Stmt> {
         self.new.open();
         self.body(pass, body);
         self.new.close()
@@ -210,7 +213,7 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Copies a statement, running the pass on the bodies inside it.
-    pub fn copy(&mut self, pass: &mut impl Rewrite, stmt: &Stmt) {
+    pub fn copy(&mut self, pass: &mut dyn Rewrite, stmt: &Stmt) {
         match stmt {
             Stmt::Let(value) => {
                 let Definition { op, ty, .. } = &self.old[*value];

@@ -2,7 +2,8 @@
 
 use super::liveness::StmtId;
 use crate::ir::*;
-use std::collections::{BTreeSet, HashSet};
+use crate::sorted::SortedSet;
+use std::collections::HashSet;
 
 /// A variable, or all of an array or a parameter.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,9 +53,9 @@ pub(super) fn exits<'a>(function: &Function, body: &'a [Stmt]) -> Vec<&'a Stmt> 
 #[derive(Default)]
 pub(super) struct Dependence {
     /// The values that it uses, some of which may come from outside the body.
-    pub values: BTreeSet<Value>,
+    pub values: SortedSet<Value>,
     /// What it reads.
-    pub holders: BTreeSet<Holder>,
+    pub holders: SortedSet<Holder>,
     stmts: HashSet<StmtId>,
 }
 

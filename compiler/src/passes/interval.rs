@@ -28,6 +28,7 @@ impl Range {
     }
 
     /// Whether a type has all its numbers.
+    #[cfg(feature = "syntax")]
     pub fn fits(self, ty: Scalar) -> bool {
         ty.min() <= self.low && self.high <= ty.max()
     }

@@ -1,9 +1,10 @@
 //! Which variables may still be read, at each point of a function.
 
 use crate::ir::*;
-use std::collections::{BTreeSet, HashMap};
+use crate::sorted::SortedSet;
+use std::collections::HashMap;
 
-pub(super) type Vars = BTreeSet<Var>;
+pub(super) type Vars = SortedSet<Var>;
 
 /// Names a statement for as long as its function is not changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

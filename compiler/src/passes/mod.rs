@@ -1,56 +1,31 @@
-//! Analyses and transformations of the IR.
+//! Analyses and transformations of the IR. Those of this folder serve every device.
 
-pub mod access;
-pub mod affine;
+mod array_sharing;
 mod arrays;
-pub(crate) mod byte_dots;
-pub mod constant_division;
+mod block_coordinate;
 pub mod convergence;
-pub mod cost;
-pub mod counters;
+#[cfg(feature = "syntax")]
+pub mod cpu;
 mod dead_code;
-mod deferred_faults;
 mod dependence;
-pub mod descent;
-pub mod early;
-mod float_atomics;
-mod float_remainder;
 pub mod footprint;
-pub mod guarding;
-mod halves;
-pub mod in_place;
+pub mod gpu;
 mod index_ranges;
-pub mod inductions;
-pub mod interior;
 mod interval;
-pub mod lane_width;
 mod liveness;
-pub mod lower;
+mod merge_accesses;
 mod narrow_usize;
-pub mod offsets;
-pub mod parting;
 pub mod phases;
-pub mod placement;
-pub mod planes;
-mod polling;
-pub mod pressure;
-pub(crate) mod quotes;
 mod ranges;
-pub mod rejoining;
+pub mod reconvergence;
+pub mod settle;
 mod short_circuits;
-pub mod short_lanes;
 mod simplify;
-mod storage;
-mod survival;
-pub mod sweeps;
 mod tail_breaks;
-pub mod trips;
-pub mod uniformity;
+pub mod trip_counts;
 mod unit_strides;
 mod unroll;
-pub mod vector_loops;
 pub mod waiting;
-mod words;
 
 use crate::ir::{Fault, Function, Op, ParamId, Precondition, Rewrite};
 
@@ -120,10 +95,10 @@ fn finish(narrowed: Function) -> Function {
         function = optimize(arrays::split(function, if has_tiles { 0 } else { SMALL_ARRAY }));
         // Sharing storage could make threads seem to disagree on an array that they agree on.
         if function.threads.is_none() {
-            function = storage::share(function);
+            function = array_sharing::share(function);
         }
     }
-    function = words::merge(function);
+    function = merge_accesses::merge(function);
     dead_code::remove_idle_stores(&mut function);
     function
 }

@@ -1,9 +1,9 @@
 //! Forwards stores to loads, resolves known branches, turns small branches into selects, and writes
 //! out the loops that `unroll` has chosen.
 
-use super::{rejoining, unroll};
+use super::{reconvergence, unroll};
 use crate::ir::*;
-use std::collections::BTreeMap;
+use crate::sorted::SortedMap;
 
 /// The most values that a branch may compute and still be flattened.
 const MOST_SPECULATED: usize = 12;
@@ -12,7 +12,7 @@ pub(super) struct Simplify {
     /// The loops of the old function to write out.
     plan: unroll::Plan,
     /// What each variable of the new function is known to hold.
-    known: BTreeMap<Var, Value>,
+    known: SortedMap<Var, Value>,
 }
 
 impl Rewrite for Simplify {
@@ -74,7 +74,7 @@ impl Rewrite for Simplify {
 
 impl Simplify {
     pub(super) fn new(plan: unroll::Plan) -> Self {
-        Self { plan, known: BTreeMap::new() }
+        Self { plan, known: SortedMap::new() }
     }
 
     fn load(&mut self, builder: &mut Builder, var: Var) -> Value {
@@ -148,7 +148,7 @@ impl Simplify {
     /// Runs both arms, and selects between what they would have stored.
     fn flatten(&mut self, rebuild: &mut Rebuild<'_>, cond: Value, then: &[Stmt], otherwise: &[Stmt]) {
         let stored = [then, otherwise].map(|arm| {
-            let mut stored = BTreeMap::new();
+            let mut stored = SortedMap::new();
             for stmt in arm {
                 match *stmt {
                     Stmt::Store(Place::Var(var), value) => {
@@ -181,7 +181,7 @@ impl Simplify {
 fn may_part_threads(function: &Function, arm: &[Stmt]) -> bool {
     let last_breaks = usize::from(matches!(arm.last(), Some(Stmt::Break(_))));
     function.threads.is_some_and(|threads| threads != Count::Fixed(1))
-        && rejoining::targets(function, arm).len() > last_breaks
+        && reconvergence::targets(function, arm).len() > last_breaks
 }
 
 /// Whether a branch moves the index of a read that its condition depends on, as in a merge. With selects, each trip of

@@ -4,7 +4,7 @@
 //! vectors again, with exponents that have no bounds.
 
 use super::reductions::add;
-use super::retotal::{Measure, TILE, finish, total_tiles};
+use super::second_pass::{Measure, TILE, finish, total_tiles};
 use crate::algorithms::{is_cpu, transform_reduce_into, transform2_reduce_into, view_of};
 use crate::summation;
 use striate::{Error, Result, prelude::*};
@@ -122,13 +122,19 @@ fn second_pass<T: Number, S: Float>(
     out: &mut ViewMut<'_, T>,
 ) -> Result<()> {
     if const { T::IS_FLOAT && size_of::<T>() == 4 } {
-        retotal_singles(device, measure, attempt.cast()?, [a.cast()?, b.cast()?], &mut out.view_mut().cast()?)
+        recompute_singles(
+            device,
+            measure,
+            attempt.cast()?,
+            [a.cast()?, b.cast()?],
+            &mut out.view_mut().cast()?,
+        )
     } else {
-        retotal::<T, S>(device, measure, attempt.cast()?, [a, b], out)
+        recompute::<T, S>(device, measure, attempt.cast()?, [a, b], out)
     }
 }
 
-fn retotal<T: Number, S: Float>(
+fn recompute<T: Number, S: Float>(
     device: &Device,
     measure: Measure,
     attempt: View<'_, [S; 3]>,
@@ -143,12 +149,12 @@ fn retotal<T: Number, S: Float>(
 
 /// It is compiled with the library, for the reason given in [`unbounded`](crate::unbounded).
 #[inline(never)]
-fn retotal_singles(
+fn recompute_singles(
     device: &Device,
     measure: Measure,
     attempt: View<'_, [f32; 3]>,
     vectors: [View<'_, f32>; 2],
     out: &mut ViewMut<'_, f32>,
 ) -> Result<()> {
-    retotal(device, measure, attempt, vectors, out)
+    recompute(device, measure, attempt, vectors, out)
 }

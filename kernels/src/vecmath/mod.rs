@@ -28,7 +28,7 @@ mod destination;
 mod elementwise;
 mod floats;
 mod reductions;
-mod retotal;
+mod second_pass;
 
 pub use destination::Destination;
 pub use elementwise::*;

@@ -5,22 +5,22 @@ use crate::Device;
 use crate::drivers::wgpu;
 
 #[cfg(feature = "wgpu")]
-pub use crate::drivers::wgpu::Mishap;
+pub use crate::drivers::wgpu::InjectedFailure;
 #[cfg(target_family = "wasm")]
 pub use crate::execution::wait::set_suspend;
 
 /// Has something befall a wgpu device.
 #[cfg(feature = "wgpu")]
-pub fn stage(device: &Device, mishap: Mishap) {
+pub fn stage(device: &Device, injected: InjectedFailure) {
     if let Some(driver) = device.queue().and_then(|queue| queue.driver_as::<wgpu::Wgpu>()) {
-        driver.stage(mishap);
+        driver.stage(injected);
     }
 }
 
 /// The first `wgpu` or `vulkan` device with no immediates and lower limits than its own, so that small tests reach them.
 #[cfg(feature = "wgpu")]
-pub fn open_cramped(spec: &str, binding_bytes: u32, bindings: u32, workgroups: u32) -> crate::Result<Device> {
-    let opening = wgpu::open_cramped(spec, binding_bytes, bindings, workgroups);
+pub fn open_limited(spec: &str, binding_bytes: u32, bindings: u32, workgroups: u32) -> crate::Result<Device> {
+    let opening = wgpu::open_limited(spec, binding_bytes, bindings, workgroups);
     Device::on_gpu(spec.into(), crate::execution::wait::finish(opening, "it has no async form")?)
 }
 

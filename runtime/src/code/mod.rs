@@ -2,6 +2,8 @@
 
 pub(crate) mod cpu;
 pub(crate) mod dump;
+#[cfg(feature = "compiler")]
+mod instance_cache;
 mod kernel;
 mod launch;
 mod placement;
@@ -10,6 +12,8 @@ mod source;
 mod text;
 mod trap;
 
+#[cfg(feature = "compiler")]
+pub(crate) use instance_cache::InstanceCache;
 pub(crate) use kernel::Specialisation;
 pub use kernel::{Definition, Kernel, Parameter, define, identity, never};
 pub(crate) use launch::{HostArgument, Launch, Size, launch_input};

@@ -6,7 +6,7 @@
 use super::fault::{FaultStatus, Ticket};
 use super::program::Program;
 use super::ring::Facts;
-use super::{Access, Contents, Data, Job, Load, Memory, Operand, Operands, Queue, Region, wait};
+use super::{Access, Contents, Data, Job, Load, Memory, Operand, Queue, Region, wait};
 use crate::Result;
 use crate::base::lock;
 use crate::code::Placement;
@@ -60,15 +60,8 @@ impl Queue {
             return self.launch_with_log(program, job, count, fault_status);
         }
         let Some(words) = placement else { return self.launch_guarded(&program, job, count, fault_status) };
-        let mut operands = Operands::from_iter(job.operands.iter_mut().map(Operand::reborrow));
-        operands.push(Operand { len: 0, data: Data::Input(bytemuck::cast_slice(&words)), taint: None });
-        let job = Job {
-            kernel: job.kernel,
-            dimensions: job.dimensions,
-            placement: job.placement,
-            operands: &mut operands,
-        };
-        self.launch_guarded(&program, job, count, fault_status)
+        let placement = Operand { len: 0, data: Data::Input(bytemuck::cast_slice(&words)), taint: None };
+        job.with_operand(placement, |job| self.launch_guarded(&program, job, count, fault_status))
     }
 
     /// The job has an operand for each parameter of the program.
@@ -113,18 +106,8 @@ impl Queue {
             ];
             self.launch_own(close_if_claimed::kernel(), words.len(), arguments)?;
         }
-        let mut operands = Operands::from_iter(job.operands.iter_mut().map(Operand::reborrow));
-        operands.push(Operand { len: 1, data: Data::Resident(guard), taint: None });
-        self.run(
-            &program,
-            Job {
-                kernel: job.kernel,
-                dimensions: job.dimensions,
-                placement: job.placement,
-                operands: &mut operands,
-            },
-            fault_status,
-        )
+        let guard = Operand { len: 1, data: Data::Resident(guard), taint: None };
+        job.with_operand(guard, |job| self.run(&program, job, fault_status))
     }
 
     /// Makes the first word of `memory` a count, or zero and a fault if that is more than the launch has.

@@ -15,12 +15,12 @@ mod pace;
 mod pending;
 mod plan;
 mod pool;
+mod print_log;
 mod program;
 mod queue;
 mod ring;
 mod run;
 mod timeline;
-mod transcript;
 mod transfer;
 pub(crate) mod wait;
 

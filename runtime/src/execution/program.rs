@@ -250,7 +250,7 @@ impl Program {
             numbers_items: kernel.0.takes_thread || is_counted,
             tile: Tile::of(&compiled),
             #[cfg(feature = "compiler")]
-            steering: striate_compiler::passes::trips::steering(compiled.function()),
+            steering: striate_compiler::passes::trip_counts::steering(compiled.function()),
             #[cfg(not(feature = "compiler"))]
             steering: Vec::new(),
             plain,

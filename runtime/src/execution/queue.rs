@@ -92,7 +92,7 @@ impl Queue {
     /// Has `record` give the driver a command that makes these uses of memory, once the queue has room.
     pub fn command<'m>(
         &self,
-        uses: impl IntoIterator<Item = (&'m Memory, Access), IntoIter: Clone>,
+        uses: impl IntoIterator<Item = (&'m Memory, Access)>,
         load: Load<'_>,
         record: impl Fn(&dyn Driver) -> Result<()>,
     ) -> Result<()> {

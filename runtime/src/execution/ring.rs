@@ -4,9 +4,9 @@
 
 use super::fault::{Backlog, FaultStatus, Ticket};
 use super::pool::Pool;
+use super::print_log::PrintLog;
 use super::program::Program;
 use super::timeline::Marks;
-use super::transcript::Transcript;
 use super::{Access, Contents, Load, Mark, Memory, Opaque, Region, wait};
 use crate::base::error;
 use crate::code::{count_too_high, describe};
@@ -39,7 +39,7 @@ pub(super) enum Facts {
     /// The test of an indirect launch's count.
     Count { kernel: &'static Kernel, place: &'static Location<'static>, most: usize },
     /// What a launch printed. Nothing claims this record.
-    Printed(Box<Transcript>),
+    Printed(Box<PrintLog>),
 }
 
 struct Entry {
@@ -72,8 +72,8 @@ pub(super) struct Ring {
     /// One whose tickets are all resolved.
     spare: Option<Arc<Memory>>,
     segment_records: usize,
-    /// How many of the entries have a transcript.
-    pub transcripts: usize,
+    /// How many of the entries have a print log.
+    pub print_logs: usize,
     /// Faults for `sync` to report, unless a read gets to them first. What neither does goes to stderr in the end.
     backlog: Backlog,
     pool: Arc<Pool>,
@@ -92,7 +92,7 @@ impl Ring {
             segments: [segment()?].into(),
             spare: Some(segment()?),
             segment_records: bytes / RECORD_BYTES,
-            transcripts: 0,
+            print_logs: 0,
             backlog: Backlog::default(),
             pool: pool.clone(),
         })
@@ -113,7 +113,7 @@ impl Ring {
     ) -> Result<Ticket> {
         let (segment, record) = self.make_room(queue)?;
         command(&self.segments[segment], record * RECORD_WORDS)?;
-        self.transcripts += usize::from(matches!(facts, Facts::Printed(_)));
+        self.print_logs += usize::from(matches!(facts, Facts::Printed(_)));
         Ok(self.push([earlier.clone(), None], Some(facts)))
     }
 
@@ -160,8 +160,8 @@ impl Ring {
         let records = self.entries.len() - self.collected;
         if records > 0 {
             for entry in self.entries.range_mut(self.collected..) {
-                if let Some(Facts::Printed(transcript)) = &mut entry.facts {
-                    transcript.send_for(&self.pool.timeline, queue)?;
+                if let Some(Facts::Printed(print_log)) = &mut entry.facts {
+                    print_log.send_for(&self.pool.timeline, queue)?;
                 }
             }
             let (segment, record) = self.locate(self.collected);
@@ -196,9 +196,9 @@ impl Ring {
             let mut news = Vec::new();
             for (Entry { ticket, earlier, mut facts }, record) in self.entries.drain(..records).zip(found) {
                 let mut read = read.clone();
-                if let Some(Facts::Printed(transcript)) = &mut facts {
-                    self.transcripts -= 1;
-                    read = read.and(transcript.write_out(&timeline));
+                if let Some(Facts::Printed(print_log)) = &mut facts {
+                    self.print_logs -= 1;
+                    read = read.and(print_log.write_out(&timeline));
                 }
                 // What goes wrong with the leavings of a fault is no news.
                 let follows = earlier.iter().flatten().any(Ticket::has_failed);

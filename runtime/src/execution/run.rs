@@ -64,6 +64,14 @@ impl Job<'_, '_> {
         self.dimensions.iter().product()
     }
 
+    /// Calls `run` with this job, and one more operand after its own.
+    pub(super) fn with_operand<R>(self, mut last: Operand<'_>, run: impl FnOnce(Job<'_, '_>) -> R) -> R {
+        let Self { kernel, dimensions, placement, operands } = self;
+        let mut operands = Operands::from_iter(operands.iter_mut().map(Operand::reborrow));
+        operands.push(last.reborrow());
+        run(Job { kernel, dimensions, placement, operands: &mut operands })
+    }
+
     /// Its placement, if that matters to its code.
     pub(super) fn visible_placement(&self) -> Option<&Placement> {
         self.placement.filter(|placement| self.kernel.0.takes_thread || !placement.windows.is_empty())

@@ -94,30 +94,33 @@ impl Timeline {
     pub fn command<'m, T>(
         &self,
         queue: usize,
-        uses: impl IntoIterator<Item = (&'m Memory, Access), IntoIter: Clone>,
+        uses: impl IntoIterator<Item = (&'m Memory, Access)>,
         load: Load<'_>,
         record: impl Fn(&dyn Driver) -> Result<T>,
     ) -> Result<(T, Mark)> {
-        let uses = uses.into_iter();
-        match self.try_command(queue, uses.clone(), load, &record) {
+        let uses = SmallVec::<[_; 8]>::from_iter(uses);
+        let mut result = None;
+        let mut record = |driver: &dyn Driver| record(driver).map(|made| result = Some(made));
+        let mark = match self.try_command(queue, &uses, load, &mut record) {
             Err(Error::OutOfMemory { .. }) if wait::is_possible() => {
                 self.wait_until_idle()?;
-                self.try_command(queue, uses, load, &record)
+                self.try_command(queue, &uses, load, &mut record)
             }
             outcome => outcome,
-        }
+        }?;
+        Ok((result.expect("a command that has a mark was recorded"), mark))
     }
 
-    fn try_command<'m, T>(
+    fn try_command(
         &self,
         queue: usize,
-        uses: impl Iterator<Item = (&'m Memory, Access)> + Clone,
+        uses: &[(&Memory, Access)],
         load: Load<'_>,
-        record: &impl Fn(&dyn Driver) -> Result<T>,
-    ) -> Result<(T, Mark)> {
+        record: &mut dyn FnMut(&dyn Driver) -> Result<()>,
+    ) -> Result<Mark> {
         let mut tracks = self.tracks()?;
         let has_others = tracks.len() > 1;
-        for (memory, access) in uses.clone().filter(|_| has_others) {
+        for &(memory, access) in uses.iter().filter(|_| has_others) {
             let uses = lock(memory.uses());
             let mut open =
                 uses.conflicts(queue, access).filter(|mark| mark.serial > tracks[mark.queue].reached);
@@ -128,14 +131,14 @@ impl Timeline {
         if track.batch.is_too_full_for(&share) {
             self.submit(queue, track)?;
         }
-        let result = self.marking(&CALLING, || record(&*self.driver))?;
+        self.marking(&CALLING, || record(&*self.driver))?;
         track.batch.add(share);
         let mark = Mark { queue, serial: track.submitted + 1 };
 
         // The application's own work on shared memory would overtake what is held back.
         let is_awaited = self.rules.batches
             && HOLDING.get() != self.address()
-            && uses.clone().any(|(memory, _)| memory.is_shared());
+            && uses.iter().any(|(memory, _)| memory.is_shared());
         let is_worth_starting = track.batch.is_worth_starting();
         track.is_look_due |= is_worth_starting;
         if has_others
@@ -145,8 +148,10 @@ impl Timeline {
         {
             self.submit(queue, track)?;
         }
-        uses.filter(|_| has_others).for_each(|(memory, access)| lock(memory.uses()).note(mark, access));
-        Ok((result, mark))
+        uses.iter()
+            .filter(|_| has_others)
+            .for_each(|&(memory, access)| lock(memory.uses()).note(mark, access));
+        Ok(mark)
     }
 
     /// Gives the mark at the end of a queue's work.

@@ -32,7 +32,8 @@ fn ease(curve: [f32; 4], t: &f32, out: &mut f32) {
 
 pub fn check(device: &Device) -> striate::Result<()> {
     let t: Vec<f32> = (0..257).map(|i| i as f32 / 256.0).collect();
-    let (mut got, mut want) = (vec![0.0; 257], vec![0.0; 257]);
+    let mut got = vec![0.0; 257];
+    let mut want = vec![0.0; 257];
     for (t, w) in t.iter().zip(&mut want) {
         ease([0.0, 0.25, 1.5, 1.0], t, w);
     }

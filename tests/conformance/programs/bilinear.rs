@@ -35,7 +35,8 @@ fn warp(pixels: &[f32], width: usize, uv: &[f32; 2], out: &mut f32) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let px: Vec<f32> = (0..256).map(|i| (i * 7 % 31) as f32).collect();
     let uv: Vec<_> = (0..300).map(|i| [i as f32 * 0.25 - 9.0, i as f32 * 0.125]).collect();
-    let (mut got, mut want) = (vec![0.0; 300], vec![0.0; 300]);
+    let mut got = vec![0.0; 300];
+    let mut want = vec![0.0; 300];
     for (a, w) in uv.iter().zip(&mut want) {
         warp(&px, 16, a, w);
     }

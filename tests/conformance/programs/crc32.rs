@@ -6,7 +6,8 @@ const fn make_table() -> [u32; 256] {
     let mut table = [0; 256];
     let mut n = 0;
     while n < 256 {
-        let (mut c, mut k) = (n as u32, 0);
+        let mut c = n as u32;
+        let mut k = 0;
         while k < 8 {
             c = if c & 1 == 1 { 0xEDB8_8320 ^ (c >> 1) } else { c >> 1 };
             k += 1;
@@ -25,7 +26,8 @@ fn crc32(packet: &[u8; 24], crc: &mut u32) {
 
 pub fn check(device: &Device) -> striate::Result<()> {
     let p: Vec<[u8; 24]> = (0..300).map(|i| std::array::from_fn(|k| (i * 31 + k * 7) as u8)).collect();
-    let (mut got, mut want) = (vec![0; 300], vec![0; 300]);
+    let mut got = vec![0; 300];
+    let mut want = vec![0; 300];
     for (p, w) in p.iter().zip(&mut want) {
         crc32(p, w);
     }

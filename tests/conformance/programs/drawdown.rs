@@ -17,7 +17,10 @@ fn risk(prices: &[f64; 12], drawdown: &mut f64, up_days: &mut u32) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let p: Vec<[f64; 12]> =
         (0..300).map(|i| std::array::from_fn(|k| ((i + 3) * (k + 5) % 37) as f64)).collect();
-    let (mut d, mut u, mut ed, mut eu) = (vec![0.0; 300], vec![0; 300], vec![0.0; 300], vec![0; 300]);
+    let mut d = vec![0.0; 300];
+    let mut u = vec![0; 300];
+    let mut ed = vec![0.0; 300];
+    let mut eu = vec![0; 300];
     for i in 0..300 {
         risk(&p[i], &mut ed[i], &mut eu[i]);
     }

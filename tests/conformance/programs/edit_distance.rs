@@ -21,7 +21,8 @@ fn edit_distance(query: [u8; LEN], word: &[u8; LEN], distance: &mut u32) {
 
 pub fn check(device: &Device) -> striate::Result<()> {
     let w: Vec<[u8; LEN]> = (0..300usize).map(|i| std::array::from_fn(|k| b"ACGT"[(i >> k) % 4])).collect();
-    let (mut got, mut want) = (vec![0; 300], vec![0; 300]);
+    let mut got = vec![0; 300];
+    let mut want = vec![0; 300];
     for (x, d) in w.iter().zip(&mut want) {
         edit_distance(*b"GATTACAG", x, d);
     }

@@ -35,7 +35,8 @@ fn terrain(octaves: u32, p: &[f32; 2], height: &mut f32) {
 
 pub fn check(device: &Device) -> striate::Result<()> {
     let p: Vec<_> = (0..300).map(|i| [i as f32 * 0.13 - 9.0, i as f32 * 0.07]).collect();
-    let (mut got, mut want) = (vec![0.0; 300], vec![0.0; 300]);
+    let mut got = vec![0.0; 300];
+    let mut want = vec![0.0; 300];
     for (p, w) in p.iter().zip(&mut want) {
         terrain(4, p, w);
     }

@@ -16,7 +16,8 @@ fn bounce(dt: f32, pos: &mut Vec3, vel: &mut Vec3) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let mut p: Vec<_> = (0..300).map(|i| Vec3::new(i as f32, (i % 3) as f32, 1.0)).collect();
     let mut v = vec![Vec3::new(1.0, -4.0, 0.0); 300];
-    let (mut ep, mut ev) = (p.clone(), v.clone());
+    let mut ep = p.clone();
+    let mut ev = v.clone();
     for (a, b) in ep.iter_mut().zip(&mut ev) {
         bounce(0.25, a, b);
     }

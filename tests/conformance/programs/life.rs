@@ -19,7 +19,8 @@ fn life(size: i32, grid: &[bool], at: &i32, next: &mut bool) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let grid: Vec<bool> = (0..400).map(|i| i * 7 % 11 < 4).collect();
     let at: Vec<i32> = (0..400).collect();
-    let (mut got, mut want) = (vec![false; 400], vec![false; 400]);
+    let mut got = vec![false; 400];
+    let mut want = vec![false; 400];
     for (a, w) in at.iter().zip(&mut want) {
         life(20, &grid, a, w);
     }

@@ -18,7 +18,8 @@ fn median(width: usize, height: usize, src: &[u8], at: &u32, out: &mut u8) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let src: Vec<u8> = (0..300u32).map(|i| (i * 97 % 251) as u8).collect();
     let at: Vec<u32> = (0..300).collect();
-    let (mut got, mut want) = (vec![0; 300], vec![0; 300]);
+    let mut got = vec![0; 300];
+    let mut want = vec![0; 300];
     for (a, w) in at.iter().zip(&mut want) {
         median(20, 15, &src, a, w);
     }

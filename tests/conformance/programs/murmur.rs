@@ -27,7 +27,8 @@ fn hash_keys(blob: &[u8], span: &[u32; 2], out: &mut u32) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let blob: Vec<u8> = (0..400u32).map(|i| (i * 89) as u8).collect();
     let s: Vec<[u32; 2]> = (0..300).map(|i| [i, i + i % 23]).collect();
-    let (mut got, mut want) = (vec![0; 300], vec![0; 300]);
+    let mut got = vec![0; 300];
+    let mut want = vec![0; 300];
     for (s, w) in s.iter().zip(&mut want) {
         hash_keys(&blob, s, w);
     }

@@ -40,7 +40,8 @@ pub fn check(device: &Device) -> striate::Result<()> {
     let v =
         [Wave::Sine, Wave::Square, Wave::Saw, Wave::Triangle].map(|wave| Voice { wave, hz: 3.0, gain: 0.25 });
     let t: Vec<f32> = (0..300).map(|i| i as f32 / 256.0).collect();
-    let (mut got, mut want) = (vec![0; 300], vec![0; 300]);
+    let mut got = vec![0; 300];
+    let mut want = vec![0; 300];
     for (t, w) in t.iter().zip(&mut want) {
         synth(&v, t, w);
     }

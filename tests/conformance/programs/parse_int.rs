@@ -38,7 +38,10 @@ fn parse_fields(text: &[u8], span: &[u32; 2], value: &mut i32, status: &mut u8) 
 pub fn check(device: &Device) -> striate::Result<()> {
     let text = b"-123456789012x34-5678".repeat(20);
     let s: Vec<[u32; 2]> = (0..300).map(|i| [i, i + i % 13]).collect();
-    let (mut v, mut st, mut ev, mut es) = (vec![0; 300], vec![0; 300], vec![0; 300], vec![0; 300]);
+    let mut v = vec![0; 300];
+    let mut st = vec![0; 300];
+    let mut ev = vec![0; 300];
+    let mut es = vec![0; 300];
     for i in 0..300 {
         parse_fields(&text, &s[i], &mut ev[i], &mut es[i]);
     }

@@ -35,7 +35,8 @@ pub fn check(device: &Device) -> striate::Result<()> {
         Shape::Ground(-1.0),
     ];
     let p: Vec<_> = (0..300).map(|i| [(i % 20) as f32, (i / 20) as f32]).collect();
-    let (mut got, mut want) = (vec![0.0; 300], vec![0.0; 300]);
+    let mut got = vec![0.0; 300];
+    let mut want = vec![0.0; 300];
     for (p, w) in p.iter().zip(&mut want) {
         field(&scene, p, w);
     }

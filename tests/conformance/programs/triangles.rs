@@ -14,13 +14,15 @@ fn common(offsets: &[u32], targets: &[u32], edge: &(u32, u32), count: &mut u32) 
 }
 
 pub fn check(device: &Device) -> striate::Result<()> {
-    let (mut offsets, mut targets) = (vec![0u32], vec![]);
+    let mut offsets = vec![0u32];
+    let mut targets = vec![];
     for i in 0..30u32 {
         targets.extend((0..30u32).filter(|j| (i + 1) * (j + 2) % 5 < 2));
         offsets.push(targets.len() as u32);
     }
     let e: Vec<(u32, u32)> = (0..300).map(|i| (i % 30, i / 10)).collect();
-    let (mut got, mut want) = (vec![0; 300], vec![0; 300]);
+    let mut got = vec![0; 300];
+    let mut want = vec![0; 300];
     for (e, w) in e.iter().zip(&mut want) {
         common(&offsets, &targets, e, w);
     }

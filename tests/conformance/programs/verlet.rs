@@ -52,7 +52,8 @@ fn verlet(dt: f32, pos: &mut Vec2, prev: &mut Vec2) {
 pub fn check(device: &Device) -> striate::Result<()> {
     let mut p: Vec<_> = (0..300).map(|i| Vec2::new(i as f32, (i % 7) as f32)).collect();
     let mut q: Vec<_> = (0..300).map(|i| Vec2::new(i as f32 - 0.5, (i % 5) as f32)).collect();
-    let (mut ep, mut eq) = (p.clone(), q.clone());
+    let mut ep = p.clone();
+    let mut eq = q.clone();
     for (a, b) in ep.iter_mut().zip(&mut eq) {
         verlet(0.125, a, b);
     }

@@ -47,7 +47,8 @@ impl<T> Queue<T> {
 
     /// Adds work to a stream. It also waits for `event`, which may be on any.
     pub(crate) fn push(&mut self, stream: Stream, event: Option<Place>, work: T) -> Place {
-        let (place, mut after) = (self.next, self.ahead_of(stream));
+        let place = self.next;
+        let mut after = self.ahead_of(stream);
         after.extend(event);
         after.sort_unstable();
         self.entries.insert(place, Entry { work, after, polls: 0 });

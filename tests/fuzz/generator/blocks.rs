@@ -46,7 +46,8 @@ impl Generator {
             text += &(self.together(tile, 1) + "\n");
         }
         if self.one_in(2) {
-            let (cond, leave) = (self.expression(&Type::Bool, 0), self.jump());
+            let cond = self.expression(&Type::Bool, 0);
+            let leave = self.jump();
             text += &match self.one_in(2) {
                 true => format!("if {cond} {{ {leave} }}\n"),
                 false => format!("for n in 0..u % 4 {{ if (*a) % 5 == n {{ {leave} }} }}\n"),
@@ -94,8 +95,11 @@ impl Generator {
 
     /// A branch or a loop that all threads take alike, with barriers inside.
     fn branch_or_loop(&mut self, tile: &Type, depth: u32) -> String {
-        let (kind, counter, label) = (self.random.u8(..6), self.name("x"), self.name("'l"));
-        let (cond, bound) = (self.agreed_test(), format!("{} % 4", self.agreed()));
+        let kind = self.random.u8(..6);
+        let counter = self.name("x");
+        let label = self.name("'l");
+        let cond = self.agreed_test();
+        let bound = format!("{} % 4", self.agreed());
         let is_loop = kind > 1;
         let arm = |g: &mut Self| {
             g.nested(|g| {
@@ -150,7 +154,8 @@ impl Generator {
         };
         let (write, ty, read) = match self.random.u8(..6) {
             0 => {
-                let (value, method) = (self.expression(&U32, 1), self.pick(&["add", "max", "xor"]));
+                let value = self.expression(&U32, 1);
+                let method = self.pick(&["add", "max", "xor"]);
                 let at = self.plain_index("4", 0);
                 let write = format!("counters[{at}].fetch_{method}({value}, Relaxed);");
                 (write, &U32, format!("counters[({other}) % 4].load(Relaxed)"))
@@ -160,7 +165,8 @@ impl Generator {
                 (write, &U32, format!("own[t.y() * t.width() + ({other})]"))
             }
             _ => {
-                let (value, cond) = (self.mixed("(*a)", &U32, tile, 1), self.expression(&Type::Bool, 0));
+                let value = self.mixed("(*a)", &U32, tile, 1);
+                let cond = self.expression(&Type::Bool, 0);
                 let write = format!("tile[t.x()] = {value};");
                 let write = if self.one_in(3) { format!("if {cond} {{ {write} }}") } else { write };
                 (write, tile, format!("tile[{other}]"))
@@ -173,7 +179,8 @@ impl Generator {
     fn collective(&mut self) -> String {
         let kind = self.random.u8(..9);
         if kind == 0 {
-            let (name, items) = (self.name("items"), self.random.usize(1..4));
+            let name = self.name("items");
+            let items = self.random.usize(1..4);
             let digest = combined(Vec::from_iter((0..items).map(|i| format!("{name}[{i}]"))));
             let load =
                 format!("let {name} = block.load_striped::<u32, {items}>(table, {});", self.leaf(&U32));
@@ -182,7 +189,8 @@ impl Generator {
         let is_reduce = kind < 5;
         let fits =
             |ty: &Type| if is_reduce { ty.meets(Bound::Integer) } else { !matches!(ty, Type::Parameter(_)) };
-        let (ty, name) = (self.type_that(fits).unwrap_or(U32), self.name("x"));
+        let ty = self.type_that(fits).unwrap_or(U32);
+        let name = self.name("x");
         let operation = match ty {
             Type::Integer(_) if is_reduce || self.one_in(2) => {
                 self.pick(&["p.wrapping_add(q)", "p.min(q)", "p.max(q)", "p ^ q"]).into()
@@ -190,7 +198,8 @@ impl Generator {
             // The last value that passes a test. That is associative for any type, and not commutative.
             _ => format!("if {} % 3 == 0 {{ q }} else {{ p }}", self.digest_of("q", &ty)),
         };
-        let (value, f) = (self.mixed("(*a)", &U32, &ty, 1), format!("|p: {ty}, q: {ty}| {operation}"));
+        let value = self.mixed("(*a)", &U32, &ty, 1);
+        let f = format!("|p: {ty}, q: {ty}| {operation}");
         let call = match kind {
             _ if is_reduce => format!("reduce(value, {f})"),
             5 | 6 => format!("inclusive_scan(value, {f})"),

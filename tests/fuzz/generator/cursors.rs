@@ -81,12 +81,14 @@ impl Generator {
         if let Some(cursor) = self.random.choice(&self.scope.cursors).cloned() {
             return self.use_of(&cursor, 1);
         }
-        let (numbers, seen) = (vec![self.name("k"), self.name("k")], self.name("seen"));
+        let numbers = vec![self.name("k"), self.name("k")];
+        let seen = self.name("seen");
         let lanes = if self.scope.in_kernel { " ^ (*a)" } else { "" };
         let [first, second] = self.operands(&U32, 0);
         let mut text = format!("let ({}): (u32, u32) = ({first}{lanes}, {second});\n", numbers.join(", "));
         text += &format!("let mut {seen} = 0u32;\n");
-        let (it, kind) = (self.source(&numbers), self.random.u8(..8));
+        let it = self.source(&numbers);
+        let kind = self.random.u8(..8);
         let mut cursor = Cursor { it, peeks: false, seen, numbers };
         if kind < 3 {
             self.declare(&cursor.seen, &U32, true);
@@ -117,7 +119,8 @@ impl Generator {
         let name = &it.text;
         let form = match self.random.u8(if depth > 1 { 0..5 } else { 4 - 2 * depth as u8..14 }) {
             0..3 if depth > 0 => {
-                let (cond, first) = (self.expression(&Type::Bool, 0), self.use_of(cursor, depth - 1));
+                let cond = self.expression(&Type::Bool, 0);
+                let first = self.use_of(cursor, depth - 1);
                 return match self.random.u8(..3) {
                     0 => format!("if {cond} {{ {first} }} else {{ {} }}", self.use_of(cursor, 0)),
                     1 => format!("for _ in 0..{} {{ {first} }}", self.filled("$n", numbers)),

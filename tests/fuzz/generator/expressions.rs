@@ -16,8 +16,8 @@ impl Generator {
         let depth = self.random.u32(depth / 2..depth);
         let special = match self.random.u8(..10) {
             0 => {
-                let (cond, [then, otherwise]) =
-                    (self.expression(&Type::Bool, depth), self.operands(ty, depth));
+                let cond = self.expression(&Type::Bool, depth);
+                let [then, otherwise] = self.operands(ty, depth);
                 Some(format!("if {cond} {{ {then} }} else {{ {otherwise} }}"))
             }
             1 => {
@@ -203,7 +203,8 @@ impl Generator {
 
     /// An expression that is likely to depend on `input`.
     pub fn mixed(&mut self, input: &str, from: &Type, ty: &Type, depth: u32) -> String {
-        let (digest, other) = (self.digest_of(input, from), self.expression(ty, depth));
+        let digest = self.digest_of(input, from);
+        let other = self.expression(ty, depth);
         if ty.has_arithmetic() {
             return format!("({} - {other})", self.converted(&digest, &U32, ty));
         }
@@ -219,7 +220,8 @@ impl Generator {
         let value = self.expression(&whole, depth);
         Some(match &whole {
             Type::Enum => {
-                let ([first, second], variant) = (self.operands(ty, depth), self.pick(&VARIANTS));
+                let [first, second] = self.operands(ty, depth);
+                let variant = self.pick(&VARIANTS);
                 format!("match {value} {{ {variant} => {first}, _ => {second} }}")
             }
             Type::Optional(_) if self.dares() => format!("{value}.unwrap()"),
@@ -228,7 +230,8 @@ impl Generator {
                 format!("{value}.map_or({}, {})", self.leaf(ty), self.closure(ty, ty, depth))
             }
             Type::Array(element, _) if **element == *ty && self.one_in(2) => {
-                let (start, at) = (self.leaf(ty), self.index("9", 0));
+                let start = self.leaf(ty);
+                let at = self.index("9", 0);
                 match self.random.u8(..3) {
                     0 => format!("{value}.get({at}).copied().unwrap_or({start})"),
                     1 => format!(
@@ -236,7 +239,8 @@ impl Generator {
                         self.closure(ty, &Type::Bool, 0)
                     ),
                     _ => self.nested(|g| {
-                        let (so_far, next) = (g.bind(ty), g.bind(ty));
+                        let so_far = g.bind(ty);
+                        let next = g.bind(ty);
                         format!(
                             "{value}.into_iter().fold({start}, |{so_far}, {next}| {})",
                             g.mixed(&next, ty, ty, 0)
@@ -253,7 +257,8 @@ impl Generator {
         match self.random.u8(..3) {
             0 => format!("{}.map({})", self.expression(&ty, depth), self.closure(element, element, 0)),
             1 => {
-                let (name, each) = (self.name("made"), self.closure(&Type::Size("usize"), element, depth));
+                let name = self.name("made");
+                let each = self.closure(&Type::Size("usize"), element, depth);
                 format!("{{ let {name}: {ty} = std::array::from_fn({each}); {name} }}")
             }
             _ => self.assembled(&ty, &mut |g, part| g.expression(part, depth)),

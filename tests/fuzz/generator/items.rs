@@ -81,7 +81,8 @@ impl Generator {
             let padding = size.next_multiple_of(layouts[0].1) - size;
             parts.extend((padding > 0).then(|| Type::Array(Rc::new(Type::Integer("u8")), padding)));
         }
-        let (name, prefix) = (self.name("Record"), self.pick(&["", "field", "field"]));
+        let name = self.name("Record");
+        let prefix = self.pick(&["", "field", "field"]);
         let fields =
             Vec::from_iter(parts.into_iter().enumerate().map(|(at, ty)| (format!("{prefix}{at}"), ty)));
         let body = match prefix {
@@ -111,7 +112,8 @@ impl Generator {
         let mut kinds = [0, 1, 2, 3, 4, 5];
         self.random.shuffle(&mut kinds);
         for kind in &kinds[..2] {
-            let (name, other) = (self.name("method"), self.any_type());
+            let name = self.name("method");
+            let other = self.any_type();
             let (operator, method, sign) =
                 self.pick(&[("Add", "add", "+"), ("Mul", "mul", "*"), ("BitXor", "bitxor", "^")]);
             let (header, receiver, template, result) = match kind {

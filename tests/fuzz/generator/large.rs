@@ -125,7 +125,8 @@ impl Generator {
     /// A statement that reads or writes by way of a large `usize`.
     pub fn statement_with_large(&mut self) -> String {
         if self.one_in(4) {
-            let (index, value) = (self.enlarged("t.index()"), self.leaf(&U32));
+            let index = self.enlarged("t.index()");
+            let value = self.leaf(&U32);
             return format!("{{ let value = {value}; own[{index}] = value; }}");
         }
         let value = self.use_of_large();

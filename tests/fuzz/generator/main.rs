@@ -54,7 +54,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::remove_dir_all(&folder)?;
     }
     fs::create_dir(&folder)?;
-    let (mut tested, mut timed, mut contests) = (String::new(), String::new(), String::new());
+    let mut tested = String::new();
+    let mut timed = String::new();
+    let mut contests = String::new();
     for seed in seeds {
         let Some(kernel) = regular::Kernel::new(seed) else {
             tested += &module(&folder, &format!("seed_{seed}"), &program::write(seed))?;

@@ -106,7 +106,8 @@ impl Generator {
         if form.contains("$n") {
             form = form.replace("$n", &self.expression(&U32, depth));
         }
-        let (divisor, signed) = (self.pick(&["2", "3", "7", "10", "64", "127"]), self.without_nan(&b, ty));
+        let divisor = self.pick(&["2", "3", "7", "10", "64", "127"]);
+        let signed = self.without_nan(&b, ty);
         form.replace("$d", divisor).replace("$s", &signed).replace("$a", &a).replace("$b", &b)
     }
 }

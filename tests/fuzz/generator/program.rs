@@ -139,8 +139,11 @@ impl Generator {
         let actual = generic.as_ref().map_or(U32, |(_, actual)| actual.clone());
         // The arguments are written in the host's scope, which has `u` and no `T`.
         let mut host = self.scope.clone();
-        let (mut text, mut extras, mut values) = (String::new(), Extras::default(), Vec::new());
-        let (mut generics, mut given) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut extras = Extras::default();
+        let mut values = Vec::new();
+        let mut generics = String::new();
+        let mut given = String::new();
         if let Some((bound, _)) = generic {
             generics = format!("<T: {bound:?}, const N: usize>");
             given = format!("::<{actual}, {}>", self.random.usize(..40));
@@ -152,8 +155,10 @@ impl Generator {
             values.extend([self.any_type(), self.any_type()]);
         }
         if self.has(Feature::Ops) {
-            let (argument, result) = (self.any_type(), self.any_type());
-            let (from, to) = (argument.instance(&actual), result.instance(&actual));
+            let argument = self.any_type();
+            let result = self.any_type();
+            let from = argument.instance(&actual);
+            let to = result.instance(&actual);
             let op = self.on_host(&mut host, |g| {
                 if g.one_in(3) {
                     text += &g.unary_helper(&from, &to);
@@ -191,8 +196,10 @@ impl Generator {
             true => "Any",
             false => "None",
         };
-        let (races, digest) = (self.has(Feature::SharedStores), self.digest_of("cell", &cell));
-        let (given, launched) = (signature.given, signature.extras.launched);
+        let races = self.has(Feature::SharedStores);
+        let digest = self.digest_of("cell", &cell);
+        let given = signature.given;
+        let launched = signature.extras.launched;
         format!(
             "{text}{definitions}
 #[test]
@@ -224,7 +231,8 @@ cell_digest: |cells, i| {{ let cell = cells.view::<{cell}>()[i]; {digest} }},
         // Four registers to a value, which is the default for a small kernel, take longest to build.
         let options = self.pick(&["", "items = 1", "items = 1", "items = 2", "items = 4"]);
         let options = if self.has_gangs { options } else { "scalar, items = 1" };
-        let (body, Extras { parameters, plain, .. }) = (self.body(size), extras);
+        let body = self.body(size);
+        let Extras { parameters, plain, .. } = extras;
         let rest = format!(
             "{generics}(t: Thread, u: u32, table: &[u32], a: &u32, b: &i32,\nown: &mut [u32], out: &mut u32{parameters})"
         );
@@ -251,9 +259,10 @@ cell_digest: |cells, i| {{ let cell = cells.view::<{cell}>()[i]; {digest} }},
         if self.has(Feature::SharedMemory) {
             self.declare("tile[t.x()]", &tile, true);
         }
-        let (body, Extras { parameters, plain, .. }) =
-            (spelling::for_block(&self.block_body(size, &tile)), extras);
-        let (mut kernel, mut twin) = (String::new(), String::new());
+        let body = spelling::for_block(&self.block_body(size, &tile));
+        let Extras { parameters, plain, .. } = extras;
+        let mut kernel = String::new();
+        let mut twin = String::new();
         for (name, element, len) in [
             ("tile", tile.to_string(), threads),
             ("cell", "u32".into(), 1),
@@ -265,8 +274,8 @@ cell_digest: |cells, i| {{ let cell = cells.view::<{cell}>()[i]; {digest} }},
         }
         kernel += &spelling::as_kernel(&body);
         twin += &spelling::as_block_twin(&body);
-        let (options, inputs) =
-            (if self.has_gangs { "" } else { ", scalar" }, "u: u32, table: &[u32], a: &[u32], b: &[i32]");
+        let options = if self.has_gangs { "" } else { ", scalar" };
+        let inputs = "u: u32, table: &[u32], a: &[u32], b: &[i32]";
         let definitions = format!(
             "use std::sync::atomic::{{AtomicU32, Ordering::Relaxed}};
 #[kernel(block = {threads}{options})]
@@ -327,7 +336,8 @@ Box::pin(twin{given}(block, turn, u, table, a, b{plain}))
     fn mixed_cells(&mut self, extras: &mut Extras, host: &mut Scope) {
         let mixed = self.type_that(|ty| ty.can_be_stored() && ty.layout().is_none() && *ty != Type::Bool);
         let ty = mixed.unwrap_or_else(|| Type::Tuple(vec![Type::Bool, U32]));
-        let (value, digest) = (self.on_host(host, |g| g.argument(&ty)), self.digest_of("cell", &ty));
+        let value = self.on_host(host, |g| g.argument(&ty));
+        let digest = self.digest_of("cell", &ty);
         let made = |words| format!("crate::data::Made::<{ty}>::new({words}, |u| {value}, |cell| {digest})");
         let [one, all] = ["&mut cells.view()[i..=i]", "cells.view()"].map(made);
         extras.add(

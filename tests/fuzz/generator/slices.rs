@@ -119,7 +119,9 @@ impl Generator {
     pub fn slice_edit(&mut self) -> Option<String> {
         let row = self.scope.in_kernel.then(|| ("own[3 * t.count() + 4 * t.index()..][..4]".into(), 4));
         let (whole, len) = self.words(true).filter(|_| !self.one_in(3)).or(row)?;
-        let (range, value, at) = (self.range(&len.to_string()), self.expression(&U32, 1), self.index("4", 0));
+        let range = self.range(&len.to_string());
+        let value = self.expression(&U32, 1);
+        let at = self.index("4", 0);
         let edit = self.pick(&[
             "part.fill(value);",
             "part.sort_unstable();",
@@ -139,7 +141,8 @@ impl Generator {
         // The bounds may read the array, so they are worked out before it is borrowed.
         let (start, end) = range.split_once("..")?;
         let (dots, end) = end.strip_prefix('=').map_or(("..", end), |end| ("..=", end));
-        let (mut bounds, mut range) = (String::new(), Vec::new());
+        let mut bounds = String::new();
+        let mut range = Vec::new();
         for (name, bound) in [("start", start), ("end", end)] {
             bounds += &if bound.is_empty() { String::new() } else { format!("let {name} = {bound}; ") };
             range.push(if bound.is_empty() { "" } else { name });

@@ -107,7 +107,8 @@ impl Generator {
         }
         match self.random.u8(..if depth == 0 { 7 } else { 14 }) {
             0..3 => {
-                let (ty, depth) = (self.any_type(), self.random.u32(1..3));
+                let ty = self.any_type();
+                let depth = self.random.u32(1..3);
                 let value = self.expression(&ty, depth);
                 self.local(&ty, &value)
             }
@@ -153,7 +154,9 @@ impl Generator {
             }
             Feature::SharedStores if self.scope.in_kernel => Some(self.store()),
             Feature::Closures => {
-                let (name, argument, result) = (self.name("closure"), self.any_type(), self.any_type());
+                let name = self.name("closure");
+                let argument = self.any_type();
+                let result = self.any_type();
                 let closure = self.nested(|g| {
                     // It takes copies of locals, so that they stay free to change.
                     g.scope.variables.retain(|variable| variable.text.chars().all(char::is_alphanumeric));
@@ -165,16 +168,18 @@ impl Generator {
                 Some(format!("let {name} = move {closure};"))
             }
             Feature::Constants if self.one_in(3) => {
-                let (name, ty) =
-                    (self.name("LOCAL"), self.type_that(|ty| !matches!(ty, Type::Parameter(_)))?);
+                let name = self.name("LOCAL");
+                let ty = self.type_that(|ty| !matches!(ty, Type::Parameter(_)))?;
                 let text = format!("const {name}: {ty} = {};", self.constant(&ty));
                 self.declare(&name, &ty, false);
                 Some(text)
             }
             Feature::References => {
                 let (first, ty) = self.target()?;
-                let (second, cond) = (self.place(&ty, true)?, self.expression(&Type::Bool, 1));
-                let (value, change) = (self.expression(&ty, 1), self.assigning_operator(&ty));
+                let second = self.place(&ty, true)?;
+                let cond = self.expression(&Type::Bool, 1);
+                let value = self.expression(&ty, 1);
+                let change = self.assigning_operator(&ty);
                 let chosen = format!("if {cond} {{ &mut {first} }} else {{ &mut {second} }}");
                 Some(if self.one_in(3) {
                     self.local(&ty, &format!("{{ let value = {value}; std::mem::replace({chosen}, value) }}"))
@@ -198,7 +203,8 @@ impl Generator {
             }
             Feature::Arrays | Feature::Structs | Feature::Tuples | Feature::Options if self.one_in(3) => {
                 let ty = self.type_that(|ty| !ty.parts().is_empty() || matches!(ty, Type::Optional(_)))?;
-                let (value, jump) = (self.expression(&ty, 1), self.jump());
+                let value = self.expression(&ty, 1);
+                let jump = self.jump();
                 Some(format!("let {} = {value} else {{ {jump} }};", self.pattern(&ty, 2)))
             }
             Feature::Faults if self.one_in(4) => Some(format!("assert!({} != 11);", self.leaf(&U32))),
@@ -211,14 +217,16 @@ impl Generator {
             let value = self.call(callee, 0);
             return self.local(ty, &value);
         }
-        let (ty, mut text) = (&callee.parameters[0], String::new());
+        let ty = &callee.parameters[0];
+        let mut text = String::new();
         let place = self.place(ty, true).unwrap_or_else(|| {
             let value = self.leaf(ty);
             text = self.local(ty, &value);
             self.place(ty, true).expect("one has just been declared")
         });
         self.uncalled.retain(|other| other != callee);
-        let (argument, call) = (self.expression(&callee.parameters[1], 1), &callee.template);
+        let argument = self.expression(&callee.parameters[1], 1);
+        let call = &callee.template;
         format!(
             "{text} {{ let argument = {argument}; {}; }}",
             call.replace("$0", &place).replace("$1", "argument")
@@ -251,7 +259,8 @@ impl Generator {
             let values = [self.expression(&ty, 1), self.expression(&other_type, 0)];
             return format!("({place}, {other}) = ({});", listed(values));
         }
-        let (operator, depth) = (self.assigning_operator(&ty), self.random.u32(1..3));
+        let operator = self.assigning_operator(&ty);
+        let depth = self.random.u32(1..3);
         let value = self.expression(&ty, depth);
         match ty {
             // An operator that is a method borrows its left side before it evaluates its right.
@@ -307,8 +316,10 @@ impl Generator {
             0 => self.pick(&["3u32", "1u32"]).into(),
             _ => format!("{} % 5", self.expression(&U32, 1)),
         };
-        let (cond, mut kind) = (self.expression(&Type::Bool, 1), self.random.u8(..7));
-        let (mut source, mut item) = (format!("0..{bound}"), U32);
+        let cond = self.expression(&Type::Bool, 1);
+        let mut kind = self.random.u8(..7);
+        let mut source = format!("0..{bound}");
+        let mut item = U32;
         match self.type_that(|ty| matches!(ty, Type::Array(_, ..=8))) {
             Some(array) if kind >= 4 => {
                 (source, item) = (self.expression(&array, 0), array.parts().remove(0))

@@ -106,7 +106,8 @@ impl Type {
             }
             Self::Array(element, len) => element.layout().map(|(size, align)| (size * len, align)),
             Self::Struct(record) => {
-                let (mut end, mut widest) = (0usize, 1);
+                let mut end = 0usize;
+                let mut widest = 1;
                 for (_, field) in &record.fields {
                     let (size, align) = field.layout().filter(|(_, align)| end.is_multiple_of(*align))?;
                     (end, widest) = (end + size, widest.max(align));

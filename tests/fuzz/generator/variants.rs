@@ -38,8 +38,11 @@ impl Generator {
             return String::new();
         }
         // Variants often have a field of one type, which a `|` pattern can bind.
-        let (name, usual) = (self.name("Choice"), self.any_type());
-        let (mut variants, mut written, mut counts) = (Vec::new(), Vec::new(), [0, 1, 2]);
+        let name = self.name("Choice");
+        let usual = self.any_type();
+        let mut variants = Vec::new();
+        let mut written = Vec::new();
+        let mut counts = [0, 1, 2];
         self.random.shuffle(&mut counts);
         for (letter, count) in ["A", "B", "C"].into_iter().zip(counts) {
             let prefix = self.pick(&["", "field"]);
@@ -77,7 +80,8 @@ impl Generator {
 
     /// A value whose variant may differ from lane to lane.
     pub fn any_variant(&mut self, choice: &Choice, depth: u32) -> String {
-        let (at, last) = (self.plain_index("5", depth), choice.variants.len() - 1);
+        let at = self.plain_index("5", depth);
+        let last = choice.variants.len() - 1;
         let mut arms = Vec::new();
         for (number, variant) in choice.variants.iter().enumerate() {
             let value = built(variant, variant.fields.iter().map(|(_, ty)| self.leaf(ty)).collect());
@@ -133,15 +137,14 @@ impl Generator {
                 (0..variant.fields.len()).map(|i| if i == at { "inner" } else { "_" }.into()).collect(),
             ))
         }));
-        let (cases, value) = (cases.join(" | "), self.leaf(part));
+        let cases = cases.join(" | ");
+        let value = self.leaf(part);
         text += &match self.random.u8(..5) {
             0 => {
                 let spare = self.name("v");
                 self.declare(&spare, part, true);
-                let (new, chosen) = (
-                    self.name("new"),
-                    format!("match &mut {place} {{ {cases} => inner, _ => &mut {spare} }}"),
-                );
+                let new = self.name("new");
+                let chosen = format!("match &mut {place} {{ {cases} => inner, _ => &mut {spare} }}");
                 let other = self.nested(|g| {
                     g.scope.variables.pop();
                     g.leaf(part)
@@ -158,7 +161,8 @@ impl Generator {
                 self.local(part, &kept)
             }
             2 => {
-                let (cond, other) = (self.expression(&Type::Bool, 0), self.variant(choice, &mut Self::leaf));
+                let cond = self.expression(&Type::Bool, 0);
+                let other = self.variant(choice, &mut Self::leaf);
                 let old = format!(
                     "{{ let (cond, mut new) = ({cond}, {other}); let old = &mut {place}; if cond {{ std::mem::swap(old, &mut new); }} new }}"
                 );
@@ -169,7 +173,8 @@ impl Generator {
                 let inner = g.name("inner");
                 // Twice, so that it is drawn often.
                 (0..2).for_each(|_| g.declare(&format!("(*{inner})"), part, true));
-                let (value, arm) = (g.expression(part, 1), g.arm(1));
+                let value = g.expression(part, 1);
+                let arm = g.arm(1);
                 let cases = cases.replace("inner", &inner);
                 format!("if let {cases} = &mut {place} {{ *{inner} = {value}; {arm} }}")
             }),

@@ -86,7 +86,8 @@ impl<'k> Block<'k> {
     /// other warp runs meanwhile, so a shuffle cannot stand in for a missing barrier between warps.
     fn run_warp(&mut self, warp: usize, backwards: bool, memory: &mut Memory) -> Result<(), Failure> {
         let lanes = warp * WARP_SIZE..self.threads.len().min((warp + 1) * WARP_SIZE);
-        let (threads, stops) = (&mut self.threads[lanes.clone()], &mut self.stops[lanes]);
+        let threads = &mut self.threads[lanes.clone()];
+        let stops = &mut self.stops[lanes];
         loop {
             for lane in order(threads.len(), backwards) {
                 if stops[lane] == Stop::Exit {

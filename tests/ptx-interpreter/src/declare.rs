@@ -25,8 +25,10 @@ pub(crate) fn kernel<'a>(
     }
     declare_parameters(entry, &mut scope)?;
     declare_labels(entry, &mut scope)?;
-    let (mut instructions, mut locals) = (Vec::new(), Vec::new());
-    let (mut shared, mut shared_bytes) = (Vec::new(), 0);
+    let mut instructions = Vec::new();
+    let mut locals = Vec::new();
+    let mut shared = Vec::new();
+    let mut shared_bytes = 0;
     for statement in &entry.body {
         match statement {
             Statement::Label(_) => {}
@@ -73,7 +75,8 @@ fn declare_local<'a>(
     locals: &mut Vec<Extent>,
     scope: &mut Scope<'a>,
 ) -> Result<(), LoadError> {
-    let (name, extent) = (array.name, Extent::new(array)?);
+    let name = array.name;
+    let extent = Extent::new(array)?;
     locals.push(extent);
     if locals.iter().map(|local| local.size).sum::<usize>() > MAX_LOCAL_BYTES {
         return Err(LoadError::new(name.line, format!("local arrays exceed {MAX_LOCAL_BYTES} bytes")));
@@ -88,7 +91,8 @@ fn declare_shared<'a>(
     bytes: &mut usize,
     scope: &mut Scope<'a>,
 ) -> Result<Extent, LoadError> {
-    let (name, extent) = (array.name, Extent::shared(array, number)?);
+    let name = array.name;
+    let extent = Extent::shared(array, number)?;
     *bytes = bytes.next_multiple_of(array.alignment as usize) + extent.size;
     if *bytes > MAX_SHARED_BYTES {
         return Err(LoadError::new(name.line, format!("shared arrays exceed {MAX_SHARED_BYTES} bytes")));

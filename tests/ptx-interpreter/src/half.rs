@@ -5,7 +5,8 @@ const INFINITY: u64 = 0x7c00;
 
 /// The number that some bits below infinity's stand for. Those of infinity give 2¹⁶.
 fn magnitude(bits: u64) -> f32 {
-    let (exponent, fraction) = ((bits >> 10) as i32, (bits & 0x3ff) as f32);
+    let exponent = (bits >> 10) as i32;
+    let fraction = (bits & 0x3ff) as f32;
     if exponent == 0 { fraction * 2f32.powi(-24) } else { (1024.0 + fraction) * 2f32.powi(exponent - 25) }
 }
 
@@ -39,7 +40,8 @@ pub(crate) fn widen_bf16(bits: u64) -> u64 {
 /// Two `f32`s as `bf16`s, the first in the upper half. Each is rounded to nearest, and a tie to even bits.
 pub(crate) fn narrow_bf16_pair(upper: u64, lower: u64) -> u64 {
     let narrow = |bits: u64| {
-        let (kept, dropped) = (bits >> 16, bits & 0xffff);
+        let kept = bits >> 16;
+        let dropped = bits & 0xffff;
         let is_up = dropped > 0x8000 || (dropped == 0x8000 && kept % 2 == 1);
         if f32::from_bits(bits as u32).is_nan() { 0x7fff } else { kept + u64::from(is_up) }
     };

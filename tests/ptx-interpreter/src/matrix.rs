@@ -16,7 +16,8 @@ pub(crate) fn multiply_add(
     let mut a = [[0.0; 16]; 16];
     let mut b = [[0.0; 8]; 16];
     for (lane, registers) in sources.iter().enumerate() {
-        let (group, within) = (lane >> 2, lane % 4);
+        let group = lane >> 2;
+        let within = lane % 4;
         let element =
             |first: usize, i: usize| single(widen(registers[first + i / 2] >> (i % 2 * 16) & 0xffff));
         for i in 0..8 {

@@ -148,8 +148,10 @@ mod tests {
 
     #[test]
     fn stale_and_foreign_addresses_are_out_of_bounds() {
-        let (mut memory, mut other) = (Memory::default(), Memory::default());
-        let (stale, foreign) = (memory.allocate(8).unwrap(), other.allocate(8).unwrap());
+        let mut memory = Memory::default();
+        let mut other = Memory::default();
+        let stale = memory.allocate(8).unwrap();
+        let foreign = other.allocate(8).unwrap();
         assert_eq!(memory.free(stale + 1), None);
         assert_eq!(memory.free(stale), Some(8));
         memory.allocate(8).unwrap();

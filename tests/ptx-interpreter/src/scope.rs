@@ -162,7 +162,8 @@ impl<'a> Scope<'a> {
 
     /// Checks that the elements of a vector agree with each other.
     pub(crate) fn check_vector(&self, elements: &[Operand]) -> Result<(), String> {
-        let (mut types, mut has_integer) = (Vec::new(), false);
+        let mut types = Vec::new();
+        let mut has_integer = false;
         for element in elements {
             match element {
                 Operand::Name(name) => types.push(self.declared_type(name)?),

@@ -227,7 +227,8 @@ impl<'k> Thread<'k> {
         shared: &mut SharedMemory,
     ) -> Result<(), Cause> {
         let Atomic { space, address, bytes: size, update, destination, sources: [b, c] } = *atomic;
-        let (b, c) = (self.read(b)?, self.read(c)?);
+        let b = self.read(b)?;
+        let c = self.read(c)?;
         let address = self.resolve(address, size)?;
         let bytes = self.writable(space, address, size, memory, shared)?;
         let old = from_bytes(bytes);

@@ -29,7 +29,8 @@ impl Extent {
             let message = format!("an alignment must be a power of two up to {ALIGNMENT}");
             return Err(LoadError::new(array.name.line, message));
         }
-        let (size, offset) = (array.length as usize * array.ty.bytes(), alignment % ALIGNMENT);
+        let size = array.length as usize * array.ty.bytes();
+        let offset = alignment % ALIGNMENT;
         Ok(Self { address: memory::reserve(offset + size as u64) + offset, size })
     }
 

@@ -24,7 +24,8 @@ fn loss<T: std::fmt::Debug>(result: striate::Result<T>) -> String {
 fn a_launch_is_only_queued_and_a_lost_device_is_an_error() -> Outcome {
     scenario(&[("REWRITE", r"st\.global\.f32 \[(%rd\d+)\]=>st.global.f32 [${1}+4096]")], || {
         let device = Device::open("cuda")?;
-        let (x, mut y) = (device.zeros(1)?, device.zeros(1)?);
+        let x = device.zeros(1)?;
+        let mut y = device.zeros(1)?;
         saxpy::launch(&device, 1.0, &x, &mut y)?;
         for result in [device.sync(), y.to_vec().map(drop), device.zeros::<u8>(1).map(drop)] {
             assert!(matches!(result, Err(Error::DeviceLost { .. })), "{result:?}");
@@ -36,8 +37,10 @@ fn a_launch_is_only_queued_and_a_lost_device_is_an_error() -> Outcome {
 /// Stages an error, and requires every use of a device to give the same loss.
 fn is_lost_by(code: u32, lasting: Lasting) -> Outcome {
     let device = Device::open("cuda")?;
-    let (queue, mut x) = (device.new_queue()?, device.upload(&[1, 2])?);
-    let (read, stream) = (x.to_vec_async(), device.cuda_stream()?);
+    let queue = device.new_queue()?;
+    let mut x = device.upload(&[1, 2])?;
+    let read = x.to_vec_async();
+    let stream = device.cuda_stream()?;
     fail(code, lasting);
     let first = loss(x.fill(0));
     assert!(read.is_ready());
@@ -84,7 +87,8 @@ fn any_other_error_loses_the_device_only_if_it_stays() -> Outcome {
 #[test]
 fn a_lost_gpu_opens_again_only_once_nothing_holds_its_context() -> Outcome {
     scenario(&[], || {
-        let (device, application) = (Device::open("cuda")?, CudaContext::new(0)?);
+        let device = Device::open("cuda")?;
+        let application = CudaContext::new(0)?;
         let buffer = device.upload(&[1u8])?;
         fail(700, Lasting::Context);
         let message = loss(device.sync());

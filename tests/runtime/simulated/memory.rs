@@ -11,7 +11,8 @@ use striate_tests::*;
 fn running_out_of_memory_loses_nothing_and_dropping_frees_it() -> Outcome {
     scenario(&[("MEMORY", "1131072")], || {
         let device = Device::open("cuda")?;
-        let (kept, mut host) = (device.upload(&[7.0f32; 150_000])?, vec![1.0; 150_000]);
+        let kept = device.upload(&[7.0f32; 150_000])?;
+        let mut host = vec![1.0; 150_000];
         for refused in [device.zeros::<f32>(150_000).map(drop), saxpy::launch(&device, 1.0, &kept, &mut host)]
         {
             let error = refused.unwrap_err();
@@ -45,7 +46,8 @@ fn memory_that_queued_work_still_uses_is_waited_for_before_an_allocation_fails()
     scenario(&[("MEMORY", "1131072")], || {
         let device = Device::open("cuda")?;
         hold(true);
-        let (large, mut small) = (device.upload(&vec![5u8; 700_000])?, device.zeros(3)?);
+        let large = device.upload(&vec![5u8; 700_000])?;
+        let mut small = device.zeros(3)?;
         small.copy_from(&large.slice(..3)?)?;
         drop(large);
         assert_eq!(device.zeros::<u8>(800_000)?.slice(..2)?.to_vec()?, [0, 0]);
@@ -58,7 +60,8 @@ fn memory_that_queued_work_still_uses_is_waited_for_before_an_allocation_fails()
 fn transfers_work_with_little_or_no_page_locked_memory_and_a_full_gpu() -> Outcome {
     let case = || {
         let device = Device::open("cuda")?;
-        let (numbers, mut buffer) = (random(5 << 20, 1), device.allocate(5 << 20)?);
+        let numbers = random(5 << 20, 1);
+        let mut buffer = device.allocate(5 << 20)?;
         let mut rest = Vec::new();
         for len in (8..26).rev().map(|bits| 1 << bits) {
             rest.extend(std::iter::from_fn(|| device.allocate::<u8>(len).ok()));
@@ -101,7 +104,8 @@ fn a_free_does_not_wait_and_happens_once_the_gpu_is_idle() -> Outcome {
 fn a_free_does_not_wait_for_work_on_other_memory() -> Outcome {
     scenario(&[], || {
         let device = Device::open("cuda")?;
-        let (large, stream) = (device.allocate::<u32>(80 << 20)?, device.cuda_stream()?);
+        let large = device.allocate::<u32>(80 << 20)?;
+        let stream = device.cuda_stream()?;
         device.sync()?;
         hold(true);
         let _applications = stream.alloc_zeros::<u8>(1)?;
@@ -148,8 +152,9 @@ fn a_scan_and_a_selection_take_one_launch_each() -> Outcome {
     scenario(&[], || {
         let device = Device::open("cuda")?;
         let x = device.upload(&random(40_000, 1))?;
-        let (mut sums, mut kept, mut count) =
-            (device.zeros(x.len())?, device.zeros(x.len())?, device.zeros(1)?);
+        let mut sums = device.zeros(x.len())?;
+        let mut kept = device.zeros(x.len())?;
+        let mut count = device.zeros(1)?;
         let ((), counts) = counting(|| {
             inclusive_scan(&device, &x, &mut sums, op!(|a: u32, b: u32| a ^ b))?;
             select_into(&device, &sums, &mut kept, &mut count, op!(|x: u32| x % 2 == 0))?;

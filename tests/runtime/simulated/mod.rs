@@ -82,13 +82,15 @@ fn the_oldest_supported_driver_and_gpu_work() -> Outcome {
 #[test]
 fn several_gpus_open_by_number_and_keep_their_own_buffers() -> Outcome {
     scenario(&[("DEVICES", "2")], || {
-        let (first, second) = (Device::open("cuda:0")?, Device::open("cuda:1")?);
+        let first = Device::open("cuda:0")?;
+        let second = Device::open("cuda:1")?;
         assert_eq!(
             (first.spec(), second.spec(), second.name()),
             ("cuda", "cuda:1", "PTX interpreter 1 (CUDA)")
         );
         [&first, &second].into_iter().try_for_each(doubles_on)?;
-        let (x, mut y) = (first.upload(&[3.0])?, second.zeros(1)?);
+        let x = first.upload(&[3.0])?;
+        let mut y = second.zeros(1)?;
         assert!(matches!(saxpy::launch(&second, 1.0, &x, &mut y), Err(Error::WrongDevice { .. })));
         y.copy_from(&x)?;
         assert_eq!(y.to_vec()?, [3.0]);
@@ -101,7 +103,8 @@ fn several_gpus_open_by_number_and_keep_their_own_buffers() -> Outcome {
 #[test]
 fn a_module_that_fails_to_load_gives_the_drivers_log() -> Outcome {
     scenario(&[("REWRITE", r"mul\.rn\.f32=>frobnicate.f32")], || {
-        let (device, mut y) = (Device::open("cuda")?, [1.0]);
+        let device = Device::open("cuda")?;
+        let mut y = [1.0];
         let error = saxpy::launch(&device, 1.0, &[1.0], &mut y).unwrap_err();
         assert!(matches!(error, Error::Driver { .. }));
         assert!(
@@ -132,7 +135,8 @@ fn best_for_passes_over_a_gpu_that_cannot_run_a_kernel() -> Outcome {
                 && error.contains("4096"),
             "{error}"
         );
-        let (other, mut out) = (Device::best_for(&[saxpy::kernel(), weigh::kernel()])?, [0]);
+        let other = Device::best_for(&[saxpy::kernel(), weigh::kernel()])?;
+        let mut out = [0];
         weigh::launch(&other, [1; 256], [2; 256], [3; 256], &mut out)?;
         assert!(other.spec() != "cuda" && out == [6]);
         Ok(())

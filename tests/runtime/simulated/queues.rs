@@ -69,7 +69,9 @@ fn random_work_on_three_queues_gives_what_one_would() -> Outcome {
         let mut buffers = model.iter().map(|&n| queues[0].upload(&[n])).collect::<Result<Vec<_>, _>>()?;
         for (step, &choice) in random(2000, 3).iter().enumerate() {
             let pick = |shift: u32, count: usize| (choice >> shift) as u8 as usize % count;
-            let (queue, a, b) = (&queues[pick(0, 3)], pick(8, 4), pick(16, 4));
+            let queue = &queues[pick(0, 3)];
+            let a = pick(8, 4);
+            let b = pick(16, 4);
             match pick(24, 8) {
                 0 => (buffers[a], model[a]) = (queue.upload(&[choice])?, choice),
                 1 => (buffers[a], model[a]) = (queue.zeros(1)?, 0),
@@ -94,7 +96,8 @@ fn a_fault_on_one_queue_is_found_by_a_read_on_another() -> Outcome {
     scenario(&[], || {
         let device = Device::open("cuda")?;
         hold(true);
-        let (mut x, other) = (device.upload(&[1, 0])?, device.new_queue()?);
+        let mut x = device.upload(&[1, 0])?;
+        let other = device.new_queue()?;
         invert::launch(&other, &mut x)?;
         assert!(fault(x.to_vec()).ends_with("division by zero, in item 1"));
         Ok(())
@@ -106,7 +109,8 @@ fn timestamps_measure_the_gpus_work_and_do_not_wait() -> Outcome {
     // The oldest driver has only the first version of the function that compares events.
     scenario(&[("VERSION", "11040")], || {
         let device = Device::open("cuda")?;
-        let (mut x, other) = (device.zeros(100_000)?, device.new_queue()?);
+        let mut x = device.zeros(100_000)?;
+        let other = device.new_queue()?;
         hold(true);
         let clock = Instant::now();
         let ([start, after_one, end], stamping) = counting(|| {
@@ -117,7 +121,8 @@ fn timestamps_measure_the_gpus_work_and_do_not_wait() -> Outcome {
             Ok([start, after_one, other.timestamp()?])
         })?;
         assert_eq!((stamping.waits, stamping.launches), (0, 0));
-        let (one, both) = (after_one.since(&start)?, end.since(&start)?);
+        let one = after_one.since(&start)?;
+        let both = end.since(&start)?;
         assert!(Duration::ZERO < one && one < both && both < clock.elapsed(), "{one:?} {both:?}");
         assert_eq!(start.since(&end)?, Duration::ZERO);
         Ok(())

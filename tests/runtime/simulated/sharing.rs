@@ -41,7 +41,8 @@ fn the_threads_current_context_is_left_as_it_was() -> Outcome {
     scenario(&[("DEVICES", "2")], || {
         let stays = |expected| -> Outcome {
             let device = Device::open("cuda")?;
-            let (mut x, time) = (device.upload(&[1])?, device.timestamp()?);
+            let mut x = device.upload(&[1])?;
+            let time = device.timestamp()?;
             double::launch(&device.new_queue()?, &mut x)?;
             assert_eq!((x.to_vec()?, result::ctx::get_current()?), (vec![2], expected));
             drop((device, x, time));
@@ -57,7 +58,8 @@ fn the_threads_current_context_is_left_as_it_was() -> Outcome {
 fn a_slice_becomes_a_buffer_with_no_copy_after_the_work_of_any_stream() -> Outcome {
     scenario(&[], || {
         // The device has a `CudaContext` of its own, which knows nothing of the application's.
-        let (device, context) = (Device::open("cuda")?, CudaContext::new(0)?);
+        let device = Device::open("cuda")?;
+        let context = CudaContext::new(0)?;
         hold(true);
         let own = context.default_stream();
         // cudarc records no events until there is a second stream.
@@ -80,7 +82,8 @@ fn a_slice_becomes_a_buffer_with_no_copy_after_the_work_of_any_stream() -> Outco
 #[test]
 fn a_slice_is_freed_after_our_work_with_no_wait_and_never_pooled() -> Outcome {
     scenario(&[], || {
-        let (device, stream) = (Device::open("cuda")?, CudaContext::new(0)?.new_stream()?);
+        let device = Device::open("cuda")?;
+        let stream = CudaContext::new(0)?.new_stream()?;
         hold(true);
         let x = Buffer::from_cuda(&device, stream.clone_htod(&[7u32; 64])?)?;
         let copy = x.try_clone()?;
@@ -119,12 +122,16 @@ fn nothing_past_the_end_of_a_slice_is_touched() -> Outcome {
 #[test]
 fn cudarc_reads_and_writes_a_view_in_order_with_every_queue() -> Outcome {
     scenario(&[], || {
-        let (device, context) = (Device::open("cuda")?, CudaContext::new(0)?);
-        let (other, own) = (device.new_queue()?, device.cuda_stream()?);
-        let (third, fourth) = (context.new_stream()?, context.new_stream()?);
+        let device = Device::open("cuda")?;
+        let context = CudaContext::new(0)?;
+        let other = device.new_queue()?;
+        let own = device.cuda_stream()?;
+        let third = context.new_stream()?;
+        let fourth = context.new_stream()?;
         hold(true);
         for (lent_to, user) in [(&own, &own), (&third, &third), (&third, &fourth)] {
-            let (source, mut seen) = (user.clone_htod(&[10u32, 20])?, user.alloc_zeros::<u32>(2)?);
+            let source = user.clone_htod(&[10u32, 20])?;
+            let mut seen = user.alloc_zeros::<u32>(2)?;
             let (x, lending) = counting(|| {
                 let mut x = device.upload(&[1, 2, 3, 4])?;
                 double::launch(&other, &mut x)?;
@@ -144,7 +151,8 @@ fn cudarc_reads_and_writes_a_view_in_order_with_every_queue() -> Outcome {
 #[test]
 fn a_loan_ends_in_order_even_if_the_borrower_panics() -> Outcome {
     scenario(&[], || {
-        let (device, stream) = (Device::open("cuda")?, CudaContext::new(0)?.default_stream());
+        let device = Device::open("cuda")?;
+        let stream = CudaContext::new(0)?.default_stream();
         hold(true);
         let mut x = device.upload(&[1u32, 2])?;
         let borrow = || x.with_cuda_mut(&stream, |x| panic!("after {:?}", stream.memset_zeros(x)));
@@ -202,7 +210,9 @@ fn a_device_pointer_becomes_a_buffer_and_stays_the_applications() -> Outcome {
 #[test]
 fn the_wrong_context_device_or_stream_is_an_error() -> Outcome {
     scenario(&[("DEVICES", "2")], || {
-        let (cuda, cpu, stream) = (Device::open("cuda")?, Device::cpu(), CudaContext::new(1)?.new_stream()?);
+        let cuda = Device::open("cuda")?;
+        let cpu = Device::cpu();
+        let stream = CudaContext::new(1)?.new_stream()?;
         for (result, words) in [
             (
                 Buffer::from_cuda(&cuda, stream.alloc_zeros::<u8>(1)?).map(drop),

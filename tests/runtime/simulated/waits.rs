@@ -33,7 +33,8 @@ fn transfers_use_the_same_host_memory_and_events_again() -> Outcome {
     scenario(&[], || {
         let device = Device::open("cuda")?;
         hold(true);
-        let (numbers, mut buffer) = (random(12 << 20, 1), device.allocate(12 << 20)?);
+        let numbers = random(12 << 20, 1);
+        let mut buffer = device.allocate(12 << 20)?;
         let mut round_trips = |count| {
             for start in 0..count {
                 buffer.slice_mut(start..)?.copy_from(&numbers[..numbers.len() - start])?;
@@ -41,7 +42,8 @@ fn transfers_use_the_same_host_memory_and_events_again() -> Outcome {
             }
             Ok(())
         };
-        let (((), first), ((), later)) = (counting(|| round_trips(1))?, counting(|| round_trips(3))?);
+        let ((), first) = counting(|| round_trips(1))?;
+        let ((), later) = counting(|| round_trips(3))?;
         assert!((2..=5).contains(&first.pinned_allocations), "{first:?}");
         assert_eq!((later.pinned_allocations, later.events), (0, 0));
         Ok(())

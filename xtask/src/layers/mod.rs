@@ -39,7 +39,7 @@ const CRATES: [Layers; 2] = [
     Layers {
         source: "compiler/src",
         ranks: &[
-            &["checksum", "guard", "limits"],
+            &["checksum", "guard", "limits", "sorted"],
             &["ir"],
             &["passes", "spelling"],
             &["kernel"],

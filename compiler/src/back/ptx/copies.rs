@@ -47,9 +47,9 @@ pub(super) fn count_uses(function: &Function) -> HashMap<Value, u32> {
 
 /// The first store of each copy that may not have landed.
 #[derive(Clone, Default)]
-pub(super) struct UnderWay(pub Vec<Access>);
+pub(super) struct InFlight(pub Vec<Access>);
 
-impl UnderWay {
+impl InFlight {
     /// Takes in those of another path.
     pub fn join(&mut self, mut other: Self) {
         other.0.retain(|copy| !self.0.contains(copy));

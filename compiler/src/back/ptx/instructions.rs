@@ -13,7 +13,7 @@ pub(super) fn apply(out: &mut Assembly, prim: Prim, operands: &[&str], from: Sca
         Add | Sub | Mul | Div | Sqrt if from.is_float() => format!("{name}.rn.{number}"),
         MulAdd | Contracted => format!("fma.rn.{number}"),
         Exp2 | Log2 | Sin | Cos => format!("{name}.approx.{number}"),
-        Opaque | Agreed | WordOf | WithWord => unreachable!("PTX is not given `{name}`"),
+        Opaque | Residual | Agreed | WordOf | WithWord => unreachable!("PTX is not given `{name}`"),
         Shuffle => return super::cooperation::shuffle(out, operands[0], operands[1], ty),
         Mul => format!("mul.lo.{number}"),
         MulHigh => format!("mul.hi.{number}"),

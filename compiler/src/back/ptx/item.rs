@@ -1,7 +1,7 @@
 //! The code of one item.
 
 use super::assembly::{bits_suffix, emit, suffix, vector};
-use super::copies::{self, UnderWay};
+use super::copies::{self, InFlight};
 use super::vectors::Access;
 use super::{Entry, FaultStub, arrays, cooperation, instructions, vectors};
 use crate::back::layout::{Field, Layout};
@@ -41,7 +41,7 @@ pub(super) fn emit_item(entry: &mut Entry<'_>, position: Position<'_>, elements:
         vars: HashMap::new(),
         exits: HashMap::new(),
         uses: copies::count_uses(function),
-        under_way: UnderWay::default(),
+        in_flight: InFlight::default(),
         last_mma: None,
     };
     item.body(&function.body);
@@ -56,7 +56,7 @@ struct Item<'a, 'f> {
     vars: HashMap<Var, String>,
     exits: HashMap<Label, String>,
     uses: HashMap<Value, u32>,
-    under_way: UnderWay,
+    in_flight: InFlight,
     /// The operation and operands of the last `mma` in this run of values, and its results.
     last_mma: Option<(Mma, Vec<String>)>,
 }
@@ -72,7 +72,7 @@ impl Item<'_, '_> {
         let copies = if can_copy { copies::find(function, body, &self.uses) } else { Vec::new() };
         self.last_mma = None;
         for (position, stmt) in body.iter().enumerate() {
-            if self.under_way.conflicts_with(function, stmt) {
+            if self.in_flight.conflicts_with(function, stmt) {
                 self.land_copies();
             }
             if let Some(copy) =
@@ -139,12 +139,12 @@ impl Item<'_, '_> {
         let [(_, target), (_, source)] = [first_store, first_load]
             .map(|stmt| self.address(function.place_of(stmt).expect("it is an access")));
         emit!(self.entry.out, "cp.async.cg.shared.global {target}, {source}, 16");
-        self.under_way.0.extend(Access::of(function, first_store));
+        self.in_flight.0.extend(Access::of(function, first_store));
         self.entry.has_copies = true;
     }
 
     fn land_copies(&mut self) {
-        if !std::mem::take(&mut self.under_way).0.is_empty() {
+        if !std::mem::take(&mut self.in_flight).0.is_empty() {
             emit!(self.entry.out, "cp.async.wait_all");
         }
     }
@@ -207,9 +207,9 @@ impl Item<'_, '_> {
         }
         let after_first = self.entry.out.label();
         emit!(self.entry.out, "{skip} bra {after_first}");
-        let before = self.under_way.clone();
+        let before = self.in_flight.clone();
         self.body(first);
-        let after = std::mem::replace(&mut self.under_way, before);
+        let after = std::mem::replace(&mut self.in_flight, before);
         if second.is_empty() {
             self.entry.out.place(&after_first);
         } else {
@@ -219,7 +219,7 @@ impl Item<'_, '_> {
             self.body(second);
             self.entry.out.place(&end);
         }
-        self.under_way.join(after);
+        self.in_flight.join(after);
     }
 
     fn operand(&mut self, value: Value) -> String {

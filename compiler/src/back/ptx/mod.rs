@@ -16,7 +16,7 @@ use super::layout::{Field, Layout, Patch};
 use super::vectors::{Alignment, OwnElements};
 use crate::Kernel;
 use crate::ir::{Scalar::*, *};
-use crate::passes::lower::{Target, lower};
+use crate::passes::gpu::lower::{Target, lower};
 use assembly::{Assembly, emit, suffix};
 
 /// The name of a kernel's entry point: its own, with what PTX does not allow spelled out.

@@ -2,7 +2,7 @@
 
 use crate::back::vectors::WIDEST;
 use crate::ir::{Prim::*, *};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::sorted::{SortedMap, SortedSet};
 
 /// The positions in a body of two or four accesses, in order both there and in memory. Nothing between them could tell if they
 /// were all made at once.
@@ -39,7 +39,7 @@ pub(super) struct Access {
 }
 
 /// Values, each with its factor in a sum.
-type Terms = BTreeMap<Value, u32>;
+type Terms = SortedMap<Value, u32>;
 
 impl Access {
     pub fn of(function: &Function, stmt: &Stmt) -> Option<Self> {
@@ -119,7 +119,7 @@ fn trailing_zeros(function: &Function, value: Value, depth: u32) -> u32 {
 /// Those of a body's own statements.
 pub(super) fn find(function: &Function, body: &[Stmt]) -> Vec<Vector> {
     let mut vectors: Vec<Vector> = Vec::new();
-    let mut taken = BTreeSet::new();
+    let mut taken = SortedSet::new();
     let accesses = Vec::from_iter(body.iter().map(|stmt| Access::of(function, stmt)));
     for (position, access) in accesses.iter().enumerate() {
         let Some(first) = access.as_ref().filter(|it| it.size < it.alignment && !taken.contains(&position))
@@ -169,8 +169,8 @@ fn neighbours<'a>(
 }
 
 /// The buffers that have any.
-pub(super) fn buffers(function: &Function) -> BTreeSet<ParamId> {
-    let mut buffers = BTreeSet::new();
+pub(super) fn buffers(function: &Function) -> SortedSet<ParamId> {
+    let mut buffers = SortedSet::new();
     let mut note = |body: &[Stmt]| {
         let firsts =
             find(function, body).into_iter().filter_map(|vector| Access::of(function, &body[vector[0]]));

@@ -2,7 +2,7 @@
 
 use super::{Emitter, Region, memory::array_name, param_name, rust_type, types};
 use crate::ir::*;
-use crate::passes::uniformity::Shape::*;
+use crate::passes::cpu::uniformity::Shape::*;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 

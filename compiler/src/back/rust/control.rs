@@ -6,8 +6,8 @@
 
 use super::Emitter;
 use crate::ir::*;
-use crate::passes::access::{Access, commits};
-use crate::passes::uniformity::Shape;
+use crate::passes::cpu::access::{Access, commits};
+use crate::passes::cpu::uniformity::Shape;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::Lifetime;

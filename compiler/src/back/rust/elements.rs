@@ -3,10 +3,10 @@
 use super::memory::array_name;
 use super::{Emitter, param_name, rust_type};
 use crate::ir::*;
-use crate::passes::in_place::Transfer;
+use crate::passes::cpu::in_place::Transfer;
+use crate::sorted::SortedMap;
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::BTreeMap;
 
 fn is_transposed(form: &Form) -> bool {
     has_words(form) && !form.is_large()
@@ -40,7 +40,7 @@ impl Emitter<'_> {
     }
 
     /// The stores to a large element, four words at a time where they fill so many.
-    fn store_in_fours(&self, param: ParamId, fields: &BTreeMap<u32, (Scalar, Value)>) -> TokenStream {
+    fn store_in_fours(&self, param: ParamId, fields: &SortedMap<u32, (Scalar, Value)>) -> TokenStream {
         let name = param_name(param);
         let fields = Vec::from_iter(fields);
         let mut code = TokenStream::new();
@@ -70,7 +70,7 @@ impl Emitter<'_> {
         if !self.wide || !has_words(form) {
             return None;
         }
-        let mut fields = BTreeMap::new();
+        let mut fields = SortedMap::new();
         let mut last = None;
         let mut everywhere = 0;
         let is_own = |stmt: &Stmt| matches!(stmt, Stmt::Store(Place::Argument(to, _), _) if *to == param);

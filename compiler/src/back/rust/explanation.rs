@@ -2,12 +2,12 @@
 
 use super::plan::{Axis, Gangs, Plan, loops_in_lanes};
 use crate::ir::*;
-use crate::passes::access::{Access, is_gradual, is_short_table};
-use crate::passes::inductions;
+use crate::passes::cpu::access::{Access, is_gradual, is_short_table};
+use crate::passes::cpu::inductions;
+use crate::passes::cpu::uniformity::{Shape, Uniformity};
+use crate::passes::cpu::vector_loops::{self, Obstacle};
 use crate::passes::phases::Phased;
-use crate::passes::uniformity::{Shape, Uniformity};
-use crate::passes::vector_loops::{self, Obstacle};
-use std::collections::BTreeMap;
+use crate::sorted::SortedMap;
 use std::fmt::Write;
 
 /// A line for the kernel as a whole, and then one for each kind of thing that happens on each of its lines.
@@ -59,7 +59,7 @@ const SCATTERED: &str = "a lane at a time";
 
 /// How often each thing is said of each line.
 #[derive(Default)]
-struct Notes(BTreeMap<(String, u32, String), usize>);
+struct Notes(SortedMap<(String, u32, String), usize>);
 
 impl Notes {
     fn add(&mut self, function: &Function, span: Span, text: String) {
@@ -70,7 +70,7 @@ impl Notes {
 
     fn body(&mut self, function: &Function, shapes: &Uniformity, body: &[Stmt], in_loop: bool) {
         let walks =
-            if shapes.lanes_are_items() { inductions::row_walks(function, shapes) } else { BTreeMap::new() };
+            if shapes.lanes_are_items() { inductions::row_walks(function, shapes) } else { SortedMap::new() };
         let mut pending = Vec::from_iter(body.iter().map(|stmt| (stmt, in_loop)));
         while let Some((stmt, in_loop)) = pending.pop() {
             pending.extend(

@@ -7,19 +7,19 @@
 use super::routes::{Path, Route, each_with_route};
 use super::windows::{self, Group, Reads, Window};
 use crate::ir::*;
-use crate::passes::affine::Guard;
-use crate::passes::descent::Descent;
-use crate::passes::early::{Early, same_in_each_row};
-use crate::passes::interior::inside;
-use crate::passes::sweeps::{self, Sweep};
-use crate::passes::uniformity::{Shape::*, Uniformity};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::passes::cpu::affine::Guard;
+use crate::passes::cpu::hoisting::{Hoistable, same_in_each_row};
+use crate::passes::cpu::interior::inside;
+use crate::passes::cpu::loop_guards::{self, Sweep};
+use crate::passes::cpu::row_pitches::RowPitches;
+use crate::passes::cpu::uniformity::{Shape::*, Uniformity};
+use crate::sorted::{SortedMap, SortedSet};
 
 /// What lets a band's rows share the tests of their windows.
 pub(super) struct Strips {
-    pub descent: Descent,
+    pub pitches: RowPitches,
     /// What must hold in each row of a strip.
-    pub guards: BTreeSet<Guard>,
+    pub guards: SortedSet<Guard>,
 }
 
 #[derive(Default)]
@@ -27,16 +27,16 @@ pub(super) struct Hoisted {
     pub windows: Vec<Window>,
     pub groups: Vec<Group>,
     /// Each must hold if its path does.
-    pub guards: BTreeMap<Guard, Path>,
+    pub guards: SortedMap<Guard, Path>,
     /// Likewise, in every trip of a loop.
-    pub swept: BTreeMap<Sweep, BTreeMap<Guard, Path>>,
+    pub swept: SortedMap<Sweep, SortedMap<Guard, Path>>,
     /// The values whose guards are among those, and the conditions of checks that are.
-    guarded: BTreeSet<Value>,
-    checked: BTreeSet<Value>,
+    guarded: SortedSet<Value>,
+    checked: SortedSet<Value>,
     /// The edge tests that come out one way in all of the interior.
-    pub settled: BTreeMap<Value, bool>,
+    pub settled: SortedMap<Value, bool>,
     /// What those are computed from. A value's number is greater than those of its operands.
-    pub values: BTreeSet<Value>,
+    pub values: SortedSet<Value>,
     /// Whether tiles take those values from the start of their span, and do not compute them again.
     pub is_reused: bool,
     /// For a kernel that runs in bands: whether each value is the same in all their rows.
@@ -56,10 +56,10 @@ impl Hoisted {
         is_interior: bool,
         is_wanted: &dyn Fn(&Window) -> bool,
     ) -> Self {
-        let early = Early::of(function, uniformity);
+        let early = Hoistable::of(function, uniformity);
         let mut found = Self { is_reused: is_interior, ..Self::default() };
         let mut reads = Reads::default();
-        let sweeps = sweeps::find(function, uniformity, &early);
+        let sweeps = loop_guards::find(function, uniformity, &early);
         each_with_route(&early, &function.body, &mut |stmt, route| {
             let is_open = |(cond, truth): &(Value, bool)| found.settled.get(cond) != Some(truth);
             let path = Path::from_iter(route.path.iter().copied().filter(is_open));
@@ -114,10 +114,10 @@ impl Hoisted {
                 });
         if by_rows && spans_agree {
             // A guard that matters in some rows is required in all.
-            let guards = found.swept.values_mut().flatten().chain(&mut found.guards);
-            guards.for_each(|(_, path)| path.retain(|(cond, _)| same[cond.index()]));
+            let guards = found.swept.values_mut().chain([&mut found.guards]).flat_map(SortedMap::values_mut);
+            guards.for_each(|path| path.retain(|(cond, _)| same[cond.index()]));
             found.banded = Some(same);
-            found.strips = found.find_strips(Descent::of(function, shapes));
+            found.strips = found.find_strips(RowPitches::of(function, shapes));
         }
         found
     }
@@ -126,13 +126,13 @@ impl Hoisted {
     pub fn column(function: &Function) -> Self {
         let same = same_in_each_row(function);
         let one_lane = Uniformity::one_lane(function);
-        let descent = Descent::of(function, &one_lane);
+        let pitches = RowPitches::of(function, &one_lane);
         // An item whose windows do not open is then sure to fault. That would not hold for a group, whose indices may wrap.
         let mut found = Self::of(function, &one_lane, false, &|Window { index, path, is_sure, .. }| {
-            *is_sure && descent.is_regular(*index) && path.iter().all(|&(cond, _)| descent.is_fixed(cond))
+            *is_sure && pitches.is_regular(*index) && path.iter().all(|&(cond, _)| pitches.is_fixed(cond))
         });
         found.groups = (0..found.windows.len()).map(Group::single).collect();
-        found.strips = found.find_strips(descent);
+        found.strips = found.find_strips(pitches);
         let mut integers = Vec::new();
         walk(&function.body, &mut |stmt| match *stmt {
             Stmt::Let(value) if same[value.index()] && function[value].ty.is_integer() => {
@@ -145,15 +145,15 @@ impl Hoisted {
     }
 
     /// There are strips if there are windows, each has a pitch, and all else that opens a span can stay as it is.
-    fn find_strips(&self, descent: Descent) -> Option<Strips> {
+    fn find_strips(&self, pitches: RowPitches) -> Option<Strips> {
         let paths = self.windows.iter().map(|window| &window.path).chain(self.guards.values());
         let conditions = paths.flatten().map(|(cond, _)| *cond);
         let mut tested = conditions.chain(self.guards.keys().flat_map(|guard| guard.operands()));
-        let are_regular = tested.all(|value| descent.is_fixed(value))
-            && self.windows.iter().all(|window| descent.is_regular(window.index));
+        let are_regular = tested.all(|value| pitches.is_fixed(value))
+            && self.windows.iter().all(|window| pitches.is_regular(window.index));
         // A strip's rows share each hoisted value that is fixed, whether or not a window depends on it.
-        let guards = self.values.iter().flat_map(|&value| descent.guards(value)).copied().collect();
-        (are_regular && !self.windows.is_empty()).then_some(Strips { descent, guards })
+        let guards = self.values.iter().flat_map(|&value| pitches.guards(value)).copied().collect();
+        (are_regular && !self.windows.is_empty()).then_some(Strips { pitches, guards })
     }
 
     /// Whether the kernel runs in bands.
@@ -191,13 +191,14 @@ impl Hoisted {
     }
 }
 
-fn require(guards: &mut BTreeMap<Guard, Path>, guard: Guard, path: &Path) {
-    guards.entry(guard).and_modify(|known| *known = &*known & path).or_insert_with(|| path.clone());
+fn require(guards: &mut SortedMap<Guard, Path>, guard: Guard, path: &Path) {
+    let known = guards.entry(guard).or_insert_with(|| path.clone());
+    *known = known.intersection(path);
 }
 
 /// Some values and all that they are computed from, constants aside.
-pub(super) fn sources(function: &Function, shapes: &Uniformity, mut pending: Vec<Value>) -> BTreeSet<Value> {
-    let mut found = BTreeSet::new();
+pub(super) fn sources(function: &Function, shapes: &Uniformity, mut pending: Vec<Value>) -> SortedSet<Value> {
+    let mut found = SortedSet::new();
     while let Some(value) = pending.pop() {
         if function.constant(value).is_none() && found.insert(value) {
             pending.extend(shapes.operands(function, value));

@@ -2,8 +2,8 @@
 
 use super::{Emitter, Escape, Region, param_name, rust_type, types};
 use crate::ir::*;
-use crate::passes::access::{Access, is_gradual, is_short_table, is_shuffled};
-use crate::passes::uniformity::Shape::*;
+use crate::passes::cpu::access::{Access, is_gradual, is_short_table, is_shuffled};
+use crate::passes::cpu::uniformity::Shape::*;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 

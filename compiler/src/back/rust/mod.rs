@@ -30,16 +30,18 @@ pub use types::{from_bits, parts_type};
 
 use crate::Kernel;
 use crate::ir::*;
-use crate::passes::access::is_idempotent;
-use crate::passes::uniformity::Uniformity;
-use crate::passes::vector_loops::VectorLoop;
-use crate::passes::{in_place, inductions, lane_width, lower, phases};
+use crate::passes::cpu::access::is_idempotent;
+use crate::passes::cpu::uniformity::Uniformity;
+use crate::passes::cpu::vector_loops::VectorLoop;
+use crate::passes::cpu::{in_place, inductions, lane_width};
+use crate::passes::{phases, settle};
+use crate::sorted::{SortedMap, SortedSet};
 use control::Region;
 use hoisted::Hoisted;
 use plan::{Axis, Gangs, Plan};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 use traits::Traits;
 
 /// The generated code's name for the type of a function parameter.
@@ -148,7 +150,7 @@ fn indices_fit(function: &Function) -> TokenStream {
 /// The body of the function for one scalar lane. If that `is_usual` for the kernel, it is worth a second, quicker copy.
 fn lane(kernel: &Kernel, is_usual: bool) -> TokenStream {
     let phases::Phased { function, phases } =
-        &phases::split(in_place::alias(lower::for_cpu(kernel.function())));
+        &phases::split(in_place::alias(settle::for_cpu(kernel.function())));
     let one_lane = Uniformity::one_lane(function);
     let none = Hoisted::default();
     let emitter = |hoisted| Emitter {
@@ -205,7 +207,7 @@ fn gangs(Plan { kernel, scalar, axis, .. }: &Plan, by_rows: bool) -> (Traits, To
 
 /// The items of an `impl Function`, for code whose parameters are its captures, its caller and its buffers.
 pub fn function_value(kernel: &Kernel) -> TokenStream {
-    let function = &lower::for_cpu(kernel.function());
+    let function = &settle::for_cpu(kernel.function());
     let none = Hoisted::default();
     let one_lane = Uniformity::one_lane(function);
     let lane = Emitter { fuses: None, ..Emitter::scalar(function, &one_lane, &none) }.called();
@@ -309,9 +311,9 @@ struct Emitter<'a> {
     uniformity: &'a Uniformity,
     hoisted: &'a Hoisted,
     /// The loops whose trips run in lanes, where all else is scalar.
-    vector_loops: Option<&'a BTreeMap<Label, VectorLoop<'a>>>,
+    vector_loops: Option<&'a SortedMap<Label, VectorLoop<'a>>>,
     /// The reads that are transposed in full tiles, each with its loop.
-    row_walks: BTreeMap<Value, Label>,
+    row_walks: SortedMap<Value, Label>,
     /// The conditions that are never computed, since their checks test a run.
     strided_checks: HashSet<Value>,
     /// The values that are known to be no NaN.
@@ -343,7 +345,7 @@ impl<'a> Emitter<'a> {
             vector_loops: None,
             strided_checks: HashSet::new(),
             numbers: HashSet::new(),
-            row_walks: BTreeMap::new(),
+            row_walks: SortedMap::new(),
             wide: false,
             full: None,
             escape: Escape::None,
@@ -360,7 +362,7 @@ impl<'a> Emitter<'a> {
         let row_walks = if uniformity.lanes_are_items() {
             inductions::row_walks(function, uniformity)
         } else {
-            BTreeMap::new()
+            SortedMap::new()
         };
         let strided_checks = lane_width::strided_checks(function, uniformity);
         Self { wide: true, row_walks, strided_checks, ..Self::scalar(function, uniformity, hoisted) }
@@ -390,7 +392,7 @@ impl<'a> Emitter<'a> {
     fn entered(&mut self, lanes: TokenStream) -> TokenStream {
         let used = self.function.places().into_iter();
         let used = used.filter_map(|place| if let Place::Var(var) = place { Some(var) } else { None });
-        let vars: BTreeSet<Var> = used.chain(self.function.results.iter().copied()).collect();
+        let vars: SortedSet<Var> = used.chain(self.function.results.iter().copied()).collect();
         let vars: TokenStream = vars.into_iter().map(|var| self.declare(var)).collect();
         let region = self.region();
         let body = self.body(&self.function.body, &region);

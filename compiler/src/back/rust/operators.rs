@@ -2,7 +2,8 @@
 
 use super::{Emitter, rust_type, types};
 use crate::ir::{Prim::*, *};
-use crate::passes::{affine::holds_runs, lane_width::tests_run, uniformity::Shape::*};
+use crate::passes::cpu::affine::holds_runs;
+use crate::passes::cpu::{lane_width::tests_run, uniformity::Shape::*};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 

@@ -2,14 +2,13 @@
 
 use crate::Kernel;
 use crate::ir::*;
-use crate::passes::cost::{self, Gathers};
+use crate::passes::cpu::cost::{self, Gathers};
+use crate::passes::cpu::uniformity::{Shape, Uniformity};
+use crate::passes::cpu::vector_loops::{self, VectorLoop};
+use crate::passes::cpu::{constant_division, counters, in_place, interior, lane_width, planes, short_lanes};
 use crate::passes::phases::{self, Phased};
-use crate::passes::uniformity::{Shape, Uniformity};
-use crate::passes::vector_loops::{self, VectorLoop};
-use crate::passes::{
-    constant_division, counters, in_place, interior, lane_width, lower, planes, short_lanes,
-};
-use std::collections::BTreeMap;
+use crate::passes::settle;
+use crate::sorted::SortedMap;
 
 /// What lies across the lanes.
 pub(super) enum Axis {
@@ -44,7 +43,7 @@ pub(super) struct Plan {
 impl Plan {
     pub fn of(kernel: &Kernel, simd: bool) -> Self {
         let kernel = kernel.assuming_precondition().with_unit_strides();
-        let scalar = lower::for_cpu(kernel.function());
+        let scalar = settle::for_cpu(kernel.function());
         let (axis, mostly_gathers) = match scalar.threads {
             _ if !simd => (Axis::None, false),
             Some(Count::Fixed(1)) => (Axis::None, false),
@@ -65,7 +64,7 @@ fn choose(scalar: &Function, fast_math: bool) -> (Axis, bool) {
     let alone = in_place::alias(scalar.clone());
     // What a function value costs is not known here. It is taken to be worth lanes.
     let is_open = contains(&scalar.body, &|stmt| matches!(stmt, Stmt::Call(..)));
-    let plain = if is_open { f64::INFINITY } else { cost::one_by_one(&alone, &BTreeMap::new()) };
+    let plain = if is_open { f64::INFINITY } else { cost::one_by_one(&alone, &SortedMap::new()) };
     let cost = |gangs: Option<&Gangs>, gathers| {
         gangs.map_or(f64::INFINITY, |Gangs { function, shapes }| cost::in_gangs(function, shapes, gathers))
     };
@@ -110,9 +109,9 @@ fn prepared(function: &Function, shapes: &Uniformity, analyse: Analysis<'_>) -> 
 }
 
 /// The inner loops that can run in lanes, and gain from it.
-pub(super) fn loops_in_lanes(function: &Function, fast_math: bool) -> BTreeMap<Label, VectorLoop<'_>> {
+pub(super) fn loops_in_lanes(function: &Function, fast_math: bool) -> SortedMap<Label, VectorLoop<'_>> {
     let mut found = vector_loops::find(function, fast_math);
-    let mut paying = BTreeMap::new();
+    let mut paying = SortedMap::new();
     walk(&function.body, &mut |stmt| {
         if let Stmt::Loop(label, body) = stmt
             && let Some(Ok(vector)) = found.remove(label)

@@ -2,11 +2,11 @@
 
 use super::control::escapes;
 use crate::ir::*;
-use crate::passes::early::Early;
-use std::collections::BTreeSet;
+use crate::passes::cpu::hoisting::Hoistable;
+use crate::sorted::SortedSet;
 
 /// Uniform conditions, each with its truth.
-pub(super) type Path = BTreeSet<(Value, bool)>;
+pub(super) type Path = SortedSet<(Value, bool)>;
 
 /// How a statement is reached.
 #[derive(Clone)]
@@ -19,11 +19,11 @@ pub(super) struct Route {
 }
 
 /// Visits each statement of a function's body.
-pub(super) fn each_with_route(early: &Early, body: &[Stmt], visit: &mut impl FnMut(&Stmt, &Route)) {
+pub(super) fn each_with_route(early: &Hoistable, body: &[Stmt], visit: &mut impl FnMut(&Stmt, &Route)) {
     follow(early, body, Route { path: Path::new(), is_sure: true, in_loop: false }, visit);
 }
 
-fn follow(early: &Early, body: &[Stmt], mut route: Route, visit: &mut impl FnMut(&Stmt, &Route)) {
+fn follow(early: &Hoistable, body: &[Stmt], mut route: Route, visit: &mut impl FnMut(&Stmt, &Route)) {
     for stmt in body {
         visit(stmt, &route);
         let cond = if let Stmt::If { cond, .. } = *stmt { early.has(cond).then_some(cond) } else { None };

@@ -5,11 +5,11 @@ use super::routes::Path;
 use super::windows::{Group, Window};
 use super::{Emitter, param_name, values};
 use crate::ir::*;
-use crate::passes::affine::Guard;
-use crate::passes::sweeps::{Sweep, Trips};
+use crate::passes::cpu::affine::Guard;
+use crate::passes::cpu::loop_guards::{Sweep, Trips};
+use crate::sorted::SortedMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeMap;
 
 fn window_name(number: usize) -> Ident {
     format_ident!("__window{number}")
@@ -37,7 +37,7 @@ impl Emitter<'_> {
         let near = windows.iter().enumerate().filter_map(|(number, other)| {
             let (other_root, offset) = self.root_and_offset(other.index);
             let is_near = other.slice == slice && other_root == root && offset.abs_diff(own) <= FURTHEST;
-            (is_near && other.path.is_subset(path)).then_some((number, offset))
+            (is_near && other.path.iter().all(|step| path.contains(step))).then_some((number, offset))
         });
         let (number, offset) =
             near.min_by_key(|(_, offset)| offset.unsigned_abs()).filter(|(_, offset)| *offset != own)?;
@@ -90,7 +90,7 @@ impl Emitter<'_> {
     }
 
     /// Tests guards in the trip where their runs start earliest, and leaves room for the other trips.
-    fn sweep(&self, Sweep { trips, pace }: Sweep, guards: &BTreeMap<Guard, Path>) -> TokenStream {
+    fn sweep(&self, Sweep { trips, pace }: Sweep, guards: &SortedMap<Guard, Path>) -> TokenStream {
         let Trips { counter, start, bound, is_inclusive } = trips;
         let name = values::var_name(counter);
         let start = self.held(start);
@@ -101,7 +101,8 @@ impl Emitter<'_> {
             self.uniformity,
             guards.keys().flat_map(|guard| guard.operands()).collect(),
         );
-        let moving = moving.difference(&self.hoisted.values).map(|&value| self.define_unmasked(value));
+        let moving = moving.iter().filter(|value| !self.hoisted.values.contains(value));
+        let moving = moving.map(|&value| self.define_unmasked(value));
         let pace = pace.unsigned_abs() as usize;
         let guards = guards.iter().map(|(&guard, path)| {
             let reach = self.reach_in_row(guard);

@@ -5,9 +5,9 @@ use super::hoisted::Strips;
 use super::rows::group_name;
 use super::windows::Group;
 use crate::ir::*;
+use crate::sorted::SortedMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeMap;
 
 fn pitch_name(slice: ParamId) -> Ident {
     format_ident!("__pitch{}", slice.0)
@@ -21,7 +21,7 @@ impl Emitter<'_> {
         let Some(strips) = &self.hoisted.strips else { return quote!(#windows #row) };
         let measure = self.measure_strip(strips);
         let open = self.open_strip(strips);
-        let moving = self.hoisted.values.iter().filter(|&&value| !strips.descent.is_fixed(value));
+        let moving = self.hoisted.values.iter().filter(|&&value| !strips.pitches.is_fixed(value));
         let moving = moving.map(|&value| self.define_unmasked(value));
         let groups = self.moving_groups(strips).map(|(number, _)| group_name(number));
         let groups = groups.map(|name| quote!(let #name = #name.row(__down);));
@@ -44,16 +44,16 @@ impl Emitter<'_> {
     fn moving_groups(&self, strips: &Strips) -> impl Iterator<Item = (usize, (ParamId, Value))> {
         let first = |group: &Group| &self.hoisted.windows[group.members[0].0];
         let reads = self.hoisted.groups.iter().map(first).map(|window| (window.slice, window.index));
-        reads.enumerate().filter(|(_, (_, index))| !strips.descent.is_fixed(*index))
+        reads.enumerate().filter(|(_, (_, index))| !strips.pitches.is_fixed(*index))
     }
 
     /// Shortens `__strip` to where a guard fails, and finds each slice's pitch by working out its indices in the next row.
     fn measure_strip(&self, strips: &Strips) -> TokenStream {
-        let reaches = strips.guards.iter().map(|&guard| self.reach(guard, |run| strips.descent.step(run)));
+        let reaches = strips.guards.iter().map(|&guard| self.reach(guard, |run| strips.pitches.step(run)));
         let (slices, indices): (Vec<_>, Vec<_>) =
             self.moving_groups(strips).map(|(_, (slice, index))| (slice, self.held(index))).unzip();
         let below = Vec::from_iter((0..indices.len()).map(|number| format_ident!("__below{number}")));
-        let mut pitches: BTreeMap<ParamId, Vec<TokenStream>> = BTreeMap::new();
+        let mut pitches: SortedMap<ParamId, Vec<TokenStream>> = SortedMap::new();
         for ((slice, index), below) in slices.into_iter().zip(&indices).zip(&below) {
             pitches.entry(slice).or_default().push(quote!(#below.0.wrapping_sub(#index.0)));
         }

@@ -4,8 +4,8 @@ use super::hoisted::Hoisted;
 use super::plan::Gangs;
 use super::{Emitter, Escape, bind, param_name};
 use crate::ir::*;
-use crate::passes::access::is_idempotent;
-use crate::passes::uniformity::Uniformity;
+use crate::passes::cpu::access::is_idempotent;
+use crate::passes::cpu::uniformity::Uniformity;
 use proc_macro2::TokenStream;
 use quote::quote;
 

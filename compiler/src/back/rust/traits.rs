@@ -3,11 +3,11 @@
 use super::{elements, function_name, generic_name, rust_type, types};
 use crate::Kernel;
 use crate::ir::*;
-use crate::passes::uniformity::Uniformity;
-use crate::passes::{lane_width, pressure};
+use crate::passes::cpu::uniformity::Uniformity;
+use crate::passes::cpu::{lane_width, register_pressure};
+use crate::sorted::SortedSet;
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::BTreeSet;
 
 /// What depends on the way that a kernel is run.
 pub(super) struct Traits {
@@ -27,7 +27,7 @@ impl Traits {
         let parts = |stmt: &Stmt| matches!(stmt, Stmt::Break(label) if uniformity.diverges(*label));
         Self {
             lane_bits: lane_width::bits(function, uniformity),
-            registers: [1, 2].map(|width| pressure::registers(function, uniformity, width)),
+            registers: [1, 2].map(|width| register_pressure::registers(function, uniformity, width)),
             most_lanes: uniformity.most_lanes() as usize,
             diverges: contains(
                 &function.body,
@@ -58,7 +58,7 @@ impl Traits {
         let function = kernel.function();
         let tuning = kernel.tuning();
         let has_loop = kernel.has_loop();
-        let generics: BTreeSet<u8> = (function.values.iter())
+        let generics: SortedSet<u8> = (function.values.iter())
             .filter_map(
                 |value| if let Scalar::Generic(position, _) = value.ty { Some(position) } else { None },
             )

@@ -6,7 +6,7 @@ use super::hoisted::Hoisted;
 use super::values::{times, var_name};
 use super::{Emitter, Escape, Region, types};
 use crate::ir::{Prim::*, *};
-use crate::passes::vector_loops::{Reduction, VectorLoop};
+use crate::passes::cpu::vector_loops::{Reduction, VectorLoop};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 

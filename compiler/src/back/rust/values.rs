@@ -2,7 +2,7 @@
 
 use super::{Emitter, Region, param_name, types};
 use crate::ir::*;
-use crate::passes::uniformity::Shape::{self, *};
+use crate::passes::cpu::uniformity::Shape::{self, *};
 use crate::spelling::rust_type;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};

@@ -5,10 +5,10 @@
 
 use super::routes::{Path, Route};
 use crate::ir::*;
-use crate::passes::early::Early;
-use crate::passes::offsets;
-use crate::passes::uniformity::{Shape::Uniform, Uniformity};
-use std::collections::BTreeMap;
+use crate::passes::cpu::hoisting::Hoistable;
+use crate::passes::cpu::offsets;
+use crate::passes::cpu::uniformity::{Shape::Uniform, Uniformity};
+use crate::sorted::SortedMap;
 
 /// The most elements between the starts of two windows of a group.
 const WIDEST_GROUP: u32 = 16;
@@ -28,7 +28,7 @@ pub(super) struct Reads {
     /// The slice and index of each read that can have a window.
     early: Vec<(ParamId, Value)>,
     /// Where each slice is read or checked at each index.
-    uses: BTreeMap<(ParamId, Value), Vec<Route>>,
+    uses: SortedMap<(ParamId, Value), Vec<Route>>,
 }
 
 impl Reads {
@@ -37,7 +37,7 @@ impl Reads {
         &mut self,
         function: &Function,
         shapes: &Uniformity,
-        early: &Early,
+        early: &Hoistable,
         stmt: &Stmt,
         route: Route,
     ) {
@@ -65,8 +65,11 @@ impl Reads {
     pub fn windows(&self) -> impl Iterator<Item = Window> {
         self.early.iter().map(|read @ &(slice, index)| {
             let routes = &self.uses[read];
-            let path =
-                routes.iter().map(|route| route.path.clone()).reduce(|a, b| &a & &b).unwrap_or_default();
+            let path = routes
+                .iter()
+                .map(|route| route.path.clone())
+                .reduce(|a, b| a.intersection(&b))
+                .unwrap_or_default();
             let is_sure = routes.iter().any(|route| route.is_sure && route.path == path);
             Window { slice, index, path, is_sure }
         })
@@ -90,7 +93,7 @@ impl Group {
 
 /// Puts each window in a group.
 pub(super) fn groups(function: &Function, shapes: &Uniformity, windows: &[Window]) -> Vec<Group> {
-    let mut alike: BTreeMap<_, Vec<(i32, usize)>> = BTreeMap::new();
+    let mut alike: SortedMap<_, Vec<(i32, usize)>> = SortedMap::new();
     for (number, Window { slice, index, path, .. }) in windows.iter().enumerate() {
         let (terms, offset) = offsets::split(function, shapes, *index);
         alike.entry((slice, path, terms)).or_default().push((offset, number));

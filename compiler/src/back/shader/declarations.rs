@@ -23,8 +23,7 @@ pub(super) fn declare(module: &[u32], kernel: &Kernel, controls: FloatControls) 
         let present = all.into_iter().filter(|&(is_present, ..)| is_present);
         modes.extend(present.map(|(_, capability, mode)| (capability as u32, mode as u32, ty.bits())));
     }
-    let capabilities =
-        std::collections::BTreeSet::from_iter(modes.iter().map(|&(capability, ..)| capability));
+    let capabilities = crate::sorted::SortedSet::from_iter(modes.iter().map(|&(capability, ..)| capability));
 
     let mut declared = module[..HEADER].to_vec();
     let mut previous = None;

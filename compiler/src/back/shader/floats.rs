@@ -14,14 +14,15 @@ use crate::Kernel;
 use crate::back::bindings::Bindings;
 use crate::back::layout::Field;
 use crate::ir::{Scalar::*, *};
+use crate::sorted::SortedSet;
 use naga::{BinaryOperator as Binary, Expression, Literal};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 const SIGN: u32 = 1 << 31;
 
 /// What holds a driver to Rust's arithmetic.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rigour {
+pub(super) enum Strictness {
     /// Nothing, since the kernel has `fast_math`.
     Relaxed,
     /// The decorations and execution modes of the SPIR-V.
@@ -30,7 +31,7 @@ pub(super) enum Rigour {
     Hidden,
 }
 
-impl Rigour {
+impl Strictness {
     pub fn of(kernel: &Kernel, bindings: &Bindings) -> Self {
         if kernel.has_fast_math() {
             Self::Relaxed
@@ -42,12 +43,12 @@ impl Rigour {
     }
 
     /// How the float at this position among a primitive's operands is hidden, if it is.
-    fn disguise(self, prim: Prim, position: usize) -> Option<Disguise> {
+    fn hiding(self, prim: Prim, position: usize) -> Option<Hiding> {
         match (self, prim) {
             (Self::Relaxed, _) | (_, Prim::Select | Prim::Shuffle | Prim::Agreed) => None,
-            (Self::Hidden, Prim::Sub) if position == 1 => Some(Disguise::Subtrahend),
+            (Self::Hidden, Prim::Sub) if position == 1 => Some(Hiding::Subtrahend),
             // No declaration keeps a driver from merging two conversions, or from sharing a reciprocal.
-            (Self::Hidden, _) | (Self::Declared, Prim::Cast | Prim::Div) => Some(Disguise::Usual),
+            (Self::Hidden, _) | (Self::Declared, Prim::Cast | Prim::Div) => Some(Hiding::Usual),
             (Self::Declared, _) => None,
         }
     }
@@ -55,7 +56,7 @@ impl Rigour {
 
 /// One of the ways to hide a float.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Disguise {
+enum Hiding {
     Usual,
     /// For what is subtracted, so that `x - x` does not look like zero.
     Subtrahend,
@@ -63,35 +64,35 @@ enum Disguise {
 
 /// The hidden forms of a function's floats. Each is computed beside its value, and so once for all its uses.
 pub(super) struct Floats {
-    rigour: Rigour,
-    wanted: BTreeSet<(Value, Disguise)>,
-    hidden: HashMap<(Value, Disguise), Expr>,
+    strictness: Strictness,
+    wanted: SortedSet<(Value, Hiding)>,
+    hidden: HashMap<(Value, Hiding), Expr>,
 }
 
 impl Floats {
-    pub fn of(function: &Function, rigour: Rigour) -> Self {
-        let mut wanted = BTreeSet::new();
+    pub fn of(function: &Function, strictness: Strictness) -> Self {
+        let mut wanted = SortedSet::new();
         walk(&function.body, &mut |stmt| {
             let Stmt::Let(value) = *stmt else { return };
             let Some((prim, operands)) = function.applied(value) else { return };
             for (position, &operand) in operands.iter().enumerate() {
-                let disguise = rigour.disguise(prim, position).filter(|_| function[operand].ty.is_float());
-                wanted.extend(disguise.map(|disguise| (operand, disguise)));
+                let hiding = strictness.hiding(prim, position).filter(|_| function[operand].ty.is_float());
+                wanted.extend(hiding.map(|hiding| (operand, hiding)));
             }
         });
-        Self { rigour, wanted, hidden: HashMap::new() }
+        Self { strictness, wanted, hidden: HashMap::new() }
     }
 }
 
 impl Item<'_> {
     /// Adds the hidden forms that later operations want of a value that has just been computed.
     pub fn prepare_disguises(&mut self, value: Value, expr: Expr) {
-        for disguise in [Disguise::Usual, Disguise::Subtrahend] {
-            if self.floats.wanted.contains(&(value, disguise)) {
-                let hidden = self.disguised(expr, self.function[value].ty, disguise);
-                let prefix = if disguise == Disguise::Usual { "hidden" } else { "subtrahend" };
+        for hiding in [Hiding::Usual, Hiding::Subtrahend] {
+            if self.floats.wanted.contains(&(value, hiding)) {
+                let hidden = self.hidden_as(expr, self.function[value].ty, hiding);
+                let prefix = if hiding == Hiding::Usual { "hidden" } else { "subtrahend" };
                 self.out.name(hidden, format!("{prefix}{}", value.0));
-                self.floats.hidden.insert((value, disguise), hidden);
+                self.floats.hidden.insert((value, hiding), hidden);
             }
         }
     }
@@ -100,16 +101,16 @@ impl Item<'_> {
     pub fn arguments(&mut self, prim: Prim, operands: &[Value]) -> Vec<Expr> {
         let argument = |(position, &operand): (usize, &Value)| {
             let ty = self.function[operand].ty;
-            let disguise = self.floats.rigour.disguise(prim, position).filter(|_| ty.is_float());
-            let Some(disguise) = disguise else { return self.operand(operand) };
+            let hiding = self.floats.strictness.hiding(prim, position).filter(|_| ty.is_float());
+            let Some(hiding) = hiding else { return self.operand(operand) };
             let Some(constant) = self.function.constant(operand) else {
-                return self.floats.hidden[&(operand, disguise)];
+                return self.floats.hidden[&(operand, hiding)];
             };
             // A division by a literal would become a product. Any other constant is hidden once already.
             let needs_hiding =
-                if self.is_literal(constant) { prim == Prim::Div } else { disguise == Disguise::Subtrahend };
+                if self.is_literal(constant) { prim == Prim::Div } else { hiding == Hiding::Subtrahend };
             let constant = self.float_constant(constant);
-            if needs_hiding { self.disguised(constant, ty, disguise) } else { constant }
+            if needs_hiding { self.hidden_as(constant, ty, hiding) } else { constant }
         };
         operands.iter().enumerate().map(argument).collect()
     }
@@ -117,19 +118,21 @@ impl Item<'_> {
     /// What a primitive on floats gives, if the shader's own operation would not do.
     pub fn on_floats(&mut self, prim: Prim, operands: &[Value], args: &[Expr]) -> Option<Expr> {
         let ty = self.function[operands[0]].ty;
-        let comparison = match (prim, self.floats.rigour) {
+        let comparison = match (prim, self.floats.strictness) {
             (Prim::IsNan, _) => return Some(self.against_infinity(args[0], ty, Binary::Greater)),
-            (Prim::Opaque, _) => return Some(self.disguised(args[0], ty, Disguise::Usual)),
-            (Prim::Div, Rigour::Hidden | Rigour::Declared) => return Some(self.divide(args[0], args[1], ty)),
+            (Prim::Opaque, _) => return Some(self.hidden_as(args[0], ty, Hiding::Usual)),
+            (Prim::Div, Strictness::Hidden | Strictness::Declared) => {
+                return Some(self.divide(args[0], args[1], ty));
+            }
             // As `0 - x`, which a driver may take it for, a negation would lose the sign of a zero.
-            (Prim::Neg, Rigour::Hidden) if ty == F32 => {
+            (Prim::Neg, Strictness::Hidden) if ty == F32 => {
                 let bits = self.out.bitcast(args[0], U32);
                 let negated = self.out.binary_word(Binary::ExclusiveOr, bits, SIGN);
                 return Some(self.out.bitcast(negated, F32));
             }
-            (Prim::Eq, Rigour::Hidden) => Binary::Equal,
-            (Prim::Lt, Rigour::Hidden) => Binary::Less,
-            (Prim::Le, Rigour::Hidden) => Binary::LessEqual,
+            (Prim::Eq, Strictness::Hidden) => Binary::Equal,
+            (Prim::Lt, Strictness::Hidden) => Binary::Less,
+            (Prim::Le, Strictness::Hidden) => Binary::LessEqual,
             _ => return None,
         };
         // A driver may take `!(a < b)` for `a >= b`, so the bits say whether there is a NaN.
@@ -164,26 +167,26 @@ impl Item<'_> {
     fn is_literal(&self, constant: Const) -> bool {
         let float = constant.float();
         match constant.ty {
-            _ if constant.bits == 0 => self.floats.rigour == Rigour::Relaxed,
+            _ if constant.bits == 0 => self.floats.strictness == Strictness::Relaxed,
             F32 => (float as f32).is_normal() && float.abs() != f32::MAX.into(),
             _ => float.is_finite() && float != 0.0,
         }
     }
 
-    fn disguised(&mut self, float: Expr, ty: Scalar, disguise: Disguise) -> Expr {
+    fn hidden_as(&mut self, float: Expr, ty: Scalar, hiding: Hiding) -> Expr {
         let zero = self.zero();
-        self.hide(float, ty, disguise, zero)
+        self.hide(float, ty, hiding, zero)
     }
 
-    fn hide(&mut self, float: Expr, ty: Scalar, disguise: Disguise, zero: Expr) -> Expr {
+    fn hide(&mut self, float: Expr, ty: Scalar, hiding: Hiding, zero: Expr) -> Expr {
         if ty == F32 {
             // Hidden twice in the usual way, a number must stay hidden, and two exclusive ors would cancel.
-            let op = if disguise == Disguise::Usual { Binary::Add } else { Binary::ExclusiveOr };
+            let op = if hiding == Hiding::Usual { Binary::Add } else { Binary::ExclusiveOr };
             let bits = self.out.bitcast(float, U32);
             let hidden = self.out.binary(op, bits, zero);
             return self.out.bitcast(hidden, F32);
         }
-        let condition = self.out.binary_word(Binary::Equal, zero, 1 + disguise as u32);
+        let condition = self.out.binary_word(Binary::Equal, zero, 1 + hiding as u32);
         let other = self.out.bitcast(zero, F32);
         let accept = self.convert(other, F64);
         self.out.expr(Expression::Select { condition, accept, reject: float })
@@ -194,7 +197,7 @@ impl Item<'_> {
         let bits = self.single_bits(dividend, ty);
         let zero = self.zero();
         let own_zero = self.out.binary(Binary::And, bits, zero);
-        let divisor = self.hide(divisor, ty, Disguise::Usual, own_zero);
+        let divisor = self.hide(divisor, ty, Hiding::Usual, own_zero);
         self.out.binary(Binary::Divide, dividend, divisor)
     }
 
@@ -209,7 +212,7 @@ impl Item<'_> {
     fn single_bits(&mut self, mut float: Expr, ty: Scalar) -> Expr {
         if ty == F64 {
             let single = self.convert(float, F32);
-            float = self.disguised(single, F32, Disguise::Usual);
+            float = self.hidden_as(single, F32, Hiding::Usual);
         }
         self.out.bitcast(float, U32)
     }

@@ -3,16 +3,17 @@
 
 use super::body::{Body, Expr};
 use super::cooperation::Barriers;
-use super::floats::{Floats, Rigour};
+use super::floats::{Floats, Strictness};
 use super::matrices::Matrices;
 use super::module::{Shader, naga_scalar};
 use crate::back::bindings::Bindings;
 use crate::back::layout::Field;
 use crate::ir::*;
+use crate::sorted::SortedMap;
 use naga::{
     BinaryOperator as Binary, Expression, Literal, MathFunction as Math, Statement, UnaryOperator as Unary,
 };
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 /// Mesa nests all that follows an early exit in a branch, and its llvmpipe ignores conditions from a depth of 80 on. It does not in
 /// a loop that might go round again, so a body with more exits than this becomes one.
@@ -28,7 +29,7 @@ pub(super) fn function(
     shader: &mut Shader,
     function: &Function,
     matrices: Matrices,
-    rigour: Rigour,
+    strictness: Strictness,
     bindings: &Bindings,
 ) -> naga::Function {
     let mut out = Body::new("item");
@@ -53,7 +54,7 @@ pub(super) fn function(
         coordinates,
         barriers,
         matrices,
-        floats: Floats::of(function, rigour),
+        floats: Floats::of(function, strictness),
         zero,
         values,
         vars,
@@ -97,7 +98,7 @@ pub(super) struct Item<'a> {
     pub arrays: HashMap<ArrayId, Expr>,
     /// A shader's `break` leaves only the innermost construct. Each enclosing label that is left
     /// from further in has a flag, which is tested after every construct on the way out.
-    exits: BTreeMap<Label, Expr>,
+    exits: SortedMap<Label, Expr>,
     innermost: Option<Label>,
     /// Whether every loop gets an exit that is never taken.
     spare_exits: bool,
@@ -334,7 +335,7 @@ impl Item<'_> {
             Prim::Shuffle => return self.shuffle(args[0], args[1], ty),
             Prim::Bitcast => return self.out.bitcast(args[0], ty),
             Prim::Cast => return self.cast(args[0], self.function[operands[0]].ty, ty),
-            Prim::IsNan | Prim::Opaque => unreachable!("`{}` takes a float", prim.name()),
+            Prim::IsNan | Prim::Opaque | Prim::Residual => unreachable!("`{}` takes a float", prim.name()),
             Prim::WordOf | Prim::WithWord => unreachable!("no type is generic"),
             Prim::Ne | Prim::MulHigh | Prim::WidenHalf | Prim::NarrowHalf | Prim::NarrowBf16 => {
                 unreachable!("`{}` is lowered for shaders", prim.name())

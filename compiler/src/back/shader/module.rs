@@ -1,7 +1,7 @@
 //! The naga module around one item's code: the bindings and the fault recorder.
 
 use super::body::{Body, Expr};
-use super::floats::Rigour;
+use super::floats::Strictness;
 use super::item;
 use super::matrices::Matrices;
 use super::vectors::{Moved, vector_of};
@@ -10,7 +10,7 @@ use crate::back::bindings::{Bindings, Storage, is_atomic, shared_unit, unit};
 use crate::back::layout::{Field, Layout};
 use crate::back::vectors::{Alignment, OwnBuffer, OwnElements, has_vector_elements};
 use crate::ir::{Array, Function, MatrixUnits, Op, ParamId, Scalar, Stmt, contains};
-use crate::passes::lower::{Target, lower};
+use crate::passes::gpu::lower::{Target, lower};
 use naga::{BinaryOperator::*, Expression, GlobalVariable, Handle, Span, Statement, Type, TypeInner};
 use std::collections::HashMap;
 
@@ -37,7 +37,7 @@ pub(super) fn build(kernel: &Kernel, bindings: &Bindings) -> naga::Module {
         }
     }
     let faults = bindings.has_record(kernel).then(|| shader.add_fault_recorder(function.quoted_words()));
-    let item = item::function(&mut shader, &function, matrices, Rigour::of(kernel, bindings), bindings);
+    let item = item::function(&mut shader, &function, matrices, Strictness::of(kernel, bindings), bindings);
     let item = shader.module.functions.append(item, Span::UNDEFINED);
     shader.add_entry_point(item, bindings, faults.filter(|_| bindings.workarounds.guards_loops));
     shader.module

@@ -25,7 +25,8 @@ fn z(b: Block) -> usize {
 }
 
 fn shared<T, const LEN: usize>(b: Block) -> &mut [T; LEN] {
-    let (cells, mut first) = (b.cells::<T, LEN>(), 0);
+    let cells = b.cells::<T, LEN>();
+    let mut first = 0;
     while first < LEN as u32 {
         let own = first + b.thread() as u32;
         if own < LEN as u32 {
@@ -39,7 +40,10 @@ fn shared<T, const LEN: usize>(b: Block) -> &mut [T; LEN] {
 
 /// The upper half of what is left is folded onto the lower. Shuffles do the last steps, of the same tree.
 fn reduce<T>(b: Block, value: T, f: impl Fn(T, T) -> T) -> T {
-    let (t, size, lanes, cells) = (b.thread() as u32, b.size() as u32, b.lanes() as u32, b.scratch::<T>());
+    let t = b.thread() as u32;
+    let size = b.size() as u32;
+    let lanes = b.lanes() as u32;
+    let cells = b.scratch::<T>();
     let mut half = if size > 1 { 1 << (31 - (size - 1).leading_zeros()) } else { 0 };
     cells[t as usize] = value;
     while half >= lanes {
@@ -69,7 +73,9 @@ fn reduce<T>(b: Block, value: T, f: impl Fn(T, T) -> T) -> T {
 /// Sklansky's scan: in runs that double, the upper half takes in the last result of the lower. A step stays within
 /// an aligned run, so shuffles of any width can do the first ones. Each thread's result is left in its cell.
 fn scan<T>(b: Block, mut own: T, f: impl Fn(T, T) -> T, cells: &mut [T]) {
-    let (t, lanes, mut half) = (b.thread() as u32, b.lanes() as u32, 1);
+    let t = b.thread() as u32;
+    let lanes = b.lanes() as u32;
+    let mut half = 1;
     if lanes > 1 {
         while half < lanes {
             let before = b.shuffle((t & !(half - 1)).wrapping_sub(1) & (lanes - 1), own);
@@ -97,7 +103,8 @@ fn inclusive_scan<T>(b: Block, value: T, f: impl Fn(T, T) -> T) -> T {
 }
 
 fn exclusive_scan<T>(b: Block, value: T, init: T, f: impl Fn(T, T) -> T) -> T {
-    let (t, cells) = (b.thread() as u32, b.scratch::<T>());
+    let t = b.thread() as u32;
+    let cells = b.scratch::<T>();
     scan(b, value, &f, cells);
     let before = if t == 0 { init } else { f(init, cells[(t - 1) as usize]) };
     b.sync();
@@ -174,7 +181,8 @@ fn subgroup_broadcast<T>(b: Block, value: T, lane: usize) -> T {
 
 /// The same tree as the first five steps of `scan`.
 fn subgroup_inclusive_scan<T>(b: Block, mut own: T, f: impl Fn(T, T) -> T) -> T {
-    let (t, mut half) = (b.thread() as u32, 1);
+    let t = b.thread() as u32;
+    let mut half = 1;
     while half < 32 {
         let before = exchange(b, own, if t & half != 0 { (t & !(half - 1)) - 1 } else { t });
         if t & half != 0 {

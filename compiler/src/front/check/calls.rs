@@ -197,7 +197,7 @@ impl Checker<'_, '_> {
                     && args.len() == 1
                     && callee.qself.as_ref().is_some_and(|it| it.as_token.is_none()) =>
             {
-                let slice = owner.reference(twin::slice_takes_self(&name) == twin::By::Mut);
+                let slice = owner.reference(twin::slice_takes_self(&name) == twin::PassMode::Mut);
                 let name = &segment.ident;
                 self.arguments(args, &[slice], span)
                     .and_then(|slice| self.desugar(slice, quote!(__a.#name()), span))

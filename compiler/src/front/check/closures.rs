@@ -3,9 +3,9 @@
 use super::*;
 use crate::front::intrinsics::Intrinsic;
 use crate::front::math;
+use crate::sorted::SortedSet;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use std::collections::BTreeSet;
 
 /// Whether a name is among some tokens, or may be in a format string there.
 fn has_name(tokens: TokenStream, name: &syn::Ident) -> bool {
@@ -57,8 +57,8 @@ impl Checker<'_, '_> {
         (self.exits, self.expansions.outside_move) = (exits, outside_move);
         let body = body?;
         self.scope.truncate(outer);
-        let used: BTreeSet<usize> = self.named[first_use..].iter().map(|local| local.0).collect();
-        let captures = used.range(..first_local).copied().map(LocalId).collect();
+        let used: SortedSet<usize> = self.named[first_use..].iter().map(|local| local.0).collect();
+        let captures = used.into_iter().filter(|&local| local < first_local).map(LocalId).collect();
         self.closures.push(Closure {
             params,
             copies,
@@ -142,7 +142,7 @@ impl Checker<'_, '_> {
             _ => match self.unit.known(path)? {
                 Some(Item::Function(function)) => function,
                 None if self.reach == outside::Reach::Constants
-                    && Whereabouts::of(path)
+                    && DeclarationSite::of(path)
                         .is_some_and(|found| found.keyword == "fn" && found.is_certain) =>
                 {
                     return Err(Stop::Import(paths::without_arguments(path)));

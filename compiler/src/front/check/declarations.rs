@@ -89,7 +89,9 @@ impl<'a> Unit<'a> {
         );
         match declared {
             Ok(members) => {
-                self.library.traits.entry(id).and_modify(|def| def.members = members);
+                if let Some(def) = self.library.traits.get_mut(&id) {
+                    def.members = members;
+                }
                 self.declared.push(id);
                 Ok(())
             }
@@ -219,7 +221,9 @@ impl<'a> Checker<'_, 'a> {
             self.bound_by(&Ty::Associated(id, it.ident.unraw().to_string(), arguments.clone()), &it.bounds)?;
         }
         let implied = self.context.bounds[1..].to_vec();
-        self.unit.library.traits.entry(id).and_modify(|def| def.implied = implied);
+        if let Some(def) = self.unit.library.traits.get_mut(&id) {
+            def.implied = implied;
+        }
 
         let mut members: Vec<Member<'a>> = Vec::new();
         for it in &item.items {

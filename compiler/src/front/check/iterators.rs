@@ -1,7 +1,7 @@
 //! Iterators over ranges, arrays and slices. Adapters only describe a loop.
 
 use super::calls::Arguments;
-use super::twin::By;
+use super::twin::PassMode;
 use super::*;
 use crate::front::standard::{self, Topic};
 use quote::quote;
@@ -14,14 +14,14 @@ pub(super) fn iterator(adapter: Adapter, parts: Vec<Expr>, item: Ty, span: Span)
 }
 
 /// How a method of an iterator takes `self`, if it is in no `impl`.
-pub(super) fn takes_self(name: &str) -> Option<By> {
+pub(super) fn takes_self(name: &str) -> Option<PassMode> {
     Some(match name {
-        "any" | "all" | "find" | "position" | "next" | "next_back" | "by_ref" => By::Mut,
-        "_nests" | "clone" | "len" | "remainder" => By::Ref,
+        "any" | "all" | "find" | "position" | "next" | "next_back" | "by_ref" => PassMode::Mut,
+        "_nests" | "clone" | "len" | "remainder" => PassMode::Ref,
         "rev" | "enumerate" | "copied" | "cloned" | "step_by" | "skip" | "take" | "zip" | "map"
         | "filter" | "cycle" | "flatten" | "flat_map" | "_step" | "_step_until_done" | "_then" | "min"
         | "max" | "min_by" | "max_by" | "reduce" | "sum" | "product" | "count" | "fold" | "for_each"
-        | "into_remainder" | "collect" => By::Value,
+        | "into_remainder" | "collect" => PassMode::Value,
         _ => return None,
     })
 }
@@ -117,13 +117,13 @@ impl Checker<'_, '_> {
     }
 
     /// How a method takes `self`, if it is one that `Iterator` provides.
-    pub(super) fn provided_by(&mut self, name: &str) -> Option<By> {
+    pub(super) fn provided_by(&mut self, name: &str) -> Option<PassMode> {
         takes_self(name).or_else(|| {
             self.unit.load(Topic::Iterators);
             let library = &self.unit.library;
             let mut members = library.impls.keys().filter_map(|id| library.members.get(&id.child(name)));
             let found = members.find(|signature| matches!(signature.owner, Some((Ty::Iterator(_), _))))?;
-            found.params.first().map(By::of)
+            found.params.first().map(PassMode::of)
         })
     }
 
@@ -138,7 +138,7 @@ impl Checker<'_, '_> {
         let by = self.provided_by(&name).ok_or_else(|| self.no_member(&owner, &written.method))?;
         let is_borrowed = match self.counted_item(&owner) {
             Some(_) => !self.is_left_alone(&receiver, by),
-            None => by == By::Mut || self.indirection(&receiver.ty) > 0,
+            None => by == PassMode::Mut || self.indirection(&receiver.ty) > 0,
         };
         let receiver = if is_borrowed { self.peel(receiver).borrowed(true) } else { self.peel(receiver) };
         let (iterator, _) = self.iterator_over(receiver)?;
@@ -188,10 +188,10 @@ impl Checker<'_, '_> {
         let args = Vec::from_iter(&written.args);
         let Ty::Iterator(item) = self.behind(&receiver.ty) else { return Err(Stop::Invalid(span)) };
         let (source, item) = match (takes_self(&name), name.as_str()) {
-            (Some(By::Ref), _) | (_, "next" | "next_back" | "by_ref" | "into_remainder") => {
+            (Some(PassMode::Ref), _) | (_, "next" | "next_back" | "by_ref" | "into_remainder") => {
                 return self.in_place(self.peel(receiver), *item, written);
             }
-            (Some(By::Mut), _) if receiver.is_place() => {
+            (Some(PassMode::Mut), _) if receiver.is_place() => {
                 self.iterator_over(self.peel(receiver).borrowed(true))?
             }
             _ => self.iterator_over(receiver)?,

@@ -24,7 +24,7 @@ impl Unit<'_> {
         let mut roots = vec![entry];
         let mut topics = Vec::new();
         while !roots.is_empty() {
-            let around = self.surroundings.iter().map(|around| &around.library);
+            let around = self.other_units.iter().map(|around| &around.library);
             self.gather(
                 &mut library,
                 std::mem::take(&mut roots),
@@ -93,7 +93,7 @@ impl Unit<'_> {
             .try_for_each(|(id, _)| self.try_helper(*id))
     }
 
-    /// An item with all that those who use it need, but for what their surroundings have.
+    /// An item with all that those who use it need, but for what other units have.
     pub fn export(&self, item: Item) -> Export {
         let mut library = Library::default();
         self.gather(&mut library, item.roots(), &[]);

@@ -1,7 +1,7 @@
 //! Finds the functions and constants of `impl`s and traits, as Rust does.
 
 use super::calls::Callee;
-use super::twin::By;
+use super::twin::PassMode;
 use super::*;
 use crate::front::standard::{self, Glam, Topic};
 use crate::front::traits::{Rank, Selection};
@@ -175,8 +175,12 @@ impl Checker<'_, '_> {
             None
         });
         for (step, ty) in steps.iter().enumerate() {
-            for by in [By::Value, By::Ref, By::Mut] {
-                let adjusted = if by == By::Value { ty.clone() } else { ty.clone().reference(by == By::Mut) };
+            for by in [PassMode::Value, PassMode::Ref, PassMode::Mut] {
+                let adjusted = if by == PassMode::Value {
+                    ty.clone()
+                } else {
+                    ty.clone().reference(by == PassMode::Mut)
+                };
                 if self.inference.shallow(&adjusted).is_unsized() {
                     continue;
                 }
@@ -191,20 +195,21 @@ impl Checker<'_, '_> {
                 }
                 let Some(found) = self.best(&owner, fitting, &written.method)? else { continue };
                 // A reference to an iterator is one too, and moves the other on.
-                if by == By::Value && step > 0 && matches!(self.inference.shallow(ty), Ty::Iterator(_)) {
+                if by == PassMode::Value && step > 0 && matches!(self.inference.shallow(ty), Ty::Iterator(_))
+                {
                     return self
                         .iterator_over(receiver)
                         .and_then(|(rest, _)| self.member_call(rest, written));
                 }
                 receiver = (0..step.min(derefs)).fold(receiver, |receiver, _| self.deref(receiver));
                 let receiver = match (by, self.inference.shallow(ty)) {
-                    (By::Value, _) => receiver,
-                    (By::Mut, Ty::Iterator(item)) if !receiver.is_place() => {
+                    (PassMode::Value, _) => receiver,
+                    (PassMode::Mut, Ty::Iterator(item)) if !receiver.is_place() => {
                         iterators::iterator(Adapter::Temporary, vec![receiver], (**item).clone(), span)
                             .borrowed(true)
                     }
-                    (_, Ty::Slice(element)) => receiver.into_slice((**element).clone(), by == By::Mut),
-                    _ => receiver.borrowed(by == By::Mut),
+                    (_, Ty::Slice(element)) => receiver.into_slice((**element).clone(), by == PassMode::Mut),
+                    _ => receiver.borrowed(by == PassMode::Mut),
                 };
                 let callee = self.instantiate(found.function, &[], written.turbofish.as_ref(), span)?;
                 self.unify(&receiver.ty, &callee.params[0], span)?;

@@ -1,6 +1,6 @@
 //! Ranges, which are structs of the standard library, as literals, as iterators and as indices.
 
-use super::twin::By;
+use super::twin::PassMode;
 use super::*;
 use crate::front::standard::{self, Topic};
 use quote::quote;
@@ -89,7 +89,8 @@ impl Checker<'_, '_> {
     }
 
     /// A range that is only looked at, or that nothing else will use, can be counted through like any other.
-    pub(super) fn is_left_alone(&self, receiver: &Expr, by: By) -> bool {
-        by == By::Ref || (self.indirection(&receiver.ty) == 0 && (by == By::Value || !receiver.is_place()))
+    pub(super) fn is_left_alone(&self, receiver: &Expr, by: PassMode) -> bool {
+        by == PassMode::Ref
+            || (self.indirection(&receiver.ty) == 0 && (by == PassMode::Value || !receiver.is_place()))
     }
 }

@@ -139,7 +139,7 @@ impl Checker<'_, '_> {
         let span = Span::of(&written.method);
         let mutable = name.ends_with("_mut");
         let slice = Ty::Slice(Box::new(element.clone()));
-        let run = run.for_use(twin::slice_takes_self(&name) == twin::By::Mut);
+        let run = run.for_use(twin::slice_takes_self(&name) == twin::PassMode::Mut);
         let borrow = if mutable { quote!(&mut) } else { quote!(&) };
         let array_len =
             if let Ty::Array(_, len) = self.inference.shallow(&run.ty) { Some(len.clone()) } else { None };

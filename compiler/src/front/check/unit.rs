@@ -4,10 +4,11 @@ use super::*;
 use crate::Tuning;
 use crate::front::standard::{self, Topic};
 use crate::front::{Export, Library, Template};
+use crate::sorted::{SortedMap, SortedSet};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 /// An item from outside, and the path that it was asked for by.
 pub struct Import {
@@ -24,14 +25,14 @@ pub fn import_name(path: &syn::Path) -> String {
 
 /// What other units have that no path leads to.
 #[derive(Default)]
-pub struct Surroundings {
+pub struct OtherUnits {
     /// Their `impl`s and traits.
     pub library: Library,
     /// The names of their items.
-    pub names: BTreeSet<String>,
+    pub names: SortedSet<String>,
 }
 
-/// How much of the surroundings a result depends on.
+/// How much of the other units a result depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     /// None of them.
@@ -96,9 +97,9 @@ pub struct Unit<'a> {
     pub(super) id: Id,
     pub(super) items: &'a [syn::Item],
     pub(super) imports: &'a [Import],
-    pub(super) surroundings: Option<&'a Surroundings>,
+    pub(super) other_units: Option<&'a OtherUnits>,
     pub(super) need: Cell<Need>,
-    pub(super) sources: BTreeMap<Id, Source<'a>>,
+    pub(super) sources: SortedMap<Id, Source<'a>>,
     pub(super) signatures: HashMap<Id, Signature>,
     /// What each name means; nothing while that is being worked out.
     pub(super) meanings: HashMap<String, Option<Item>>,
@@ -143,9 +144,9 @@ impl<'a> Unit<'a> {
             id,
             items,
             imports,
-            surroundings: None,
+            other_units: None,
             need: Cell::default(),
-            sources: BTreeMap::new(),
+            sources: SortedMap::new(),
             signatures: HashMap::new(),
             meanings: HashMap::new(),
             declared: Vec::new(),
@@ -164,12 +165,12 @@ impl<'a> Unit<'a> {
     }
 
     /// Lets it see the `impl`s of other units.
-    pub fn within(mut self, surroundings: &'a Surroundings) -> Self {
-        self.library.take_declarations(&surroundings.library);
-        Self { surroundings: Some(surroundings), ..self }
+    pub fn within(mut self, other_units: &'a OtherUnits) -> Self {
+        self.library.take_declarations(&other_units.library);
+        Self { other_units: Some(other_units), ..self }
     }
 
-    /// How much of the surroundings has been looked at. Until they have that much, the results may be wrong.
+    /// How much of the other units has been looked at. Until they have that much, the results may be wrong.
     pub fn need(&self) -> Need {
         self.need.get()
     }
@@ -182,7 +183,7 @@ impl<'a> Unit<'a> {
     pub(super) fn is_marked(&self, path: &syn::Path) -> bool {
         self.needs(Need::Names);
         let name = paths::names(path).pop().unwrap_or_default();
-        self.surroundings.is_some_and(|around| {
+        self.other_units.is_some_and(|around| {
             around.names.contains(&name) || around.library.traits.values().any(|def| def.name == name)
         })
     }

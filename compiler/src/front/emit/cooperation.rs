@@ -4,8 +4,8 @@ use super::runs::{Owner, Run};
 use super::*;
 use crate::ir::{Array, Atomic, Function, Known, contains};
 use crate::passes::convergence::Convergence;
-use crate::passes::rejoining::rejoin;
-use crate::passes::waiting::{Exposure, first_wait};
+use crate::passes::reconvergence::rejoin;
+use crate::passes::waiting::{SharedWrites, first_wait};
 
 /// What is noted of a kernel while its code is built.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Cooperation {
     /// Where each `while` and `loop` is.
     pub loops: HashMap<Label, Span>,
     /// What other items may write, if loops are to be tested for waiting on it.
-    pub exposure: Option<Exposure>,
+    pub shared_writes: Option<SharedWrites>,
 }
 
 impl Cooperation {
@@ -33,7 +33,8 @@ impl Cooperation {
     }
 
     fn require_no_wait(&self, function: &Function) -> Result<(), Refusal> {
-        let Some(label) = self.exposure.and_then(|exposure| first_wait(function, exposure)) else {
+        let Some(label) = self.shared_writes.and_then(|shared_writes| first_wait(function, shared_writes))
+        else {
             return Ok(());
         };
         let message = "this loop can go round unchanged until another item writes what it reads, and no device promises to run that item meanwhile\n\

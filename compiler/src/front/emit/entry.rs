@@ -8,7 +8,7 @@ use crate::front::Variant;
 use crate::front::bundle::Bundle;
 use crate::ir::{Function, Param, ParamId, ParamKind};
 use crate::limits::{MOST_BY_VALUE, MOST_SCALARS};
-use crate::passes::waiting::Exposure;
+use crate::passes::waiting::SharedWrites;
 
 /// Builds a function with `body`, which gives the values of its results.
 fn build<'a>(
@@ -64,7 +64,7 @@ pub fn kernel(instance: &Instance, watching: bool, is_quoting: bool) -> Result<F
     build(instance, watching, |emitter| {
         emitter.is_quoting = is_quoting;
         // The macro's instance stands for all, so that what builds also launches.
-        emitter.cooperation.exposure = instance.functions.is_none().then_some(Exposure::All);
+        emitter.cooperation.shared_writes = instance.functions.is_none().then_some(SharedWrites::All);
         let tree = emitter.tree();
         let mut args = Vec::new();
         let mut outputs = Vec::new();
@@ -144,7 +144,7 @@ pub fn trial(instance: &Instance) -> Result<(), Refusal> {
         let params = &emitter.tree().signature.params;
         // Whether a loop moves on may be up to a closure, and here each gives zeros.
         let takes_closure = params.iter().any(|ty| ty.has(&|part| matches!(part, Ty::Function(..))));
-        emitter.cooperation.exposure = (!takes_closure).then_some(Exposure::Atomics);
+        emitter.cooperation.shared_writes = (!takes_closure).then_some(SharedWrites::Atomics);
         let args = params.iter().map(|ty| emitter.any(ty)).collect::<Flow<_>>()?;
         emitter.call_entry(args).map(|_| Vec::new())
     });

@@ -176,7 +176,8 @@ impl Emitter<'_> {
 
     fn host_constant(&mut self, constant: Id, form: &Form) -> Flow<Operand> {
         let Instance { template, constants, .. } = self.frame().instance;
-        let first: u32 = template.library.constants.range(..constant).map(|(_, scalars)| scalars).sum();
+        let earlier = template.library.constants.iter().take_while(|(id, _)| **id < constant);
+        let first: u32 = earlier.map(|(_, scalars)| scalars).sum();
         let scalars = (first..).zip(form.leaves()).map(|(position, leaf)| {
             match constants.as_ref().and_then(|all| all.get(position as usize)) {
                 Some(&bits) => self

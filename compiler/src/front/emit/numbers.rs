@@ -80,7 +80,7 @@ impl<'a> Emitter<'a> {
         let build: Build<'_, 'a> = &|emitter, operands, ty| {
             let tag = Scalar::ALL.iter().take_while(|other| **other != ty).count();
             let mut words = vec![emitter.builder.int(Scalar::U32, tag as i128)];
-            words.extend(crate::passes::quotes::words(&mut emitter.builder, operands[0]));
+            words.extend(crate::passes::gpu::fault_values::words(&mut emitter.builder, operands[0]));
             words.resize(3, emitter.builder.int(Scalar::U32, 0));
             Ok(Operand::Tuple(words.into_iter().map(Operand::Value).collect()))
         };

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ir::{Atomic, Message, Param, ParamId, ParamKind, Part, Piece, Print, Query, Word, log};
-use crate::passes::quotes;
+use crate::passes::gpu::fault_values;
 
 /// Where a function's prints go.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +70,7 @@ impl Emitter<'_> {
         }
         let new = &mut self.builder;
         let all_ones = i128::from(u32::MAX);
-        let mut words = quotes::words(new, value);
+        let mut words = fault_values::words(new, value);
         if ty == Scalar::Usize {
             // A kernel does not have the high word, but can tell those of a number that fits and of one that wrapped.
             let fits = new.apply_int(Prim::Le, value, all_ones);

@@ -112,6 +112,7 @@ table! { |b, x, ty|
     total_cmp(Same, Same) -> Order, BITS_OF, { let keys = [0, 1].map(|i| f::rank(b, x[i])); order(b, keys[0], keys[1]) };
 
     opaque(Same) -> Same, FLOAT, b.apply(Opaque, [x[0]]);
+    residual(Same, Same, Same) -> Same, FLOAT, b.apply(Residual, [x[0], x[1], x[2]]);
     mul_high(Same, Same) -> Same, UNSIGNED, b.apply(MulHigh, [x[0], x[1]]);
     dot_bytes(Same, Same) -> Same, INTEGER, b.apply(DotBytes, [x[0], x[1]]);
     hardware_exp2(Same) -> Same, FLOAT, b.apply(Exp2, [x[0]]);
@@ -174,7 +175,8 @@ impl Intrinsic {
     /// Whether only the math library may use it.
     #[cfg(feature = "syntax")]
     pub fn is_internal(&self) -> bool {
-        matches!(self.name, "opaque" | "mul_high" | "dot_bytes") || self.name.starts_with("hardware_")
+        matches!(self.name, "opaque" | "residual" | "mul_high" | "dot_bytes")
+            || self.name.starts_with("hardware_")
     }
 
     /// Whether it is one primitive that a generic number has too.

@@ -2,6 +2,7 @@
 //!
 //! The files of each precision are one namespace. They are ordinary Rust too, which is how they are tested.
 //! `opaque` marks the steps that must be rounded as written even in a `fast_math` kernel, whose other steps a driver may regroup.
+//! `residual` marks each `mul_add` that needs its product exact, since a shader's may round that.
 
 #[cfg(test)]
 mod double;

@@ -55,6 +55,23 @@ impl Device for f32 {}
 impl Device for f64 {}
 impl Device for u32 {}
 
+/// A `mul_add` whose product is exact on every device.
+pub trait Residual {
+    fn residual(self, factor: Self, addend: Self) -> Self;
+}
+
+impl Residual for f32 {
+    fn residual(self, factor: Self, addend: Self) -> Self {
+        self.mul_add(factor, addend)
+    }
+}
+
+impl Residual for f64 {
+    fn residual(self, factor: Self, addend: Self) -> Self {
+        self.mul_add(factor, addend)
+    }
+}
+
 /// A function in both precisions. One with a single argument ignores the second.
 struct Function {
     name: &'static str,
@@ -154,7 +171,8 @@ fn is_special(x: f64) -> bool {
 }
 
 fn check_single(function: &Function, x: f32, y: f32) {
-    let (result, expected) = ((function.single)(x, y), (function.reference)(x.into(), y.into()));
+    let result = (function.single)(x, y);
+    let expected = (function.reference)(x.into(), y.into());
     let rounded = expected as f32;
     let exact = is_special(x.into()) || is_special(y.into()) || rounded.is_infinite();
     let (expected, bound) = if exact { (rounded.into(), 0.0) } else { (expected, function.bound) };
@@ -164,7 +182,8 @@ fn check_single(function: &Function, x: f32, y: f32) {
 }
 
 fn check_double(function: &Function, x: f64, y: f64) {
-    let (result, expected) = ((function.double)(x, y), (function.reference)(x, y));
+    let result = (function.double)(x, y);
+    let expected = (function.reference)(x, y);
     // The reference has an error of its own.
     let bound = if is_special(x) || is_special(y) { 0.0 } else { function.bound + 1.0 };
     let error = error(result, expected, expected.abs() - expected.abs().next_down());
@@ -246,8 +265,8 @@ fn angles_near_multiples_of_half_pi_keep_their_bounds() {
 /// glibc's is 8 ULP off here, so the expected value comes from 2000-bit arithmetic.
 #[test]
 fn the_f64_nearest_to_a_multiple_of_half_pi_keeps_its_bound() {
-    let (result, expected) =
-        (double::cos(6_381_956_970_095_103.0 * 2.0_f64.powi(797)), -4.687165924254628e-19_f64);
+    let result = double::cos(6_381_956_970_095_103.0 * 2.0_f64.powi(797));
+    let expected = -4.687165924254628e-19_f64;
     assert!(error(result, expected, expected.next_up() - expected) <= 2.0, "{result:e}");
 }
 
@@ -291,7 +310,8 @@ exact_cases!(f64_results_that_users_expect_to_be_exact_are, double, f64, 22);
 fn check_fast(functions: &[fn(f32) -> f32], reference: fn(f64) -> f64, floor: f64, arguments: &[f64]) {
     for (i, function) in functions.iter().enumerate() {
         for x in arguments.iter().map(|&x| x as f32) {
-            let (result, expected) = (function(x), reference(x.into()));
+            let result = function(x);
+            let expected = reference(x.into());
             let error = (f64::from(result) - expected).abs() / expected.abs().max(floor);
             assert!(error <= 1e-5, "function {i} gives {result:e} for {x:e}, not {expected:e}");
         }

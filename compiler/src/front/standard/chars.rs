@@ -54,7 +54,8 @@ impl char {
     }
 
     fn escape_default(self) -> Iter<char> {
-        let (byte, as_byte) = (self._byte(), self._byte().escape_ascii().len() as u32);
+        let byte = self._byte();
+        let as_byte = self._byte().escape_ascii().len() as u32;
         (0..if as_byte < 4 { as_byte } else { self._hex_digits() + 4 }).map(|i| {
             if as_byte < 4 {
                 byte.escape_ascii().nth(i as usize).unwrap_or(0) as char

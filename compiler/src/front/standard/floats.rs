@@ -38,7 +38,9 @@ impl Float {
     }
 
     fn _next_towards(self, infinity: Float) -> Float {
-        let (bits, end, sign) = (self.to_bits(), infinity.to_bits(), !(Bits::MAX >> 1));
+        let bits = self.to_bits();
+        let end = infinity.to_bits();
+        let sign = !(Bits::MAX >> 1);
         let next = if bits & !sign == 0 {
             (end & sign) | 1
         } else if (bits ^ end) & sign == 0 {

@@ -85,7 +85,8 @@ impl Int {
             overflows |= x.checked_mul(y).is_none();
             x.wrapping_mul(y)
         };
-        let (mut product, mut square) = (if exp & 1 == 1 { self } else { 1 }, self);
+        let mut product = if exp & 1 == 1 { self } else { 1 };
+        let mut square = self;
         for bit in 1..u32::BITS - exp.leading_zeros() {
             square = multiply(square, square);
             product = multiply(product, if (exp >> bit) & 1 == 1 { square } else { 1 });
@@ -188,7 +189,8 @@ impl Int {
     }
 
     fn _logarithm(self, base: Int) -> u32 {
-        let (mut rest, mut divisions) = (self, 0);
+        let mut rest = self;
+        let mut divisions = 0;
         while rest >= base {
             rest /= base;
             divisions += 1;

@@ -42,7 +42,8 @@ impl<T> Iter<T> {
     }
 
     fn fuse(self) -> Iter<T> {
-        let (mut source, mut ended) = (self, false);
+        let mut source = self;
+        let mut ended = false;
         from_fn(|| {
             let item = if ended { None } else { source.next() };
             ended = item.is_none();
@@ -54,7 +55,8 @@ impl<T> Iter<T> {
         if self._nests() || other._nests() {
             self._then(other)
         } else {
-            let (mut first, mut second) = (self.fuse(), other);
+            let mut first = self.fuse();
+            let mut second = other;
             from_fn(|| first.next().or_else(|| second.next()))
         }
     }

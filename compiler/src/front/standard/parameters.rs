@@ -120,7 +120,8 @@ impl<T> List<T> {
     }
 
     fn push(&mut self, element: T) {
-        let (at, capacity) = (self.count[0].fetch_add(1, Relaxed) as usize, self.capacity());
+        let at = self.count[0].fetch_add(1, Relaxed) as usize;
+        let capacity = self.capacity();
         assert!(at < capacity, "a list is full, with {capacity} elements");
         self.elements[at] = element;
     }

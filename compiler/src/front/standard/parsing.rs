@@ -45,7 +45,8 @@ fn _parse_integer<T: Integer>(text: &str, radix: u32) -> Result<T, ParseIntError
     let Some(&first) = bytes.first() else { return failure(IntErrorKind::Empty) };
     let is_negative = first == b'-' && !T::ZERO < T::ZERO;
     let has_sign = (is_negative || first == b'+') && bytes.len() > 1;
-    let (mut magnitude, mut value) = (0u64, T::ZERO);
+    let mut magnitude = 0u64;
+    let mut value = T::ZERO;
     for &byte in &bytes[has_sign as usize..] {
         let Some(digit) = (byte as char).to_digit(radix) else { return failure(IntErrorKind::InvalidDigit) };
         let (shifted, first_overflow) = magnitude.overflowing_mul(radix as u64);
@@ -115,7 +116,9 @@ impl<const N: usize> _Decimal<N> {
                 None => exponent += if halves { 1 } else { -1 },
             }
         }
-        let (mut whole, mut first, mut has_more) = (0u64, 0, self.is_cut);
+        let mut whole = 0u64;
+        let mut first = 0;
+        let mut has_more = self.is_cut;
         for i in 0..(self.len as i32).max(self.point) {
             let digit = if (i as usize) < self.len { self.digits[i as usize] } else { 0 };
             whole = if i < self.point { whole * 10 + digit as u64 } else { whole };
@@ -140,7 +143,9 @@ fn _parse_float<const N: usize>(text: &str, fraction: u32, width: u32) -> Result
         return Ok(sign | infinity | 1 << (fraction - 1));
     }
     let mut number = _Decimal { digits: [0; N], len: 0, point: 0, is_cut: false };
-    let (mut has_digit, mut has_point, mut at) = (false, false, 0);
+    let mut has_digit = false;
+    let mut has_point = false;
+    let mut at = 0;
     while let Some(&byte) = text.get(at)
         && (byte.is_ascii_digit() || (byte == b'.' && !has_point))
     {

@@ -264,7 +264,8 @@ impl<T> [T] {
 
     /// The pieces between separators. If there are more than `most`, the last has all the rest.
     fn _piece_bounds(&self, most: usize, mut separates: impl FnMut(usize) -> bool) -> Iter<(usize, usize)> {
-        let (mut start, mut left) = (0, most);
+        let mut start = 0;
+        let mut left = most;
         from_fn(|| {
             if left == 0 {
                 return None;

@@ -74,7 +74,8 @@ impl<T> [T] {
         if self.is_empty() {
             return Err(0);
         }
-        let (mut at, mut candidates) = (0, self.len());
+        let mut at = 0;
+        let mut candidates = self.len();
         while candidates > 1 {
             let step = candidates / 2;
             at += if compare(&self[at + step]).is_gt() { 0 } else { step };
@@ -143,7 +144,8 @@ impl<T> [T] {
         }
         let Some(second) = (1..self.len()).find(|&i| less(&self[i], &self[i - 1])) else { return };
         // Bounds on how many of those elements the first run has.
-        let (mut least, mut most) = (count.saturating_sub(self.len() - second), count.min(second));
+        let mut least = count.saturating_sub(self.len() - second);
+        let mut most = count.min(second);
         while least < most {
             let taken = least + (most - least) / 2;
             if less(&self[second + count - taken - 1], &self[taken]) {

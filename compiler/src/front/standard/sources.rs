@@ -83,7 +83,8 @@ fn operator_traits() -> String {
 fn operator_impls() -> String {
     let mut text = String::new();
     for (name, token, bound) in OPERATORS {
-        let (method, number) = (name.to_lowercase(), format!("T: {bound}"));
+        let method = name.to_lowercase();
+        let number = format!("T: {bound}");
         let (right, value) = match name {
             "Shl" | "Shr" => ("usize", format!("self.0.wrapping_{method}(right as u32)")),
             "BitAnd" | "BitOr" | "BitXor" => ("Self", format!("self.0 {token} right.0")),
@@ -315,7 +316,8 @@ mod tests {
             .chain(atomics)
             .chain(glam)
             .for_each(|topic| drop(declarations(topic)));
-        let (mut refused, all) = (Vec::new(), READ.with_borrow(|read| read.sources.clone()));
+        let mut refused = Vec::new();
+        let all = READ.with_borrow(|read| read.sources.clone());
         for (id, (topic, _)) in &all {
             let tree = &function(*id).unwrap().functions[id];
             if let Kind::Refused(message) = &tree.body.kind

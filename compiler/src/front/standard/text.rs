@@ -20,7 +20,8 @@ impl<const N: usize> Pattern for [char; N] {
 
 impl Pattern for &str {
     fn _match(&mut self, text: &str, at: usize, back: bool) -> Option<usize> {
-        let (bytes, own) = (text.as_bytes(), self.as_bytes());
+        let bytes = text.as_bytes();
+        let own = self.as_bytes();
         (if back { bytes[..at].ends_with(own) } else { bytes[at..].starts_with(own) }).then_some(own.len())
     }
 }
@@ -152,7 +153,8 @@ impl str {
     /// The pieces between matches, each with whether it is the last. It looks for no more once `is_last` says so.
     fn _pieces<P: Pattern>(&self, mut pattern: P, mut is_last: impl FnMut() -> bool) -> Iter<(&str, bool)> {
         // Where the next piece starts, and where the search for its end does. Only an empty match parts the two.
-        let (mut next, mut from) = (Some(0), 0);
+        let mut next = Some(0);
+        let mut from = 0;
         from_fn(|| {
             let start = next?;
             let found = if is_last() { None } else { self._search(&mut pattern, from) };
@@ -227,7 +229,8 @@ impl str {
 
     /// The character that starts at a boundary.
     fn _decode(&self, at: usize) -> char {
-        let (bytes, first) = (self.as_bytes(), self.as_bytes()[at]);
+        let bytes = self.as_bytes();
+        let first = self.as_bytes()[at];
         let len = first.leading_ones();
         let mut code = first as u32 & (0x7f >> len);
         for i in 1..len {
@@ -259,7 +262,9 @@ impl str {
 
 fn str_from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
     // How many bytes of a character are still to come, and the least and the greatest that the next may be.
-    let (mut owed, mut least, mut greatest) = (0, 0x80, 0xbf);
+    let mut owed = 0;
+    let mut least = 0x80;
+    let mut greatest = 0xbf;
     for &byte in bytes {
         if if owed > 0 { byte < least || byte > greatest } else { matches!(byte, 0x80..=0xc1 | 0xf5..) } {
             return Err(Utf8Error);

@@ -77,7 +77,8 @@ impl Int {
         } else {
             let half = Int::BITS / 2;
             let mask = Int::MAX >> half;
-            let (x, y) = ((self & mask, self >> half), (rhs & mask, rhs >> half));
+            let x = (self & mask, self >> half);
+            let y = (rhs & mask, rhs >> half);
             let first = x.1 * y.0 + ((x.0 * y.0) >> half);
             let second = x.0 * y.1 + (first & mask);
             x.1 * y.1 + (first >> half) + (second >> half)

@@ -53,7 +53,8 @@ fn _wide_to_float<F: Float>(a: u128, is_signed: bool) -> F {
 
 /// Each step is exact, or saturates as Rust's cast does.
 fn _wide_from_float<F: Float>(x: F, is_signed: bool) -> u128 {
-    let (up, down) = ((1u64 << 32) as F, 2.3283064365386963e-10f32 as F);
+    let up = (1u64 << 32) as F;
+    let down = 2.3283064365386963e-10f32 as F;
     let is_negative = is_signed && x < F::ZERO;
     let positive = if is_negative { -x } else { x };
     let scaled = positive * down * down;

@@ -7,8 +7,8 @@ mod numbers;
 
 use super::interval::{Range, is_tracked};
 use crate::ir::{Prim::*, *};
+use crate::sorted::SortedMap;
 use numbers::Numbers;
-use std::collections::BTreeMap;
 
 /// A loop is followed for so many trips before its variables are widened.
 const EXACT_TRIPS: usize = 80;
@@ -19,7 +19,7 @@ const FUEL: usize = 100_000;
 /// How many operations deep a value is computed again, under the conditions that have come to hold since.
 const DEPTH: usize = 4;
 
-/// The elements of one slice that some items may use. Each list is in order, and within the slice.
+/// The elements of one slice that some items may use. All are within the slice.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Footprint {
     /// Those that they may read.
@@ -28,7 +28,17 @@ pub struct Footprint {
     pub writes: Vec<std::ops::Range<usize>>,
 }
 
-/// A footprint for each parameter of a finalized function.
+impl Footprint {
+    /// Adds those of more items to those of each parameter. The lists may then overlap, and are in no order.
+    pub fn add_each(all: &mut [Self], more: &[Self]) {
+        for (all, more) in all.iter_mut().zip(more) {
+            all.reads.extend_from_slice(&more.reads);
+            all.writes.extend_from_slice(&more.writes);
+        }
+    }
+}
+
+/// A footprint for each parameter of a finalized function. Each list is in order.
 ///
 /// `positions` has the items' indices, `x`s, `y`s and `z`s. `input` gives the bits of a length, an extent, or the part of an argument at an offset.
 pub fn footprints(
@@ -46,7 +56,7 @@ pub fn footprints(
         input,
         values: (0..).zip(&function.values).map(start).collect(),
         narrowed: Vec::new(),
-        exits: BTreeMap::new(),
+        exits: SortedMap::new(),
         used: vec![Default::default(); function.params.len()],
         steps: 0,
     };
@@ -79,7 +89,7 @@ struct Walk<'a> {
     /// What some were before each narrowing that is in force.
     narrowed: Vec<(Value, Numbers)>,
     /// The variables at the breaks from each open block and loop.
-    exits: BTreeMap<Label, Variables>,
+    exits: SortedMap<Label, Variables>,
     /// The elements of each parameter that are read, and those that are written.
     used: Vec<[Numbers; 2]>,
     steps: usize,
@@ -249,7 +259,8 @@ impl Walk<'_> {
             ),
             // That is the length of a sub-slice, after the check of its ends.
             Sub if result.is_unsigned() && self.is_known_at_most(last, first) => {
-                let (a, b) = (a.hull()?, self.refreshed(last, depth).hull()?);
+                let a = a.hull()?;
+                let b = self.refreshed(last, depth).hull()?;
                 Numbers::of(Range { low: (a.low - b.high).max(0), high: a.high - b.low })
             }
             _ if first == last => {

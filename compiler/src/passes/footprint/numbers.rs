@@ -12,7 +12,13 @@ pub struct Numbers(Vec<Range>);
 
 impl FromIterator<Range> for Numbers {
     fn from_iter<I: IntoIterator<Item = Range>>(intervals: I) -> Self {
-        let mut intervals = Vec::from_iter(intervals.into_iter().filter(|range| range.low <= range.high));
+        Self::merged(Vec::from_iter(intervals))
+    }
+}
+
+impl Numbers {
+    fn merged(mut intervals: Vec<Range>) -> Self {
+        intervals.retain(|range| range.low <= range.high);
         intervals.sort_unstable_by_key(|range| range.low);
         intervals.dedup_by(|next, kept| {
             let touches = next.low <= kept.high + 1;

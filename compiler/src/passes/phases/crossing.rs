@@ -2,10 +2,11 @@
 
 use super::pieces::{Piece, visit};
 use crate::ir::*;
-use crate::passes::affine;
+use crate::passes::block_coordinate::BlockCoordinate;
 use crate::passes::convergence::Convergence;
 use crate::passes::liveness::{Liveness, StmtId, Vars};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use crate::sorted::SortedSet;
+use std::collections::{HashMap, HashSet};
 
 /// How many operations deep a value may be for a phase to compute it again, and not load it.
 const MOST_DEPTH: u32 = 8;
@@ -19,7 +20,7 @@ pub(super) struct Crossing {
     /// The arrays that each thread keeps from phase to phase.
     pub arrays: HashSet<ArrayId>,
     /// By the first statement of each phase: the values from other phases that it has to load or compute, in order.
-    pub imports: HashMap<StmtId, BTreeSet<Value>>,
+    pub imports: HashMap<StmtId, SortedSet<Value>>,
     /// By the same: the variables that are live there.
     pub live: HashMap<StmtId, Vars>,
 }
@@ -107,7 +108,7 @@ impl Search<'_> {
         match &self.function[value].op {
             _ if !self.convergence.differs(value) => true,
             Op::Thread(_) | Op::Len(_) | Op::Known(_) => true,
-            _ if affine::within_block(self.function, value).is_some() => true,
+            _ if BlockCoordinate::of(self.function, value).is_some() => true,
             Op::Apply(Prim::Div | Prim::Rem | Prim::Sqrt, _) => false,
             Op::Apply(_, operands) => {
                 depth > 0 && operands.iter().all(|&operand| self.is_cheap(operand, depth - 1))

@@ -10,9 +10,10 @@ mod pieces;
 use super::convergence::Convergence;
 use super::liveness::StmtId;
 use crate::ir::{Prim::*, Scalar::*, *};
+use crate::sorted::SortedMap;
 use crossing::Crossing;
 use pieces::{Cutter, Piece, visit};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 /// A split kernel. No other pass may be run on it.
 pub struct Phased {
@@ -65,7 +66,7 @@ struct Phase {
     /// Where a thread goes that leaves an enclosing label.
     end: Label,
     /// What stands for each variable while one thread has its turn.
-    vars: BTreeMap<Var, Var>,
+    vars: SortedMap<Var, Var>,
 }
 
 impl Rewrite for Split<'_> {
@@ -169,7 +170,7 @@ impl Split<'_> {
 
     fn phase(&mut self, rebuild: &mut Rebuild<'_>, body: &[Stmt], guarded: bool) {
         let old = rebuild.old;
-        let mut written = BTreeMap::new();
+        let mut written = SortedMap::new();
         walk(body, &mut |stmt| {
             if let Some(Place::Var(var)) = old.place_of(stmt) {
                 *written.entry(var).or_insert(false) |= matches!(stmt, Stmt::Store(..));
@@ -177,7 +178,7 @@ impl Split<'_> {
         });
         // One that all agree on and none changes can be read where it is.
         written.retain(|var, is_written| *is_written || self.convergence.var_differs(*var));
-        let vars: BTreeMap<Var, Var> = written.keys().map(|&var| (var, rebuild.new.var(old[var]))).collect();
+        let vars: SortedMap<Var, Var> = written.keys().map(|&var| (var, rebuild.new.var(old[var]))).collect();
         let (differing, agreed): (Vec<Var>, Vec<Var>) = written
             .into_iter()
             .filter_map(|(var, is_written)| (is_written && self.crossing.vars.contains(&var)).then_some(var))
@@ -211,14 +212,14 @@ impl Split<'_> {
             let value = agree(rebuild.new, last);
             rebuild.new.store(place, value);
         }
-        for (value, carrier) in BTreeMap::from_iter(self.carriers.drain()) {
+        for (value, carrier) in SortedMap::from_iter(self.carriers.drain()) {
             let carried = rebuild.new.load(Place::Var(carrier));
             rebuild.define(value, carried);
         }
     }
 
     /// Gives a thread what it had at the end of its last turn.
-    fn restore(&mut self, rebuild: &mut Rebuild<'_>, phase: StmtId, vars: &BTreeMap<Var, Var>) {
+    fn restore(&mut self, rebuild: &mut Rebuild<'_>, phase: StmtId, vars: &SortedMap<Var, Var>) {
         for value in self.crossing.imports.remove(&phase).unwrap_or_default() {
             if self.crossing.values.contains(&value) {
                 let kept = self.get(rebuild.new, Kept::Value(value), rebuild.old[value].ty);

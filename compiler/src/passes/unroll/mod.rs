@@ -1,14 +1,14 @@
 //! Decides which loops to write out, within one budget for the whole function.
 //!
 //! A loop is written out only to make a position a constant, or to show each of a few accesses to a slice. Each such
-//! gain is judged by a [`Forecast`] of the function with all the loops that it needs, and is had whole or not at all.
+//! gain is judged by an [`Estimate`] of the function with all the loops that it needs, and is had whole or not at all.
 
-mod forecast;
+mod estimate;
 
 use crate::ir::*;
-use forecast::{Forecast, Position, Within};
+use crate::sorted::{SortedMap, SortedSet};
+use estimate::{Container, Estimate, Position};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// The most trips that are written out for the sake of a whole array.
 const MOST_TRIPS: usize = 64;
@@ -56,7 +56,7 @@ impl Limits {
 }
 
 /// The loops to write out, each with a number of copies of its body by which it has surely ended.
-pub(super) type Plan = BTreeMap<Label, usize>;
+pub(super) type Plan = SortedMap<Label, usize>;
 
 /// Chooses loops, and adds their cost to [`Function::unrolled`].
 pub(super) fn plan(function: &mut Function, limits: Limits) -> Plan {
@@ -71,16 +71,16 @@ pub(super) fn plan(function: &mut Function, limits: Limits) -> Plan {
     if !single_trips.is_empty() {
         return single_trips;
     }
-    let Some(forecast) = Forecast::of(function, &BTreeMap::new(), usize::MAX) else { return Plan::new() };
+    let Some(estimate) = Estimate::of(function, &SortedMap::new(), usize::MAX) else { return Plan::new() };
     let spent = function.unrolled as usize;
     let mut planner =
-        Planner { function, limits, spent, chosen: Choice { loops: BTreeMap::new(), forecast } };
+        Planner { function, limits, spent, chosen: Choice { loops: SortedMap::new(), estimate } };
     planner.choose_slight();
     planner.choose_for_arrays();
     planner.choose_for_accesses();
-    let Planner { spent, chosen: Choice { loops, forecast }, .. } = planner;
+    let Planner { spent, chosen: Choice { loops, estimate }, .. } = planner;
     function.unrolled = spent as u32;
-    loops.keys().filter_map(|label| Some((*label, forecast.loops.get(label)?.trips))).collect()
+    loops.keys().filter_map(|label| Some((*label, estimate.loops.get(label)?.trips))).collect()
 }
 
 /// Whether a loop starts by testing a counter, and ends by setting that to its bound. That is what ranges leave of `for _ in 0..1`.
@@ -105,31 +105,31 @@ struct Planner<'a> {
     chosen: Choice,
 }
 
-/// Some loops, each with the most times that its body may start, and a forecast in which all of them end.
+/// Some loops, each with the most times that its body may start, and an estimate in which all of them end.
 struct Choice {
-    loops: BTreeMap<Label, usize>,
-    forecast: Forecast,
+    loops: SortedMap<Label, usize>,
+    estimate: Estimate,
 }
 
 impl Planner<'_> {
     /// Takes the slight loops over tables all at once, since each call of a math function has one.
     fn choose_slight(&mut self) {
-        let is_slight = |forecast: &Forecast, label: &Label| {
-            forecast.loops.get(label).is_some_and(|repeat| !repeat.overran && repeat.weight <= SLIGHT)
+        let is_slight = |estimate: &Estimate, label: &Label| {
+            estimate.loops.get(label).is_some_and(|repeat| !repeat.overran && repeat.weight <= SLIGHT)
         };
-        let kept = &self.chosen.forecast;
-        let in_tables = kept.positions.iter().filter(|position| position.within == Within::Table);
+        let kept = &self.chosen.estimate;
+        let in_tables = kept.positions.iter().filter(|position| position.within == Container::Table);
         let counters = in_tables.filter_map(|position| position.source.sole_counter());
-        let mut loops: BTreeMap<_, _> =
+        let mut loops: SortedMap<_, _> =
             counters.filter(|label| is_slight(kept, label)).map(|label| (label, SHORT + 1)).collect();
         let limit = (kept.weight + SLIGHT) * SHORT;
         while !loops.is_empty()
-            && let Some(forecast) = Forecast::of(self.function, &loops, limit)
+            && let Some(estimate) = Estimate::of(self.function, &loops, limit)
         {
             let tried = loops.len();
-            loops.retain(|label, _| is_slight(&forecast, label));
+            loops.retain(|label, _| is_slight(&estimate, label));
             if loops.len() == tried {
-                self.chosen = Choice { loops, forecast };
+                self.chosen = Choice { loops, estimate };
                 return;
             }
         }
@@ -137,9 +137,9 @@ impl Planner<'_> {
 
     /// Puts private arrays in variables, and lets shared ones be planes. One index that stays would undo the gain.
     fn choose_for_arrays(&mut self) {
-        let mut depths = BTreeMap::new();
-        for Position { within, depth, .. } in &self.chosen.forecast.positions {
-            if matches!(within, Within::Private(_) | Within::Planes(_)) {
+        let mut depths = SortedMap::new();
+        for Position { within, depth, .. } in &self.chosen.estimate.positions {
+            if matches!(within, Container::Private(_) | Container::Planes(_)) {
                 let deepest = depths.entry(*within).or_insert(0);
                 *deepest = *depth.max(deepest);
             }
@@ -147,8 +147,8 @@ impl Planner<'_> {
         let mut arrays = Vec::from_iter(depths);
         arrays.sort_by_key(|&(_, depth)| Reverse(depth));
         for (array, _) in arrays {
-            let counters = |forecast: &Forecast| {
-                let positions = forecast.positions.iter().filter(|position| position.within == array);
+            let counters = |estimate: &Estimate| {
+                let positions = estimate.positions.iter().filter(|position| position.within == array);
                 positions.map(|position| position.source.sole_counter()).collect()
             };
             if let Some(choice) = self.attempt(MOST_TRIPS, counters) {
@@ -159,19 +159,19 @@ impl Planner<'_> {
 
     /// Takes short loops one at a time from the inside out, so that the inner part of a large nest is still written out.
     fn choose_for_accesses(&mut self) {
-        let mut tried = BTreeSet::new();
+        let mut tried = SortedSet::new();
         loop {
-            let wishes = self.chosen.forecast.positions.iter().filter_map(|position| self.wish(position));
+            let wishes = self.chosen.estimate.positions.iter().filter_map(|position| self.wish(position));
             let Some((_, trips, label)) = wishes.filter(|wish| !tried.contains(&wish.2)).max() else {
                 return;
             };
             tried.insert(label);
-            let is_kept = |forecast: &Forecast| forecast.loops.get(&label).is_some_and(|own| own.trips == 0);
+            let is_kept = |estimate: &Estimate| estimate.loops.get(&label).is_some_and(|own| own.trips == 0);
             let choice = self
-                .attempt(trips, |forecast| Some(is_kept(forecast).then_some(label).into_iter().collect()));
+                .attempt(trips, |estimate| Some(is_kept(estimate).then_some(label).into_iter().collect()));
             if let Some(choice) = choice {
-                let old = &self.chosen.forecast;
-                let new = &choice.forecast;
+                let old = &self.chosen.estimate;
+                let new = &choice.estimate;
                 if new.weight <= old.weight + MOST_FOR_ACCESS * new.accesses.saturating_sub(old.accesses) {
                     self.adopt(choice);
                 }
@@ -182,48 +182,52 @@ impl Planner<'_> {
     /// The depth of an access that would gain, the most trips that it is worth, and the loop to write out.
     fn wish(&self, &Position { within, source, depth }: &Position) -> Option<(usize, usize, Label)> {
         let (trips, counter) = match within {
-            Within::Table => (SHORT, source.sole_counter()),
+            Container::Table => (SHORT, source.sole_counter()),
             // The size of a generic number is not a constant yet.
-            Within::SmallElement => (SHORT, source.counter),
-            Within::Private(_) | Within::LargeElement => (VERY_SHORT, source.sole_counter()),
+            Container::SmallElement => (SHORT, source.counter),
+            Container::Private(_) | Container::LargeElement => (VERY_SHORT, source.sole_counter()),
             // Only for items are the indices of a slice looked at before a tile runs.
-            Within::Slice if self.function.threads.is_none() => (VERY_SHORT, source.counter),
-            Within::Shared if self.limits.shared_trips > 0 => (self.limits.shared_trips, source.counter),
-            Within::Slice | Within::Shared | Within::Planes(_) => return None,
+            Container::Slice if self.function.threads.is_none() => (VERY_SHORT, source.counter),
+            Container::Shared if self.limits.shared_trips > 0 => (self.limits.shared_trips, source.counter),
+            Container::Slice | Container::Shared | Container::Planes(_) => return None,
         };
         Some((depth, trips, counter?))
     }
 
     /// Adds the loops that are `needed`, and those that their ends depend on, until there are no more.
-    fn attempt(&self, trips: usize, needed: impl Fn(&Forecast) -> Option<BTreeSet<Label>>) -> Option<Choice> {
-        let limit = self.chosen.forecast.weight + self.left();
+    fn attempt(
+        &self,
+        trips: usize,
+        needed: impl Fn(&Estimate) -> Option<SortedSet<Label>>,
+    ) -> Option<Choice> {
+        let limit = self.chosen.estimate.weight + self.left();
         let mut loops = self.chosen.loops.clone();
         let mut latest = None;
         loop {
-            let forecast = latest.as_ref().unwrap_or(&self.chosen.forecast);
-            let overrun = forecast.loops.values().filter(|repeat| repeat.overran);
-            let mut more = overrun.map(|repeat| repeat.ended_by).collect::<Option<BTreeSet<_>>>()?;
+            let estimate = latest.as_ref().unwrap_or(&self.chosen.estimate);
+            let overrun = estimate.loops.values().filter(|repeat| repeat.overran);
+            let mut more = overrun.map(|repeat| repeat.ended_by).collect::<Option<SortedSet<_>>>()?;
             if more.is_empty() {
-                more = needed(forecast)?;
+                more = needed(estimate)?;
             }
             if more.is_empty() {
-                return latest.map(|forecast| Choice { loops, forecast });
+                return latest.map(|estimate| Choice { loops, estimate });
             }
             for label in more {
-                let repeat = forecast.loops.get(&label).filter(|repeat| repeat.ended_by.is_some())?;
+                let repeat = estimate.loops.get(&label).filter(|repeat| repeat.ended_by.is_some())?;
                 let trips = if repeat.walks_element { trips.min(self.limits.element_trips) } else { trips };
                 // The last start of a body may only be to leave.
                 if loops.insert(label, trips + 1).is_some() {
                     return None;
                 }
             }
-            latest = Some(Forecast::of(self.function, &loops, limit)?);
+            latest = Some(Estimate::of(self.function, &loops, limit)?);
         }
     }
 
     fn adopt(&mut self, choice: Choice) {
-        let growth = choice.forecast.weight.saturating_sub(self.chosen.forecast.weight);
-        if growth <= self.left() && choice.forecast.checks <= self.chosen.forecast.checks + self.limits.checks
+        let growth = choice.estimate.weight.saturating_sub(self.chosen.estimate.weight);
+        if growth <= self.left() && choice.estimate.checks <= self.chosen.estimate.checks + self.limits.checks
         {
             self.spent += growth;
             self.chosen = choice;

@@ -5,18 +5,18 @@
 //! *waits* if a trip can test memory that others write, go on, and change nothing that its end depends on. A retry
 //! of `compare_exchange` is no such trip, since left alone it would succeed.
 
-mod rehearsal;
+mod simulation;
 
 use super::convergence::Convergence;
 use super::dependence::{Dependence, Holder, exits, written};
 use super::liveness::{Liveness, StmtId};
-use super::trips::Counter;
+use super::trip_counts::Counter;
 use crate::ir::*;
-use std::collections::BTreeSet;
+use crate::sorted::SortedSet;
 
 /// The memory that other items are taken to write.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Exposure {
+pub enum SharedWrites {
     /// Only atomics, since a helper's slice may be an item's own array.
     Atomics,
     /// Plain outputs and shared memory too.
@@ -24,10 +24,10 @@ pub enum Exposure {
 }
 
 /// The first loop that waits.
-pub fn first_wait(function: &Function, exposure: Exposure) -> Option<Label> {
+pub fn first_wait(function: &Function, shared_writes: SharedWrites) -> Option<Label> {
     let mut barriers = 0;
     let mut loops = Vec::new();
-    let mut writes = BTreeSet::new();
+    let mut writes = SortedSet::new();
     walk(&function.body, &mut |stmt| match stmt {
         Stmt::Sync => barriers += 1,
         Stmt::Loop(label, body) => loops.push((*label, body, barriers)),
@@ -38,13 +38,13 @@ pub fn first_wait(function: &Function, exposure: Exposure) -> Option<Label> {
     let waits = |&(_, body, barriers): &(Label, &Vec<Stmt>, usize)| {
         let has_writer = |place: Place| match Holder::of(place) {
             holder @ Holder::Array(array) => function[array].shared && writes.contains(&(holder, barriers)),
-            holder @ Holder::Param(_) => writes.range((holder, 0)..=(holder, usize::MAX)).next().is_some(),
+            holder @ Holder::Param(_) => writes.iter().any(|(written, _)| *written == holder),
             Holder::Var(_) => false,
         };
         let is_exposed = |op: &Op| match *op {
             Op::Atomic(_, place, _) => matches!(place, Place::Element(..)) || has_writer(place),
             Op::Load(place) => {
-                exposure == Exposure::All && has_writer(place) && !is_own(function, body, place)
+                shared_writes == SharedWrites::All && has_writer(place) && !is_own(function, body, place)
             }
             _ => false,
         };
@@ -55,7 +55,7 @@ pub fn first_wait(function: &Function, exposure: Exposure) -> Option<Label> {
 
 fn waits(function: &Function, body: &[Stmt], is_exposed: &dyn Fn(&Op) -> bool) -> bool {
     let exposed = |body: &[Stmt]| {
-        let mut values = BTreeSet::new();
+        let mut values = SortedSet::new();
         walk(body, &mut |stmt| match *stmt {
             Stmt::Let(value) if is_exposed(&function[value].op) => _ = values.insert(value),
             _ => {}
@@ -73,7 +73,7 @@ fn waits(function: &Function, body: &[Stmt], is_exposed: &dyn Fn(&Op) -> bool) -
             |value: &Value| matches!(function.place_of(&Stmt::Let(*value)), Some(Place::Element(..)));
         watched.iter().any(is_in_buffer) && block_stands_still(function, &body[0], &deciding)
     } else {
-        !watched.is_empty() && rehearsal::finds_idle_trip(function, &deciding, &dependence.values, &watched)
+        !watched.is_empty() && simulation::finds_idle_trip(function, &deciding, &dependence.values, &watched)
     }
 }
 

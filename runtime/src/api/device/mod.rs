@@ -38,7 +38,11 @@ impl Device {
     /// Its queue, if it is a GPU.
     #[inline]
     pub(super) fn queue(&self) -> Option<&Queue> {
-        if let Backend::Gpu(queue) = &self.0 { Some(queue) } else { None }
+        match &self.0 {
+            // The guard keeps the code for GPUs out of a build that has no driver.
+            Backend::Gpu(queue) if cfg!(any(cuda, feature = "wgpu")) => Some(queue),
+            _ => None,
+        }
     }
 
     /// What runs its launches.

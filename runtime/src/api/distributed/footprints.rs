@@ -30,7 +30,7 @@ impl WholeLaunch<'_> {
             return Ok(known.clone());
         }
 
-        let compiled = self.compiled(self.kernel.shared_lengths(|position| arguments[position].value()))?;
+        let compiled = self.compiled()?;
         let len = |position: usize| arguments.get(position).map_or(0, |argument| argument.len);
         let input = |op: &Op, offset| {
             launch_input(op, offset, self.dimensions, len, |position| arguments[position].value())
@@ -40,10 +40,7 @@ impl WholeLaunch<'_> {
             let [x, y, z] = coordinates(first, self.dimensions);
             let positions =
                 [first..first + width * height * depth, x..x + width, y..y + height, z..z + depth];
-            for (all, found) in all.iter_mut().zip(footprints(compiled.function(), &positions, &input)) {
-                all.reads.extend(found.reads);
-                all.writes.extend(found.writes);
-            }
+            Footprint::add_each(&mut all, &footprints(compiled.function(), &positions, &input));
         }
 
         let mut answers = lock(&ANSWERS);
@@ -51,17 +48,5 @@ impl WholeLaunch<'_> {
             answers.clear();
         }
         Ok(answers.entry(question).or_insert(all.into()).clone())
-    }
-
-    /// The kernel's IR, where its shared slices have these lengths.
-    fn compiled(&self, shared: Vec<u64>) -> Result<Arc<striate_compiler::Kernel>> {
-        type Compiled = BTreeMap<(usize, Vec<u64>), Arc<striate_compiler::Kernel>>;
-        static COMPILED: Mutex<Compiled> = Mutex::new(BTreeMap::new());
-        let key = (self.kernel.key(), Vec::from_iter(shared.into_iter().map(u64::next_power_of_two)));
-        if let Some(known) = lock(&COMPILED).get(&key) {
-            return Ok(known.clone());
-        }
-        let compiled = Arc::new(self.kernel.compiled(false, &key.1)?);
-        Ok(lock(&COMPILED).entry(key).or_insert(compiled).clone())
     }
 }

@@ -116,6 +116,22 @@ impl<'a> WholeLaunch<'a> {
         })
     }
 
+    /// Gives the error that running it would, if it asks more of a GPU than that has.
+    #[cfg(feature = "compiler")]
+    pub fn require_support(&self) -> Result<()> {
+        self.device.queue().map_or(Ok(()), |queue| queue.require_support(&*self.compiled()?))
+    }
+
+    /// The kernel's IR.
+    #[cfg(feature = "compiler")]
+    fn compiled(&self) -> Result<std::sync::Arc<striate_compiler::Kernel>> {
+        use crate::code::InstanceCache;
+        static COMPILED: InstanceCache<striate_compiler::Kernel> = InstanceCache::new();
+        let arguments = Vec::from_iter(self.arguments.iter().map(Argument::for_host));
+        let lengths = self.kernel.shared_lengths(|position| arguments[position].value());
+        COMPILED.get(self.kernel, lengths, |capacities| self.kernel.compiled(false, capacities))
+    }
+
     /// Runs or queues some items, given a piece for each distributed argument. Unless the device is a GPU, a slice's must have room for all its elements.
     pub fn run(&self, items: Range<usize>, pieces: &mut [Piece<'_>]) -> Result<()> {
         self.require(items.end <= self.dimensions.iter().product())?;

@@ -1,6 +1,6 @@
 //! Runs a function's statements for each item, or each thread of each block.
 
-use super::races::{Spot, Use, Uses};
+use super::races::{Address, Use, Uses};
 use crate::code::Launch;
 use crate::code::describe;
 use crate::{Error, Result, Thread};
@@ -199,11 +199,11 @@ impl Interpreter<'_> {
         let own = Use { block: self.item, thread: self.thread, epoch: self.epoch, site, writes };
         let (rival, index, slice) = match (place, self.locate(place)) {
             (Place::Cell(array, index), _) if self.function[array].shared => {
-                (self.uses.add(Spot::Shared(array, self.bits(index) as usize), own), index, None)
+                (self.uses.add(Address::Shared(array, self.bits(index) as usize), own), index, None)
             }
             (Place::Element(_, index, _), Some((slice, bytes))) if self.function[slice].kind.is_output() => {
                 let mut grains = bytes.step_by(self.grains[slice.index()]);
-                (grains.find_map(|byte| self.uses.add(Spot::Buffer(slice, byte), own)), index, Some(slice))
+                (grains.find_map(|byte| self.uses.add(Address::Buffer(slice, byte), own)), index, Some(slice))
             }
             _ => return,
         };

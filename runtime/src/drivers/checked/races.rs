@@ -5,7 +5,7 @@ use striate_compiler::ir::{ArrayId, ParamId, SiteId};
 
 /// A number that several threads can reach.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Spot {
+pub(super) enum Address {
     /// At this byte of a buffer.
     Buffer(ParamId, usize),
     Shared(ArrayId, usize),
@@ -37,14 +37,14 @@ struct History {
 }
 
 #[derive(Default)]
-pub(super) struct Uses(HashMap<Spot, History>);
+pub(super) struct Uses(HashMap<Address, History>);
 
 impl Uses {
     /// Records a use, and gives an earlier one that it races with.
-    pub fn add(&mut self, spot: Spot, new: Use) -> Option<Use> {
+    pub fn add(&mut self, address: Address, new: Use) -> Option<Use> {
         let history =
-            self.0.entry(spot).or_insert(History { first: new, last_write: None, recent: [new; 2] });
-        if matches!(spot, Spot::Shared(..)) && history.first.block != new.block {
+            self.0.entry(address).or_insert(History { first: new, last_write: None, recent: [new; 2] });
+        if matches!(address, Address::Shared(..)) && history.first.block != new.block {
             *history = History { first: new, last_write: None, recent: [new; 2] };
         }
         let History { first, last_write, recent } = history;

@@ -27,7 +27,7 @@ struct Retired {
 
 /// How far the caller of [`Connection::tidy`] may wait.
 #[derive(Clone, Copy)]
-pub(super) enum Patience {
+pub(super) enum MayWait {
     None,
     /// If much memory would come of it.
     Some,
@@ -93,7 +93,7 @@ impl Connection {
     }
 
     /// Frees what is retired and no longer in use, unless that could wait too long. The context must be current.
-    pub fn tidy(&self, patience: Patience) -> Outcome {
+    pub fn tidy(&self, may_wait: MayWait) -> Outcome {
         let mut retired = lock(&self.retired);
         let mut staging = lock(&self.staging);
         if retired.is_empty() && !staging.has_surplus() {
@@ -103,13 +103,13 @@ impl Connection {
         let is_idle = streams.are_idle()?;
         let reached = streams.refresh()?;
         let is_unused = |retired: &Retired| is_idle || reached.covers(&retired.busy_until);
-        let is_worth_a_wait = match patience {
-            Patience::None => false,
-            Patience::Some => {
+        let is_worth_a_wait = match may_wait {
+            MayWait::None => false,
+            MayWait::Some => {
                 retired.iter().filter(|one| is_unused(one)).map(|one| one.bytes).sum::<usize>()
                     > MOST_RETIRED_BYTES
             }
-            Patience::Any => true,
+            MayWait::Any => true,
         };
         if is_idle || is_worth_a_wait {
             let unused =

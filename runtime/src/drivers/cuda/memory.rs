@@ -1,6 +1,6 @@
 //! Device memory, and copies to and from it.
 
-use super::connection::{Connection, DeferredDrop, Patience};
+use super::connection::{Connection, DeferredDrop, MayWait};
 use super::library::outcome;
 use super::staging::Span;
 use crate::Result;
@@ -48,13 +48,13 @@ impl Connection {
     pub fn allocate(self: &Arc<Self>, bytes: usize) -> Result<Allocation> {
         let mut address = 0;
         self.context.run(format_args!("a buffer of {bytes} bytes"), || {
-            let mut attempt = |patience| {
-                self.tidy(patience)?;
+            let mut attempt = |may_wait| {
+                self.tidy(may_wait)?;
                 // SAFETY: the call writes one address.
                 outcome(unsafe { sys::cuMemAlloc_v2(&mut address, bytes) })
             };
-            match attempt(Patience::None) {
-                Err(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => attempt(Patience::Any),
+            match attempt(MayWait::None) {
+                Err(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => attempt(MayWait::Any),
                 other => other,
             }
         })?;

@@ -15,7 +15,7 @@ pub(crate) use sharing::adopt;
 use crate::base::lock;
 use crate::execution::{Dispatch, Driver, Family, Mark, Opaque, Region, Rules};
 use crate::{DeviceKind, Kernel, Limits, Result};
-use connection::{Connection, Patience};
+use connection::{Connection, MayWait};
 use context::{Context, Restore};
 use cudarc::driver::CudaStream;
 use library::COUNT;
@@ -86,7 +86,7 @@ impl Driver for Cuda {
     fn free(&self, allocation: Opaque) {
         drop(allocation);
         // After a failure the memory stays retired, and a loss is reported by the next call.
-        let _ = self.0.context.run("freeing memory", || self.0.tidy(Patience::None));
+        let _ = self.0.context.run("freeing memory", || self.0.tidy(MayWait::None));
     }
 
     fn address(&self, region: Region<'_>) -> u64 {
@@ -152,7 +152,7 @@ impl Driver for Cuda {
         self.0.context.run("a wait", || {
             let event = lock(&self.0.streams).event(mark);
             event.map_or(Ok(()), |event| event.synchronize())?;
-            self.0.tidy(Patience::Some)
+            self.0.tidy(MayWait::Some)
         })
     }
 

@@ -133,13 +133,13 @@ fn name(info: &AdapterInfo, language: Language) -> String {
 }
 
 /// Lower limits than an adapter's own, so that small tests reach them.
-struct Cramped {
+struct LoweredLimits {
     binding_bytes: u32,
     bindings: u32,
     workgroups: u32,
 }
 
-async fn open(language: Language, number: usize, cramped: Option<Cramped>) -> Result<Box<dyn Driver>> {
+async fn open(language: Language, number: usize, limited: Option<LoweredLimits>) -> Result<Box<dyn Driver>> {
     let adapter = adapters(language).await.into_iter().nth(number);
     let adapter = adapter.ok_or_else(|| error!(NoDevice, "there is no adapter {number}"))?;
     let info = adapter.get_info();
@@ -151,11 +151,11 @@ async fn open(language: Language, number: usize, cramped: Option<Cramped>) -> Re
         // SAFETY: the feature only turns the extension on. The shaders that use it are SPIR-V, which wgpu passes to the driver unread.
         descriptor.experimental_features = unsafe { ::wgpu::ExperimentalFeatures::enabled() };
     }
-    if let Some(cramped) = &cramped {
+    if let Some(limited) = &limited {
         let limits = &mut descriptor.required_limits;
-        limits.max_storage_buffer_binding_size = cramped.binding_bytes.into();
-        limits.max_storage_buffers_per_shader_stage = cramped.bindings;
-        limits.max_compute_workgroups_per_dimension = cramped.workgroups;
+        limits.max_storage_buffer_binding_size = limited.binding_bytes.into();
+        limits.max_storage_buffers_per_shader_stage = limited.bindings;
+        limits.max_compute_workgroups_per_dimension = limited.workgroups;
         limits.max_immediate_size = 0;
         limits.min_storage_buffer_offset_alignment = 256;
         limits.min_uniform_buffer_offset_alignment = 256;
@@ -164,13 +164,13 @@ async fn open(language: Language, number: usize, cramped: Option<Cramped>) -> Re
     let opened = adapter.request_device(&descriptor).await;
     let (device, queue) = opened.map_err(|reason| error!(NoDevice, "{name} did not open: {reason}"))?;
     // A browser gives no less than WebGPU's default limits, whatever was asked.
-    let limits = if cramped.is_some() { descriptor.required_limits } else { device.limits() };
+    let limits = if limited.is_some() { descriptor.required_limits } else { device.limits() };
     let connection = Connection::new(name, device, queue);
     connection.take_handlers();
     // Whatever the modes, an old llvmpipe takes any product with a known zero to be zero.
     let has_modes = language == Language::Spirv && !is_old_llvmpipe(&info);
     let float_controls = has_modes.then(|| float_controls::of(&adapter)).flatten().unwrap_or_default();
-    let is_sealing = info.backend == Backend::Metal || cramped.is_some();
+    let is_sealing = info.backend == Backend::Metal || limited.is_some();
     Ok(Box::new(Wgpu::new(connection, limits, language, float_controls, matrix_side, is_sealing)?))
 }
 
@@ -184,12 +184,12 @@ pub(crate) fn adopt(device: ::wgpu::Device, queue: ::wgpu::Queue) -> Result<Box<
 }
 
 /// The first adapter of a family with these limits and no immediates, and with its batches sealed as Metal's are.
-pub(crate) async fn open_cramped(
+pub(crate) async fn open_limited(
     family: &str,
     binding_bytes: u32,
     bindings: u32,
     workgroups: u32,
 ) -> Result<Box<dyn Driver>> {
     let language = if family == SPIRV.name { Language::Spirv } else { Language::Wgsl };
-    open(language, 0, Some(Cramped { binding_bytes, bindings, workgroups })).await
+    open(language, 0, Some(LoweredLimits { binding_bytes, bindings, workgroups })).await
 }

@@ -19,7 +19,7 @@ pub(super) const ARGUMENT_BYTES: usize = SMALL_UPLOAD - 16;
 
 /// What a GPU may do to a batch, and a test can stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mishap {
+pub enum InjectedFailure {
     /// The device is lost.
     Loss,
     /// The next batch is dropped, and said to have run.
@@ -53,7 +53,7 @@ pub(super) struct Recorder {
     is_sealing: bool,
     /// For timestamps: a query, and the buffer that it is resolved to.
     clock: Option<(QuerySet, Buffer)>,
-    pub mishap: Option<Mishap>,
+    pub injected: Option<InjectedFailure>,
     supplies: Arc<Supplies>,
 }
 
@@ -112,7 +112,7 @@ impl Recorder {
             pass_count: is_sealing.then(|| PassCount::new(connection)).transpose()?,
             is_sealing,
             clock: None,
-            mishap: None,
+            injected: None,
             supplies: supplies.clone(),
         })
     }
@@ -232,7 +232,7 @@ impl Recorder {
         let Pass { commands, bound, is_dropped } = batch.pass.get_or_insert_with(|| Pass {
             commands: batch.encoder.begin_compute_pass(&Default::default()).forget_lifetime(),
             bound: None,
-            is_dropped: self.mishap.take_if(|mishap| *mishap == Mishap::DroppedPass).is_some(),
+            is_dropped: self.injected.take_if(|injected| *injected == InjectedFailure::DroppedPass).is_some(),
         });
         if !bound.as_ref().is_some_and(|bound| bound.1 == offset && bound.0 == key) {
             let mut groups = lock(&self.supplies.bind_groups);
@@ -292,7 +292,8 @@ impl Recorder {
         if !arguments.is_empty() {
             put(connection, &uploads[0], 0, &arguments)?;
         }
-        let is_dropped = self.mishap.take_if(|mishap| *mishap == Mishap::DroppedBatch).is_some();
+        let is_dropped =
+            self.injected.take_if(|injected| *injected == InjectedFailure::DroppedBatch).is_some();
         let submitted = connection.scoped(format_args!("submitting work"), |device| {
             let prelude = (!arguments.is_empty()).then(|| {
                 let mut prelude = device.create_command_encoder(&Default::default());

@@ -12,8 +12,8 @@ mod sharing;
 mod staging;
 mod textures;
 
-pub(crate) use adapters::{SPIRV, WGSL, adopt, descriptor, open_cramped};
-pub use batch::Mishap;
+pub(crate) use adapters::{SPIRV, WGSL, adopt, descriptor, open_limited};
+pub use batch::InjectedFailure;
 
 use crate::base::{error, lock};
 use crate::execution::{Dispatch, Driver, Mark, Opaque, Region, Rules};
@@ -174,10 +174,10 @@ impl Wgpu {
     }
 
     /// Stages a failure, for a test.
-    pub fn stage(&self, mishap: Mishap) {
-        match mishap {
-            Mishap::Loss => self.connection().device.destroy(),
-            _ => lock(&self.recorder).mishap = Some(mishap),
+    pub fn stage(&self, injected: InjectedFailure) {
+        match injected {
+            InjectedFailure::Loss => self.connection().device.destroy(),
+            _ => lock(&self.recorder).injected = Some(injected),
         }
     }
 }

@@ -12,12 +12,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// Whether some data may be what a fault left. `None` is a sure no.
 pub(crate) type FaultStatus = Option<Ticket>;
 
-/// The fate of some launches: the first fault among them, or none. Clones are the same ticket.
+/// The outcome of some launches: the first fault among them, or none. Clones are the same ticket.
 #[derive(Clone, Default)]
-pub(crate) struct Ticket(Arc<Fate>);
+pub(crate) struct Ticket(Arc<Resolution>);
 
 #[derive(Default)]
-struct Fate {
+struct Resolution {
     failure: OnceLock<Option<Arc<Failure>>>,
     /// Its place in its GPU's ring, while it is pending.
     number: u64,
@@ -31,7 +31,7 @@ struct Failure {
 impl Ticket {
     /// One for this place in a ring.
     pub fn pending(number: u64) -> Self {
-        Self(Arc::new(Fate { failure: OnceLock::new(), number }))
+        Self(Arc::new(Resolution { failure: OnceLock::new(), number }))
     }
 
     pub fn number(&self) -> u64 {

@@ -54,7 +54,8 @@ pub extern "C" fn cuEventElapsedTime(milliseconds: Out<f32>, start: Handle, end:
     call(|| {
         with_context(|context| {
             put(milliseconds, || {
-                let (start, end) = (context.time_of(start)?, context.time_of(end)?);
+                let start = context.time_of(start)?;
+                let end = context.time_of(end)?;
                 Ok(((end.as_secs_f64() - start.as_secs_f64()) * 1e3) as f32)
             })
         })

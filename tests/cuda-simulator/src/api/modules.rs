@@ -123,7 +123,8 @@ impl Options<'_> {
     /// Fills a log and replaces its size by the length written, or gives `None` if there is no such log.
     fn write_log(&mut self, buffer_option: c_uint, text: &str) -> Option<()> {
         let position = |option| self.names.iter().position(|&name| name == option);
-        let (buffer, size) = (position(buffer_option)?, position(buffer_option + 1)?);
+        let buffer = position(buffer_option)?;
+        let size = position(buffer_option + 1)?;
         let capacity = self.values[size].addr() as c_uint;
         // SAFETY: `new` was promised that the buffer has this size, and the size only ever shrinks.
         let length = unsafe { put_text(text, self.values[buffer].cast(), capacity as usize) };

@@ -61,7 +61,8 @@ pub unsafe extern "C" fn cuLaunchKernel(
     call(|| {
         with_context(|context| {
             let kernel = context.kernel(function)?;
-            let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
+            let grid = [grid_x, grid_y, grid_z];
+            let block = [block_x, block_y, block_z];
             let allowed = is_within(grid, MAX_GRID)
                 && is_within(block, MAX_BLOCK)
                 && block_x * block_y * block_z <= MAX_THREADS

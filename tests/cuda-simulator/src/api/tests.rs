@@ -71,7 +71,8 @@ impl Program {
 
     fn launch(&self, [x, y, z]: [u32; 3], threads: u32, divisor: u8, items: u64) -> Status {
         let parameters = [(&raw const divisor).cast(), (&raw const items).cast()];
-        let (function, stream) = (self.function, self.stream);
+        let function = self.function;
+        let stream = self.stream;
         // SAFETY: the kernel takes a byte and an address.
         unsafe {
             cuLaunchKernel(function, x, y, z, threads, 1, 1, 0, stream, parameters.as_ptr(), ptr::null())
@@ -183,7 +184,8 @@ fn polling_runs_work_in_the_end_unless_it_is_held() {
 #[test]
 fn only_complete_events_with_timing_give_a_time() {
     let program = Program::start();
-    let (start, untimed) = (program.event(0), program.event(2));
+    let start = program.event(0);
+    let untimed = program.event(2);
     assert_eq!(program.launch([1; 3], 2, 3, program.items), 0);
     let end = program.event(0);
     assert_eq!(get(|out| cuEventElapsedTime(out, start, end)), Err(Error::NOT_READY.0));
@@ -266,7 +268,8 @@ fn handles_end_with_their_module_or_context() {
     let program = Program::start();
     assert_eq!(cuModuleUnload(program.module), 0);
     assert_eq!(program.launch([1; 3], 1, 1, program.items), Error::INVALID_HANDLE.0);
-    let (stream, items) = (program.stream, program.items);
+    let stream = program.stream;
+    let items = program.items;
     drop(program);
     let _next = Program::start();
     assert_eq!(cuStreamSynchronize(stream), Error::INVALID_HANDLE.0);

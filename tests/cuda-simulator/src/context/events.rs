@@ -27,7 +27,8 @@ impl Context {
     }
 
     pub(crate) fn record(&mut self, event: Handle, stream: Handle) -> Result {
-        let (stream, time) = (self.stream(stream)?, Arc::new(OnceLock::new()));
+        let stream = self.stream(stream)?;
+        let time = Arc::new(OnceLock::new());
         let event = self.events.get_mut(&event).ok_or(Error::INVALID_HANDLE)?;
         event.record = Some((self.queue.push(stream, None, Work::Record(time.clone())), time));
         Ok(())

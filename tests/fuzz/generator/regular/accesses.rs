@@ -73,7 +73,8 @@ impl Kernel {
                 (self.within(index, "t.width()", &access), self.element)
             }
             _ => {
-                let (index, array) = (self.index("t.x()", offset, steps / 2), self.array());
+                let index = self.index("t.x()", offset, steps / 2);
+                let array = self.array();
                 (self.within(index, &format!("{}usize", self.array_len), &array), self.element)
             }
         };
@@ -84,7 +85,8 @@ impl Kernel {
 
     /// An element whose index is a multiple of the item's. The slice ends with the furthest that any read needs.
     fn strided(&mut self) -> String {
-        let (stride, first) = (self.pick(&[1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8]), self.random.usize(..4));
+        let stride = self.pick(&[1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8]);
+        let first = self.random.usize(..4);
         let len = format!("{stride} * (count - 1) + {first} + 1");
         let (guard, item) = match self.random.u8(..8) {
             0 | 1 => (None, "(t.count() - 1 - t.index())"),
@@ -113,7 +115,8 @@ impl Kernel {
 
     /// Element `$i` of an array that all items of a row share: in a slice, in a struct, or passed by value.
     fn array(&mut self) -> String {
-        let (element, len) = (self.element, self.array_len);
+        let element = self.element;
+        let len = self.array_len;
         let arrays = format!("crate::data::NUMBERS.{element}.as_chunks::<{len}>().0");
         match self.random.u8(..4) {
             0 => {
@@ -155,7 +158,9 @@ impl Kernel {
 
     /// An element of a `&mut [T]`, and any condition that it needs.
     fn place_in_cells(&mut self) -> (Option<String>, String) {
-        let (element, len, stride) = (self.element, self.array_len, self.pick(&[1, 2, 2, 3, 4, 5]));
+        let element = self.element;
+        let len = self.array_len;
+        let stride = self.pick(&[1, 2, 2, 3, 4, 5]);
         let numbers = format!("{}.as_flattened_mut()", self.cells(stride));
         if self.one_in(4) {
             let arrays = format!("{numbers}.as_chunks_mut::<{len}>().0");

@@ -6,11 +6,15 @@ use crate::spelling;
 impl Kernel {
     /// The source of the module that tests it.
     pub fn test(&self) -> String {
-        let (cases, seed, cell) = (&self.cases, self.seed, self.cell());
+        let cases = &self.cases;
+        let seed = self.seed;
+        let cell = self.cell();
         let floats = if self.has_floats() { "Portable" } else { "None" };
-        let (definitions, launch) = (self.definitions("Thread", self.items), self.launch());
-        let (bindings, arguments, digest) =
-            (self.bindings(), self.arguments(true), digest("x", self.element));
+        let definitions = self.definitions("Thread", self.items);
+        let launch = self.launch();
+        let bindings = self.bindings();
+        let arguments = self.arguments(true);
+        let digest = digest("x", self.element);
         format!(
             "{definitions}
 #[test]
@@ -41,9 +45,13 @@ cell_digest: |cells, i| cells.view::<{cell}>()[i].iter().fold(0, |hash, &x| hash
             Kind::Rows => ([250, 1], 136),
             _ => ([self.threads.unwrap_or(500), 32], 3),
         };
-        let (seed, kind, cell) = (self.seed, self.kind, self.cell());
-        let (definitions, launch) = (self.definitions("crate::Place", ""), self.launch());
-        let (bindings, arguments) = (self.bindings(), self.arguments(true));
+        let seed = self.seed;
+        let kind = self.kind;
+        let cell = self.cell();
+        let definitions = self.definitions("crate::Place", "");
+        let launch = self.launch();
+        let bindings = self.bindings();
+        let arguments = self.arguments(true);
         format!(
             "{definitions}
 pub const CONTEST: crate::Contest = crate::Contest {{
@@ -105,7 +113,9 @@ cell_size: size_of::<{cell}>(),
         let declare = |Parameter { name, ty, .. }: &Parameter| format!(", {name}: {ty}");
         let parameters = String::from_iter(self.parameters.iter().map(declare));
         let plain_parameters = parameters.replace("&[AtomicU32]", "&mut [u32]");
-        let (kind, element, len) = (self.kind, self.element, self.array_len);
+        let kind = self.kind;
+        let element = self.element;
+        let len = self.array_len;
         let mut text = format!(
             "// {kind:?}\nuse std::sync::atomic::{{AtomicU32, Ordering::Relaxed}};\nuse striate::prelude::*;\nuse crate::data::Counter;\n"
         );
@@ -144,7 +154,8 @@ let needed = 0usize{needed};\n{}",
 
     fn launch(&self) -> String {
         let launcher = if self.threads.is_some() { "blocks(extent[1])" } else { "over(shape)" };
-        let (bindings, arguments) = (self.bindings(), self.arguments(false));
+        let bindings = self.bindings();
+        let arguments = self.arguments(false);
         format!(
             "|device, {INPUTS}, {OUTPUTS}| {{\n{bindings}subject::{launcher}.launch(device{arguments})\n}}"
         )

@@ -54,7 +54,8 @@ impl Kernel {
             None => {}
         }
         if self.kind == Kind::Coordinates && !self.one_in(4) {
-            let (operator, by) = (self.pick(&["%", "/"]), self.pick(&[4, 8, 16, 16, 24, 32, 48, 64]));
+            let operator = self.pick(&["%", "/"]);
+            let by = self.pick(&[4, 8, 16, 16, 24, 32, 48, 64]);
             index.then(&format!("$v {operator} {by}"), index.range);
         }
         (0..steps).for_each(|_| self.step(&mut index));
@@ -83,7 +84,9 @@ impl Kernel {
 
     fn step(&mut self, index: &mut Index) {
         use Range::*;
-        let (range, is_signed, wraps) = (index.range, index.is_signed(), !index.ty.ends_with("size"));
+        let range = index.range;
+        let is_signed = index.is_signed();
+        let wraps = !index.ty.ends_with("size");
         let lowered = if range == Natural { Small } else { range };
         let (step, range) = match self.random.u8(..20) {
             0 | 1 => ("$v + $a", range),
@@ -142,7 +145,9 @@ impl Kernel {
             // This may fault.
             12 if index.range == Range::Natural && self.one_in(2) => "$v".into(),
             _ => {
-                let (name, ty, element) = (&index.name, index.ty, self.element);
+                let name = &index.name;
+                let ty = index.ty;
+                let element = self.element;
                 access = format!(
                     "if {name} >= 0 && {name} < {len} as {ty} {{ {access} }} else {{ 3 as {element} }}"
                 );

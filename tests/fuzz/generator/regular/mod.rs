@@ -70,7 +70,8 @@ impl Kernel {
         if seed % EVERY != 2 {
             return None;
         }
-        let (mut random, kind) = (Rng::with_seed(seed), KINDS[(seed / EVERY) as usize % KINDS.len()]);
+        let mut random = Rng::with_seed(seed);
+        let kind = KINDS[(seed / EVERY) as usize % KINDS.len()];
         let elements =
             ["u8", "u8", "i8", "u16", "i16", "u32", "u32", "i32", "f32", "f32", "u64", "i64", "f64"];
         let threads = [16, 24, 32, 48, 64, 96, 100, 128, 256][random.usize(..9)];

@@ -12,7 +12,8 @@ struct Parts {
 
 impl Kernel {
     pub(super) fn row_loop(&mut self) -> String {
-        let (element, most) = (self.element, self.array_len);
+        let element = self.element;
+        let most = self.array_len;
         let mut len =
             if self.one_in(6) { format!("{most}usize") } else { format!("(u as usize).min({most})") };
         let pitch = if self.one_in(3) { format!("{most}usize") } else { len.clone() };
@@ -20,7 +21,8 @@ impl Kernel {
         if self.one_in(5) {
             len = format!("{len}.saturating_sub({} as usize % 16)", self.datum());
         }
-        let (mut header, mut read) = (self.header(), String::new());
+        let mut header = self.header();
+        let mut read = String::new();
         match self.random.u8(..8) {
             0 | 1 => {
                 let arrays = format!("&crate::data::NUMBERS.{element}.as_chunks::<{most}>().0[..count]");
@@ -39,7 +41,8 @@ impl Kernel {
                 read = format!("let v = {};", self.flat(index, &need));
             }
         }
-        let (mut parts, mut row) = (Parts::default(), None);
+        let mut parts = Parts::default();
+        let mut row = None;
         for _ in 0..self.random.u8(1..4) {
             let statement = match self.random.u8(..12) {
                 0..6 => self.reduction(&mut parts),
@@ -63,7 +66,8 @@ impl Kernel {
         if self.one_in(6) {
             walk = format!("if {} % 3 != 0 {{ {walk} }}", self.datum());
         }
-        let (out, operator) = (self.out(), self.pick(&["=", "^="]));
+        let out = self.out();
+        let operator = self.pick(&["=", "^="]);
         format!(
             "let (len, row, mut sum) = ({len}, t.index() * {pitch}, 0u32);\n{before}{walk}\n{after}{out} {operator} sum;"
         )
@@ -93,7 +97,8 @@ impl Kernel {
 
     /// Declares a variable for the loop to change, whose last value counts.
     fn variable(&mut self, parts: &mut Parts, ty: &str) -> String {
-        let (name, start) = (self.name("s"), self.pick(&["0", "1", "77", "u"]));
+        let name = self.name("s");
+        let start = self.pick(&["0", "1", "77", "u"]);
         parts.before += &format!("let mut {name} = {start} as {ty};\n");
         parts.after += &format!("sum = sum * 31 + {};\n", digest(&name, ty));
         name
@@ -160,7 +165,8 @@ impl Kernel {
 
     /// Element `$i` of a row that the item may write: in its own element, in a slice, or in a private array.
     fn output_row(&mut self, parts: &mut Parts) -> String {
-        let (element, len) = (self.element, self.array_len);
+        let element = self.element;
+        let len = self.array_len;
         match self.random.u8(..5) {
             0 => {
                 parts.before += &format!("let mut private = [2 as {element}; {len}];\n");

@@ -18,7 +18,8 @@ fn a_local_array_holds_every_scalar_type() {
     let integers = ["b", "u", "s"].map(|kind| [8, 16, 32, 64].map(|bits| (kind, bits, "%rd3", "%rd4")));
     let floats = [("f", 32, "%f1", "%f2"), ("f", 64, "%fd1", "%fd2")];
     for &(kind, bits, first, second) in integers.as_flattened().iter().chain(&floats) {
-        let (ty, size) = (format!("{kind}{bits}"), bits / 8);
+        let ty = format!("{kind}{bits}");
+        let size = bits / 8;
         let body = format!(
             "{LOCALS} ld.global.{ty} {first}, [%rd0];
             mov.u32 %r1, 3; mad.wide.u32 %rd5, %r1, {size}, %rd1; st.local.{ty} [%rd5], {first};

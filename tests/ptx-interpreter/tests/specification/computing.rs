@@ -117,7 +117,8 @@ fn only_unordered_comparisons_hold_for_nan() {
     ];
     for (name, row) in truth {
         for (other, expected) in [2.0, 1.0, 0.0, f32::NAN].into_iter().zip(row) {
-            let (single, double) = (other.to_bits(), f64::from(other).to_bits());
+            let single = other.to_bits();
+            let double = f64::from(other).to_bits();
             assert_results(&[
                 (&format!("setp.{name}.f32 %p1, 0f3F800000, 0f{single:08X}"), expected),
                 (&format!("setp.{name}.f64 %p1, 0d3FF0000000000000, 0d{double:016X}"), expected),

@@ -32,7 +32,8 @@ fn the_order_of_threads_reverses_at_each_barrier_and_from_block_to_block() {
     let log =
         "atom.global.add.u32 %r1, [%rd0], 1; mad.wide.u32 %rd1, %r1, 4, %rd0; st.global.u32 [%rd1+4], %r0;";
     let body = format!("mov.u32 %r0, %tid.x; {log} bar.sync 0; {log}");
-    let (forwards, backwards) = (0..40, (0..40).rev());
+    let forwards = 0..40;
+    let backwards = (0..40).rev();
     let expected: Vec<_> =
         forwards.clone().chain(backwards.clone()).chain(backwards).chain(forwards).collect();
     assert_eq!(run_blocks(2, [40, 1, 1], &body, 161).unwrap()[1..], expected);

@@ -135,7 +135,8 @@ fn only_the_first_compare_and_swap_succeeds() {
 
 #[test]
 fn a_cached_load_conflicts_only_with_a_write_of_its_bytes_in_the_same_launch() {
-    let (load, store) = ("ld.global.nc.u32 %r1, [%rd0];", "st.global.u8 [%rd0+3], 0;");
+    let load = "ld.global.nc.u32 %r1, [%rd0];";
+    let store = "st.global.u8 [%rd0+3], 0;";
     assert!(matches!(cause(&format!("{load} {store}"), 8), Cause::Incoherent { .. }));
     assert!(matches!(cause(&format!("{store} {load}"), 8), Cause::Incoherent { .. }));
 

@@ -18,7 +18,8 @@ fn a_shared_array_holds_every_scalar_type() {
     let integers = ["b", "u", "s"].map(|kind| [8, 16, 32, 64].map(|bits| (kind, bits, "%rd3", "%rd4")));
     let floats = [("f", 32, "%f1", "%f2"), ("f", 64, "%fd1", "%fd2")];
     for &(kind, bits, first, second) in integers.as_flattened().iter().chain(&floats) {
-        let (ty, size) = (format!("{kind}{bits}"), bits / 8);
+        let ty = format!("{kind}{bits}");
+        let size = bits / 8;
         let body = format!(
             "{SHARED} ld.global.{ty} {first}, [%rd0];
             mad.wide.u32 %rd5, 3, {size}, %rd1; st.shared.{ty} [%rd5], {first};

@@ -18,13 +18,13 @@ pub(super) struct MethodCall {
 pub(super) struct Member {
     /// `Self`.
     pub owner: Ty,
-    takes_self: By,
-    pub home: Option<Home>,
+    takes_self: PassMode,
+    pub home: Option<MethodTrait>,
 }
 
 /// The trait that a method is of.
 #[derive(Clone)]
-pub(super) enum Home {
+pub(super) enum MethodTrait {
     Standard(String),
     Marked(syn::Path),
     /// A marked one, which bounds a generic type or is that of a `dyn`. Rust lets nothing else have the same name there.
@@ -40,13 +40,13 @@ pub(in super::super) fn is_standard(library: &Library, ty: &Ty) -> bool {
 
 /// How a value is passed or held.
 #[derive(Clone, Copy, PartialEq)]
-pub(in super::super) enum By {
+pub(in super::super) enum PassMode {
     Value,
     Ref,
     Mut,
 }
 
-impl By {
+impl PassMode {
     pub fn of(ty: &Ty) -> Self {
         match ty {
             Ty::Ref(_) => Self::Ref,
@@ -59,18 +59,18 @@ impl By {
 /// The method that a call was taken for.
 pub(super) struct Method {
     /// For each `Deref` that the call goes through first, the references that its type is behind.
-    pub wrappers: Vec<Vec<By>>,
+    pub wrappers: Vec<Vec<PassMode>>,
     /// The references that the receiver is behind, outermost first.
-    pub references: Vec<By>,
+    pub references: Vec<PassMode>,
     /// What is behind them.
     pub target: Ty,
     /// How many of the innermost of them are part of `Self`.
     pub kept: usize,
     /// Whether the target is an array, and `Self` a slice.
     pub unsizes: bool,
-    pub takes_self: By,
+    pub takes_self: PassMode,
     /// Its trait, unless it is the type's own.
-    pub home: Option<Home>,
+    pub home: Option<MethodTrait>,
     /// Whether the target is a struct or an enum of the user's, and whether an `impl` was found for it.
     pub is_on_users_type: bool,
     pub is_member: bool,
@@ -102,21 +102,21 @@ fn trait_of(target: &Ty, name: &str) -> Option<&'static str> {
 
 /// How a built-in type's method takes `self`. If this is wrong for a method of the type's own, no kernel that
 /// calls it compiles.
-fn takes_self(target: &Ty, name: &str) -> By {
+fn takes_self(target: &Ty, name: &str) -> PassMode {
     match (target, name) {
-        (_, "into" | "try_into" | "into_iter") | (Ty::Array(..), "map") => By::Value,
-        (_, "clone" | "cmp" | "partial_cmp" | "total_cmp") | (Ty::Atomic(_), _) => By::Ref,
-        (Ty::Iterator(_), _) => iterators::takes_self(name).unwrap_or(By::Value),
+        (_, "into" | "try_into" | "into_iter") | (Ty::Array(..), "map") => PassMode::Value,
+        (_, "clone" | "cmp" | "partial_cmp" | "total_cmp") | (Ty::Atomic(_), _) => PassMode::Ref,
+        (Ty::Iterator(_), _) => iterators::takes_self(name).unwrap_or(PassMode::Value),
         (Ty::Array(..) | Ty::Slice(_), _) => slice_takes_self(name),
-        _ => By::Value,
+        _ => PassMode::Value,
     }
 }
 
-pub(in super::super) fn slice_takes_self(name: &str) -> By {
+pub(in super::super) fn slice_takes_self(name: &str) -> PassMode {
     if name.contains("_mut") || matches!(name, "fill" | "copy_from_slice" | "swap" | "reverse") {
-        By::Mut
+        PassMode::Mut
     } else {
-        By::Ref
+        PassMode::Ref
     }
 }
 
@@ -150,7 +150,7 @@ impl Checker<'_, '_> {
         if self.has_twin() {
             let mut member = self.member_of(callee, &written.method)?;
             // A method may say that `self` is a reference to a reference.
-            if let (Ty::Ref(owner) | Ty::Mut(owner), By::Ref | By::Mut) =
+            if let (Ty::Ref(owner) | Ty::Mut(owner), PassMode::Ref | PassMode::Mut) =
                 (&callee.params[0], member.takes_self)
             {
                 member.owner = (**owner).clone();
@@ -161,9 +161,13 @@ impl Checker<'_, '_> {
     }
 
     /// Notes that it is of one that `Iterator` provides.
-    pub(in super::super) fn took_iterator_method(&mut self, written: &syn::ExprMethodCall, takes_self: By) {
+    pub(in super::super) fn took_iterator_method(
+        &mut self,
+        written: &syn::ExprMethodCall,
+        takes_self: PassMode,
+    ) {
         if self.has_twin() {
-            let home = Some(Home::Standard("Iterator".into()));
+            let home = Some(MethodTrait::Standard("Iterator".into()));
             self.twin
                 .members
                 .insert(written, Member { owner: Ty::Iterator(Box::new(Ty::UNIT)), takes_self, home });
@@ -173,28 +177,29 @@ impl Checker<'_, '_> {
     pub(super) fn member_of(&mut self, callee: &Callee, name: &syn::Ident) -> Result<Member> {
         let Signature { owner, params, of_trait, .. } = self.unit.signature(callee.function)?;
         let declared = owner.map_or(Ty::UNIT, |(owner, _)| owner);
-        let takes_self = params.first().filter(|first| **first != declared).map_or(By::Value, By::of);
+        let takes_self =
+            params.first().filter(|first| **first != declared).map_or(PassMode::Value, PassMode::of);
         let owner = declared.substitute(&callee.generics);
         let home = match of_trait.map(|of| (of, self.unit.library.traits[&of].name.clone())) {
             None if standard::Glam::of(&owner).and_then(|glam| glam.swizzle(&name.to_string())).is_some() => {
-                Some(Home::Swizzles)
+                Some(MethodTrait::Swizzles)
             }
             None => trait_of(&owner, &name.to_string())
                 .filter(|_| matches!(owner, Ty::Iterator(_)))
-                .map(|home| Home::Standard(home.into())),
-            Some((of, home)) if of == standard::id(&home) => Some(Home::Standard(home)),
+                .map(|home| MethodTrait::Standard(home.into())),
+            Some((of, home)) if of == standard::id(&home) => Some(MethodTrait::Standard(home)),
             Some((of, _))
                 if self
                     .assumed
                     .iter()
                     .any(|bound| bound.of == of && bound.types[0] == self.inference.resolve(&owner)) =>
             {
-                Some(Home::Bound)
+                Some(MethodTrait::Bound)
             }
             _ if self.unit.library.is_virtual(callee.function, &[self.inference.resolve(&owner)]) => {
-                Some(Home::Bound)
+                Some(MethodTrait::Bound)
             }
-            Some((of, home)) => Some(Home::Marked(self.path_of_trait(of, &home, name)?)),
+            Some((of, home)) => Some(MethodTrait::Marked(self.path_of_trait(of, &home, name)?)),
         };
         Ok(Member { owner, takes_self, home })
     }
@@ -234,11 +239,11 @@ impl Checker<'_, '_> {
     }
 
     /// The references that a type is behind, and what is behind them.
-    fn references_of(&self, ty: &Ty) -> (Vec<By>, Ty) {
+    fn references_of(&self, ty: &Ty) -> (Vec<PassMode>, Ty) {
         let mut references = Vec::new();
         let mut target = self.inference.finish(ty);
         while let Ty::Ref(inner) | Ty::Mut(inner) = &target {
-            references.push(By::of(&target));
+            references.push(PassMode::of(&target));
             target = (**inner).clone();
         }
         (references, target)
@@ -253,12 +258,12 @@ impl Checker<'_, '_> {
                 (home, takes_self, Some(self.inference.finish(&owner)))
             }
             None => (
-                trait_of(&target, &name).map(|home| Home::Standard(home.into())),
+                trait_of(&target, &name).map(|home| MethodTrait::Standard(home.into())),
                 takes_self(&target, &name),
                 None,
             ),
         };
-        let standard = if let Some(Home::Standard(home)) = &home { Some(home.as_str()) } else { None };
+        let standard = if let Some(MethodTrait::Standard(home)) = &home { Some(home.as_str()) } else { None };
         let mut kept = match (standard, &owner) {
             (_, Some(owner)) if !matches!(owner, Ty::Iterator(_)) => self.indirection(owner),
             (None | Some("Clone"), _) => 0,
@@ -269,7 +274,7 @@ impl Checker<'_, '_> {
         };
         // `Self` is a reference that Rust takes for the call.
         if kept > references.len() {
-            (kept, takes_self) = (references.len(), owner.as_ref().map_or(By::Ref, By::of));
+            (kept, takes_self) = (references.len(), owner.as_ref().map_or(PassMode::Ref, PassMode::of));
         }
         let unsizes = matches!(target, Ty::Array(..))
             && match &owner {

@@ -14,8 +14,8 @@ mod probes;
 
 use super::*;
 use crate::spelling::rust_type;
-pub(super) use methods::{By, is_standard, slice_takes_self};
-use methods::{Home, Member, Method, MethodCall};
+use methods::{Member, Method, MethodCall, MethodTrait};
+pub(super) use methods::{PassMode, is_standard, slice_takes_self};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::HashMap;
@@ -118,7 +118,7 @@ pub(super) fn standard_type(name: &str) -> Option<TokenStream> {
 
 /// A trait's path, as a `use` can have it.
 fn importable(path: &syn::Path) -> TokenStream {
-    let path = Whereabouts::route(&paths::without_arguments(path), Clone::clone);
+    let path = DeclarationSite::route(&paths::without_arguments(path), Clone::clone);
     quote!(#path)
 }
 
@@ -215,15 +215,15 @@ impl Checker<'_, '_> {
         };
         let Member { owner, home, .. } = self.member_of(callee, name)?;
         match (home, &written.qself) {
-            (Some(Home::Standard(home)), _) => self.took_trait_function(written, &home, name),
-            (Some(Home::Marked(path)), _) if !is_constant => {
+            (Some(MethodTrait::Standard(home)), _) => self.took_trait_function(written, &home, name),
+            (Some(MethodTrait::Marked(path)), _) if !is_constant => {
                 self.took_function(written, quote!(#path::#name))
             }
-            (Some(Home::Marked(path)), _) => {
+            (Some(MethodTrait::Marked(path)), _) => {
                 _ = self.twin.constants.insert(written, probes::needed_import(&importable(&path), name))
             }
-            (Some(Home::Bound), _) => {}
-            (Some(Home::Swizzles), _) => {
+            (Some(MethodTrait::Bound), _) => {}
+            (Some(MethodTrait::Swizzles), _) => {
                 return Err(not_yet(written, "a swizzle by its path", "call it as a method"));
             }
             (None, qualified) => match (self.inference.resolve(&owner), qualified) {

@@ -26,11 +26,11 @@ fn names(method: &syn::Ident) -> (syn::Ident, syn::Ident) {
     (own, syn::Ident::new(advice, span))
 }
 
-fn reference(by: By) -> TokenStream {
+fn reference(by: PassMode) -> TokenStream {
     match by {
-        By::Value => quote!(),
-        By::Ref => quote!(&),
-        By::Mut => quote!(&mut),
+        PassMode::Value => quote!(),
+        PassMode::Ref => quote!(&),
+        PassMode::Mut => quote!(&mut),
     }
 }
 
@@ -121,7 +121,7 @@ pub(super) fn exists(method: &Method, name: &syn::Ident, arity: usize, number: u
     let (name, _) = names(name);
     match (&method.home, &method.target) {
         // An operator's trait may not be in scope. `Wrapping` has them all.
-        (Some(Home::Standard(home)), _) if is_operator(home) => {
+        (Some(MethodTrait::Standard(home)), _) if is_operator(home) => {
             let count = home.starts_with("Sh").then(|| quote!(::core::primitive::usize));
             let home = standard_trait(home);
             let any = quote!(::core::num::Wrapping<::core::primitive::i8>);
@@ -134,7 +134,7 @@ pub(super) fn exists(method: &Method, name: &syn::Ident, arity: usize, number: u
         (None, target) => {
             let by = reference(method.takes_self);
             let params = Vec::from_iter((0..arity).map(|i| format_ident!("__A{i}")));
-            let sized = (method.takes_self == By::Value).then(|| quote!(+ ::core::marker::Sized));
+            let sized = (method.takes_self == PassMode::Value).then(|| quote!(+ ::core::marker::Sized));
             let item = quote_spanned! {name.span()=>
                 fn #name<#(#params,)* __R>(#by self, #(_: #params),*) -> __R where Self: __confirm::Own #sized {
                     __confirm::never()
@@ -153,7 +153,8 @@ pub(super) fn call(method: &Method, mut call: syn::ExprMethodCall) -> syn::Expr 
         let name = &call.method;
         let arity = call.args.len();
         let receiver = &call.receiver;
-        let tests = (0..=references.len()).map(|steps| unclaimed(name, arity, references, steps, By::Mut));
+        let tests =
+            (0..=references.len()).map(|steps| unclaimed(name, arity, references, steps, PassMode::Mut));
         let stars = (0..references.len() + 2).map(|_| quote_spanned!(span=> *));
         *call.receiver = syn::Expr::Verbatim(
             quote_spanned!(span=> (#(#stars)* { let __receiver = &(#receiver); #(#tests)* __receiver })),
@@ -167,7 +168,7 @@ pub(super) fn call(method: &Method, mut call: syn::ExprMethodCall) -> syn::Expr 
         .collect();
     if !tests.is_empty() {
         // A field of a packed struct can be passed by value, but not borrowed.
-        let is_moved = method.references.is_empty() && method.takes_self == By::Value;
+        let is_moved = method.references.is_empty() && method.takes_self == PassMode::Value;
         let place =
             if is_moved { quote_spanned!(span=> { #receiver }) } else { quote_spanned!(span=> (#receiver)) };
         *call.receiver =
@@ -175,11 +176,11 @@ pub(super) fn call(method: &Method, mut call: syn::ExprMethodCall) -> syn::Expr 
     }
     let receiver = &call.receiver;
     let import = match (&method.home, &method.target) {
-        (Some(Home::Marked(path)), _) => needed_import(&importable(path), &call.method),
-        (Some(Home::Standard(home)), _) if method.is_on_users_type => {
+        (Some(MethodTrait::Marked(path)), _) => needed_import(&importable(path), &call.method),
+        (Some(MethodTrait::Standard(home)), _) if method.is_on_users_type => {
             needed_import(&standard_trait(home), &call.method)
         }
-        (Some(Home::Standard(home)), Ty::Scalar(ty)) if ty.is_generic() && home == "Into" => {
+        (Some(MethodTrait::Standard(home)), Ty::Scalar(ty)) if ty.is_generic() && home == "Into" => {
             return syn::Expr::Verbatim(quote_spanned!(span=> ::core::convert::Into::into(#receiver)));
         }
         _ => return syn::Expr::MethodCall(call),
@@ -207,7 +208,7 @@ fn place(steps: usize, span: proc_macro2::Span) -> TokenStream {
 
 /// A test that `Self` has the method's trait, where it might not: a range of floats is no iterator.
 fn implements(method: &Method, span: proc_macro2::Span) -> Option<TokenStream> {
-    let Some(Home::Standard(home)) = &method.home else { return None };
+    let Some(MethodTrait::Standard(home)) = &method.home else { return None };
     let is_certain = match (home.as_str(), &method.target) {
         ("Iterator", Ty::Iterator(_)) => false,
         _ if method.is_member => true,
@@ -233,7 +234,7 @@ fn implements(method: &Method, span: proc_macro2::Span) -> Option<TokenStream> {
 /// A test that a method is from glam's trait, of whichever version: some method takes `self` by value, since a later
 /// probe is not reached, and it does not tie with glam's.
 fn is_swizzle(method: &Method, name: &syn::Ident) -> Option<TokenStream> {
-    let (Some(Home::Swizzles), (name, _)) = (&method.home, names(name)) else { return None };
+    let (Some(MethodTrait::Swizzles), (name, _)) = (&method.home, names(name)) else { return None };
     let span = name.span();
     let place = place(method.references.len(), name.span());
     let item = quote_spanned!(span=> fn #name(&self) where Self: __confirm::Own {});
@@ -248,34 +249,43 @@ fn is_swizzle(method: &Method, name: &syn::Ident) -> Option<TokenStream> {
 /// last type that Rust tries there, short of the method's own `self`.
 fn nothing_before(method: &Method, name: &syn::Ident, arity: usize) -> Vec<TokenStream> {
     let Method { references, kept, takes_self, .. } = method;
-    let with = |by: By, rest: &[By]| [by].iter().chain(rest).copied().filter(|by| *by != By::Value).collect();
-    let meant: Vec<By> = with(*takes_self, &references[references.len().saturating_sub(*kept)..]);
+    let with = |by: PassMode, rest: &[PassMode]| {
+        [by].iter().chain(rest).copied().filter(|by| *by != PassMode::Value).collect()
+    };
+    let meant: Vec<PassMode> = with(*takes_self, &references[references.len().saturating_sub(*kept)..]);
     let mut tests = Vec::new();
     for steps in 0..=references.len() {
         let rest = &references[steps..];
-        let is_before = |by: &By| method.unsizes || with(*by, rest) != meant;
-        let last = [By::Value, By::Ref, By::Mut].into_iter().take_while(is_before).last();
+        let is_before = |by: &PassMode| method.unsizes || with(*by, rest) != meant;
+        let last = [PassMode::Value, PassMode::Ref, PassMode::Mut].into_iter().take_while(is_before).last();
         // Nothing takes a slice by value.
-        let is_possible = |by: &By| *by != By::Value || !rest.is_empty() || !method.target.is_unsized();
+        let is_possible =
+            |by: &PassMode| *by != PassMode::Value || !rest.is_empty() || !method.target.is_unsized();
         tests.extend(last.filter(is_possible).map(|by| unclaimed(name, arity, references, steps, by)));
-        if last != Some(By::Mut) {
+        if last != Some(PassMode::Mut) {
             return tests;
         }
     }
-    if *takes_self == By::Mut {
+    if *takes_self == PassMode::Mut {
         let span = at(name.span());
         let array = place(references.len(), span);
-        tests.push(probed_call(name, arity, &quote_spanned!(span=> #array[..]), &[], By::Ref));
+        tests.push(probed_call(name, arity, &quote_spanned!(span=> #array[..]), &[], PassMode::Ref));
     }
     tests
 }
 
 /// That call, after so many dereferences of a receiver that is behind some references.
-fn unclaimed(name: &syn::Ident, arity: usize, references: &[By], steps: usize, by: By) -> TokenStream {
+fn unclaimed(
+    name: &syn::Ident,
+    arity: usize,
+    references: &[PassMode],
+    steps: usize,
+    by: PassMode,
+) -> TokenStream {
     let rest = &references[steps..];
     let span = at(name.span());
     let mut place = place(steps, span);
-    if rest == [By::Mut] {
+    if rest == [PassMode::Mut] {
         place = quote_spanned!(span=> __confirm::exclusive(&#place));
     }
     probed_call(name, arity, &place, rest, by)
@@ -285,13 +295,13 @@ fn probed_call(
     name: &syn::Ident,
     arity: usize,
     place: &TokenStream,
-    references: &[By],
-    by: By,
+    references: &[PassMode],
+    by: PassMode,
 ) -> TokenStream {
     let (name, _) = names(name);
     let units = (0..arity).map(|_| quote!(_: ()));
     let args = (0..arity).map(|_| quote!(__confirm::never()));
-    let sized = (by == By::Value).then(|| quote!(where Self: ::core::marker::Sized));
+    let sized = (by == PassMode::Value).then(|| quote!(where Self: ::core::marker::Sized));
     let receiver = reference(by);
     let item = quote_spanned! {name.span()=>
         fn #name(#receiver self, #(#units),*) -> __confirm::Unclaimed #sized { __confirm::never() }
@@ -301,7 +311,7 @@ fn probed_call(
 }
 
 /// The `impl`s for any type behind these references. To the checker a `Shared` is a reference too.
-fn shapes(references: &[By]) -> Vec<(TokenStream, TokenStream)> {
+fn shapes(references: &[PassMode]) -> Vec<(TokenStream, TokenStream)> {
     let any = quote!(__T: ?::core::marker::Sized);
     let Some((_, outer)) = references.split_last() else { return vec![(any, quote!(__T))] };
     let outer: TokenStream = outer.iter().copied().map(reference).collect();

@@ -67,8 +67,10 @@ pub fn split_product(a: f64, b: f64) -> (f64, f64) {
 
 /// The upper half of `a * b`.
 pub fn upper_product(a: u64, b: u64) -> u64 {
-    let (a_high, a_low) = (a >> 32, a & 0xffff_ffff);
-    let (b_high, b_low) = (b >> 32, b & 0xffff_ffff);
+    let a_high = a >> 32;
+    let a_low = a & 0xffff_ffff;
+    let b_high = b >> 32;
+    let b_low = b & 0xffff_ffff;
     let first = a_high * b_low + ((a_low * b_low) >> 32);
     let second = a_low * b_high + (first & 0xffff_ffff);
     a_high * b_high + (first >> 32) + (second >> 32)

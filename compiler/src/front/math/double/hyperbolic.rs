@@ -63,7 +63,8 @@ fn exponential_mean(x: f64, sign: f64) -> f64 {
     // The second exponential is 2^-2n times the size of the first.
     let n = biased.wrapping_sub(BIASED_ROUNDER.to_bits()).min(60);
     let ratio = sign * f64::from_bits((1023 - 2 * n) << 52);
-    let (sum, difference) = ((1.0 + ratio).opaque(), (1.0 - ratio).opaque());
+    let sum = (1.0 + ratio).opaque();
+    let difference = (1.0 - ratio).opaque();
     scale(sum + difference.mul_add(odd, sum * even).opaque(), biased.wrapping_sub(1))
 }
 

@@ -28,10 +28,10 @@ fn extended_ln(e: f64, f: f64) -> (f64, f64) {
     // The terms after 2s are up to 1% of the sum, so they too need two parts: s³ times a factor.
     let z = (s * s).opaque();
     let cube = (z * s).opaque();
-    let cube_low = s.mul_add(s, -z).mul_add(s, z.mul_add(s, -cube));
+    let cube_low = s.residual(s, -z).mul_add(s, z.residual(s, -cube));
     let (factor, factor_low) = ordered_sum(2.0 / 3.0, z.mul_add(polynomial(z, LN_TAIL), TWO_THIRDS_LOW));
     let tail = (cube * factor).opaque();
-    let tail_low = cube.mul_add(factor_low, cube_low.mul_add(factor, cube.mul_add(factor, -tail)));
+    let tail_low = cube.mul_add(factor_low, cube_low.mul_add(factor, cube.residual(factor, -tail)));
     let slope = z.mul_add(2.0, 2.0).mul_add(z, 2.0);
 
     let (head, head_low) = ordered_sum(e * LN_2_HIGH, 2.0 * s);

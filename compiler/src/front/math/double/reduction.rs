@@ -53,7 +53,8 @@ pub fn reduce_angle(angle: f64) -> (f64, f64, u64) {
 fn two_over_pi_from(bit: u64) -> u64 {
     let word = (bit >> 6) as u32 as usize;
     let shift = bit & 63;
-    let (high, low) = (TWO_OVER_PI[word.min(19)], TWO_OVER_PI[(word + 1).min(19)]);
+    let high = TWO_OVER_PI[word.min(19)];
+    let low = TWO_OVER_PI[(word + 1).min(19)];
     (high << shift) | (low >> 1 >> (63 - shift))
 }
 

@@ -27,7 +27,8 @@ fn exponential_mean(x: f32, sign: f32) -> f32 {
     // The second exponential is 2^-2n times the size of the first.
     let n = biased.wrapping_sub(BIASED_ROUNDER.to_bits()).min(30);
     let ratio = sign * f32::from_bits((127 - 2 * n) << 23);
-    let (sum, difference) = ((1.0 + ratio).opaque(), (1.0 - ratio).opaque());
+    let sum = (1.0 + ratio).opaque();
+    let difference = (1.0 - ratio).opaque();
     scale(sum + difference.mul_add(odd, sum * even).opaque(), biased.wrapping_sub(1))
 }
 

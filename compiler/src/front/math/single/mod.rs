@@ -12,7 +12,7 @@ mod reduction;
 mod roots;
 mod trigonometric;
 
-use super::tests::Device;
+use super::tests::{Device, Residual};
 
 pub use arithmetic::*;
 pub use error_function::*;

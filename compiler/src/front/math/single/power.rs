@@ -8,28 +8,27 @@ const TWO_LOG2_E_LOW: f32 = 3.851926e-8;
 /// (2 atanh s - 2s) / (s³ ln 2) in s², for |s| ≤ 3 - 2√2.
 const LOG2_TAIL: [f32; 4] = [0.9617967, 0.5770788, 0.41192728, 0.33648953];
 
-/// log2(2^e (1 + f)) as a sum of two parts, good to about 30 bits. Where `mul_add` is not fused it has 24,
-/// and a power loses about one ULP for each unit of its exponent.
+/// log2(2^e (1 + f)) as a sum of two parts, good to about 30 bits.
 fn extended_log2(e: f32, f: f32) -> (f32, f32) {
     // ln(1 + f) is 2 atanh s, where s = f / (2 + f).
     let inverse = 1.0 / (2.0 + f);
     let s = (f * inverse).opaque();
-    let s_low = (-s).mul_add(f, s.mul_add(-2.0, f).opaque()) * inverse;
+    let s_low = (-s).residual(f, s.mul_add(-2.0, f).opaque()) * inverse;
     let z = s * s;
     let factor = 2.0 * std::f32::consts::LOG2_E;
     let head = s.mul_add(factor, e).opaque();
-    let head_low = s.mul_add(factor, (e - head).opaque()).opaque();
+    let head_low = s.residual(factor, (e - head).opaque()).opaque();
     let tail = z.mul_add(polynomial(z, LOG2_TAIL), TWO_LOG2_E_LOW);
     let low = s_low.mul_add(z.mul_add(factor, factor), head_low);
     let high = s.mul_add(tail, head).opaque();
-    (high, s.mul_add(tail, (head - high).opaque()).opaque() + low)
+    (high, s.residual(tail, (head - high).opaque()).opaque() + low)
 }
 
 pub fn powf(x: f32, y: f32) -> f32 {
     let (e, f) = split(x.abs());
     let (high, low) = extended_log2(e, f);
     let (n, biased) = nearest(y, high, BIASED_ROUNDER);
-    let power = exp2_near_zero(y.mul_add(low, y.mul_add(high, -n).opaque()));
+    let power = exp2_near_zero(y.mul_add(low, y.residual(high, -n).opaque()));
     // As integers, the bits of NaN are above every number's.
     if n.abs().to_bits() > 125.0_f32.to_bits()
         || x.to_bits() >= f32::INFINITY.to_bits()

@@ -32,7 +32,8 @@ pub fn reduce_angle(angle: f32) -> (f32, f32, u32) {
 fn two_over_pi_from(bit: u32) -> u32 {
     let word = (bit >> 5) as usize;
     let shift = bit & 31;
-    let (high, low) = (TWO_OVER_PI[word.min(7)], TWO_OVER_PI[(word + 1).min(7)]);
+    let high = TWO_OVER_PI[word.min(7)];
+    let low = TWO_OVER_PI[(word + 1).min(7)];
     (high << shift) | (low >> 1 >> (31 - shift))
 }
 

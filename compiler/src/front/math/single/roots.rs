@@ -33,7 +33,8 @@ pub fn hypot(x: f32, y: f32) -> f32 {
     let large = x.abs().max(y.abs());
     let (before, after) = if large > 1e15 { (SHRINK, GROW) } else { (1.0, 1.0) };
     let (before, after) = if large < 1e-12 { (GROW, SHRINK) } else { (before, after) };
-    let (a, b) = ((x * before).opaque(), (y * before).opaque());
+    let a = (x * before).opaque();
+    let b = (y * before).opaque();
     let length = a.mul_add(a, b * b).sqrt().opaque() * after;
     // An infinite side wins over NaN.
     if large == f32::INFINITY { large } else { length }

@@ -50,7 +50,8 @@ impl Glam {
     pub(in crate::front) fn swizzled(self, Swizzle(positions, len): Swizzle) -> String {
         let axes = &positions.map(|position| AXES[usize::from(position)])[..len.into()];
         let result = if axes.len() == self.dimension() { "Self".into() } else { format!("$Vec{len}") };
-        let (name, fields) = (axes.concat(), axes.join(", self."));
+        let name = axes.concat();
+        let fields = axes.join(", self.");
         self.filled(&format!("impl $V {{ fn {name}(self) -> {result} {{ {result}::new(self.{fields}) }} }}"))
     }
 
@@ -84,7 +85,8 @@ impl Glam {
             let mut tags = test.trim_start_matches('!').split('|');
             tags.any(|tag| more.contains(&tag) || self.has(tag)) != test.starts_with('!')
         };
-        let (mut text, mut is_wanted) = (String::new(), true);
+        let mut text = String::new();
+        let mut is_wanted = true;
         for line in template.lines() {
             match line.strip_prefix("// for ") {
                 Some(tests) => is_wanted = tests.split(' ').all(holds),
@@ -96,7 +98,8 @@ impl Glam {
     }
 
     fn filled(self, template: &str) -> String {
-        let ((prefix, scalar), count) = (self.scalar(), self.dimension());
+        let (prefix, scalar) = self.scalar();
+        let count = self.dimension();
         let field = if self.is_matrix() { format!("Vec{count}") } else { scalar.into() };
         self.repeated(&self.chosen(template, &[]))
             .replace("$Mask", &format!("BVec{count}{}", if self.has("simd") { "A" } else { "" }))
