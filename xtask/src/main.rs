@@ -47,7 +47,11 @@ enum Task {
     /// Draw the chart of docs/performance.md from its table
     Chart,
     /// Measure the crates, CPU seconds and bytes that Striate adds to a build
-    Weight,
+    Weight {
+        /// Also make the cold builds of this commit, such as the last release
+        #[arg(long, value_name = "COMMIT")]
+        against: Option<String>,
+    },
     /// Use each published crate outside the checkout: from a git URL, from `cargo package`, and with no default features
     Outside,
     /// Write the listings of the public API
@@ -111,7 +115,7 @@ fn run(task: Task) -> Result<()> {
         Task::Layers => layers::run(),
         Task::Cluster(options) => cluster::run(&options),
         Task::Chart => chart::run(),
-        Task::Weight => weight::run(),
+        Task::Weight { against } => weight::run(against.as_deref()),
         Task::Outside => outside::run(),
         Task::Soak { devices } => cargo::succeed(bench::program("soak").args(devices)),
         Task::Valgrind { arguments } => valgrind::run(&arguments),

@@ -4,7 +4,10 @@ use crate::cargo;
 use crate::outside::{Crate, by_path, first_program};
 use anyhow::{Context, Result};
 use std::collections::HashSet;
+use std::path::Path;
 use std::process::Command;
+
+const NO_FEATURES: &str = ", default-features = false";
 
 /// The modules that `twenty.rs` takes its kernels from.
 const MODULES: [(&str, &str); 5] = [
@@ -15,14 +18,35 @@ const MODULES: [(&str, &str); 5] = [
     ("linear", "kernels/src/linear.rs"),
 ];
 
-pub fn run() -> Result<()> {
+/// Measures this checkout. With a commit to compare with, each cold build follows that commit's.
+pub fn run(against: Option<&str>) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let program = first_program("README.md")?;
-    let cpu_only = format!("{}, default-features = false", by_path());
-    cold_build("CPU only", &Crate::new(folder.path().join("cpu"), &cpu_only, "", &program)?)?;
-    let newcomer = Crate::new(folder.path().join("default"), &by_path(), "", &program)?;
-    cold_build("default features", &newcomer)?;
-    twenty_kernels(&newcomer)
+    let earlier = against.map(|commit| check_out(commit, &folder.path().join("earlier"))).transpose()?;
+    let build = |name: &str, features: &str| -> Result<Crate> {
+        if let Some((commit, dependency)) = against.zip(earlier.as_ref()) {
+            let folder = folder.path().join(format!("{name}, earlier"));
+            let newcomer = Crate::new(folder, &format!("{dependency}{features}"), "", &program)?;
+            cold_build(&format!("{name}, at {commit}"), &newcomer)?;
+        }
+        let newcomer = Crate::new(folder.path().join(name), &(by_path() + features), "", &program)?;
+        cold_build(name, &newcomer)?;
+        Ok(newcomer)
+    };
+    let cpu_only = build("CPU only", NO_FEATURES)?;
+    twenty_kernels(&build("default features", "")?)?;
+    single_kernels(&cpu_only)
+}
+
+/// Copies a commit to a folder, and gives the dependency on it.
+fn check_out(commit: &str, folder: &Path) -> Result<String> {
+    cargo::succeed(
+        Command::new("git").args(["clone", "--quiet", "--no-checkout"]).arg(cargo::root()).arg(folder),
+    )?;
+    cargo::succeed(
+        Command::new("git").args(["switch", "--quiet", "--detach", "--", commit]).current_dir(folder),
+    )?;
+    Ok(format!("path = {:?}", folder.join("runtime")))
 }
 
 fn cold_build(name: &str, newcomer: &Crate) -> Result<()> {
@@ -62,6 +86,26 @@ fn twenty_kernels(newcomer: &Crate) -> Result<()> {
     }
     println!("unoptimised, on one thread, a launch's time over a loop's:");
     cargo::succeed(newcomer.cargo("run").arg("--quiet").env("RAYON_NUM_THREADS", "1"))
+}
+
+/// Times the release build of each program in `benchmarks/weight/`, once the libraries are built.
+fn single_kernels(newcomer: &Crate) -> Result<()> {
+    let library =
+        format!("striate-kernels = {{ path = {:?}{NO_FEATURES} }}\n", cargo::root().join("kernels"));
+    let manifest = newcomer.path("Cargo.toml");
+    std::fs::write(&manifest, std::fs::read_to_string(&manifest)? + &library)?;
+    let build = |name: &str, main: &str| {
+        std::fs::write(newcomer.path("src/main.rs"), main)?;
+        let ((), seconds) = timed(|| cargo::succeed(newcomer.cargo("run").args(["--release", "--quiet"])))?;
+        println!("{name}: {seconds:.1} CPU seconds");
+        anyhow::Ok(())
+    };
+    build("striate-kernels", "fn main() {}")?;
+    for entry in std::fs::read_dir(cargo::root().join("benchmarks/weight"))? {
+        let entry = entry?;
+        build(&entry.file_name().to_string_lossy(), &std::fs::read_to_string(entry.path())?)?;
+    }
+    Ok(())
 }
 
 /// What some work gives, and the CPU seconds of the processes that it waited for.
