@@ -86,10 +86,12 @@ impl<'a> Launch<'a> {
     ///
     /// A buffer loses its fault here if the launch overwrites all of it, since the runtime sees only parts of that launch.
     fn start(&self, items: Range<usize>) -> Result<()> {
-        let overwritten =
-            self.sharded.iter().filter(|(own, _)| own.is_output && !own.is_slice && !own.is_read);
-        for (_, shard) in overwritten {
+        let mut overwritten =
+            self.sharded.iter().filter(|(own, _)| own.is_output && !own.is_slice && !own.is_read).peekable();
+        if overwritten.peek().is_some() {
             self.whole.require_support()?;
+        }
+        for (_, shard) in overwritten {
             shard.window_mut()?.clear_fault();
         }
         self.run(items)
